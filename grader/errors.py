@@ -1,0 +1,38 @@
+class GraderError(Exception):
+    """Something that is not a verdict on a student's code. The text is fit to show as it is."""
+
+
+class UsageError(GraderError):
+    """The caller asked for something that cannot be done."""
+
+
+class NotFoundError(UsageError):
+    pass
+
+
+class UnknownModuleError(NotFoundError):
+    pass
+
+
+class ConflictError(UsageError):
+    """The request is sound, but what is stored rules it out."""
+
+
+class CourseError(GraderError):
+    """A course is broken. Trying again will not help."""
+
+
+class RuntimeUnavailableError(GraderError):
+    """No container can be started here. The text says how to mend that."""
+
+
+class SandboxError(GraderError):
+    """A container failed through no fault of the code inside. Trying again may help."""
+
+
+class InvalidSubmissionError(GraderError):
+    """There is nothing to grade. The text names the cause and the cure."""
+
+
+class LimitError(InvalidSubmissionError):
+    """An upload is past a stated limit."""
