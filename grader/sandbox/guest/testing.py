@@ -1,0 +1,137 @@
+"""pytest, started once in the warden and taken over by each worker at the point of collection."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+import pytest
+
+from .bridge import Bridge
+from .feedback import Feedback
+from .frames import Channel
+from .messages import Collected, Evidence, Finished, Job, Loaded
+from .seeding import seed_everything
+from .text import clean
+from .worker import SuiteRunner
+
+_UNUSED_PLUGINS = """
+    cacheprovider stepwise faulthandler junitxml doctest pastebin debugging
+    unraisableexception threadexception setuponly setupplan
+""".split()
+
+
+def inside_pytest(serve: Callable[[SuiteRunner], NoReturn]) -> None:
+    class TakeOver:
+        def pytest_collection(self, session: pytest.Session) -> None:
+            serve(partial(_run_suite, session))
+
+    scratch = os.getcwd()
+    options = ["-qs", "-c", os.devnull, "--rootdir", scratch, "--confcutdir", scratch]
+    options += [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS]
+    pytest.main([*options, "--basetemp", f"{scratch}/pytest"], plugins=[TakeOver()])
+
+
+def _run_suite(
+    session: pytest.Session,
+    job: Job,
+    folder: Path,
+    channel: Channel,
+    bridge: Bridge,
+    feedback: Feedback,
+) -> None:
+    suite = job.suite
+    assert suite is not None
+    try:
+        for module in suite.load_first:
+            bridge.request("load", module, "", (), {})
+    except Exception as error:
+        bridge.finish(Finished(False, str(error), _remote_traceback(error)))
+    channel.send(Loaded())
+
+    recorder = _Recorder(feedback)
+
+    session.config.pluginmanager.register(recorder)
+    try:
+        items = session.perform_collect([str(folder / target) for target in suite.targets])
+    except Exception as error:
+        recorder.fail(error, at_import=True)
+    if recorder.failure:
+        bridge.finish(recorder.take())
+
+    tests: dict[str, list[pytest.Item]] = {}
+    for item in items:
+        tests.setdefault(clean(item.nodeid.partition("::")[2].partition("[")[0]), []).append(item)
+    chosen = tests if suite.select is None else suite.select
+    cases = [(name, item) for name in chosen for item in tests.get(name, ())]
+    channel.send(Collected(tuple((name, clean(item.name, 200)) for name, item in cases)))
+
+    following = [*(item for _, item in cases[1:]), None]
+    for (name, item), next_item in zip(cases, following, strict=False):
+        bridge.begin_test(suite.copy_back is None or name in suite.copy_back)
+        seed_everything(job.seed)
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
+        channel.send(finished := recorder.take())
+        if suite.stop_at_first_failure and not finished.passed:
+            return
+
+
+class _Recorder:
+    """Keeps the first failure of a case, in place of pytest's slow and revealing tracebacks."""
+
+    def __init__(self, feedback: Feedback) -> None:
+        self._feedback = feedback
+        self._body_passed = False
+        self.failure: Finished | None = None
+
+    def take(self) -> Finished:
+        printed, notes = self._feedback.take()
+        result = self.failure or Finished(self._body_passed)
+        self.failure, self._body_passed = None, False
+        return msgspec.structs.replace(result, printed=printed, notes=notes)
+
+    def fail(self, error: BaseException, at_import: bool = False) -> None:
+        message = self._feedback.explain(error, at_import)
+        if isinstance(error, pytest.skip.Exception):
+            message = f"The test was skipped, which is not a pass: {message}"
+        elif not at_import and not isinstance(error, AssertionError | pytest.fail.Exception):
+            message = f"{type(error).__name__}: {message}"
+        evidence = msgspec.convert(getattr(error, "evidence", None), Evidence | None)
+        traceback = self._feedback.traceback(error) or _remote_traceback(error)
+        self.failure = self.failure or Finished(False, message, traceback, evidence)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        if call.excinfo:
+            self.fail(call.excinfo.value)
+        elif call.when == "call":
+            self._body_passed = True
+        assert call.when != "collect"
+        location = (item.nodeid, None, item.name)
+        if call.excinfo:
+            return pytest.TestReport(item.nodeid, location, {}, "failed", "", call.when)
+        return pytest.TestReport(item.nodeid, location, {}, "passed", None, call.when)
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[object]) -> None:
+        if call.when == "collect" and call.excinfo:
+            error = call.excinfo.value
+            self.fail(error.__cause__ or error, at_import=True)
+
+    def pytest_warning_recorded(self, warning_message: warnings.WarningMessage) -> None:
+        if getattr(warning_message.category, "for_student", False):
+            self._feedback.notes.add(str(warning_message.message))
+
+
+def _remote_traceback(error: BaseException) -> str:
+    return next(filter(None, (vars(e).get("remote_traceback") for e in _causes(error))), "")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__

@@ -1,0 +1,121 @@
+"""Process 1 of a container. It imports the heavy libraries once and forks a worker for each job.
+
+It never reads the stream and never runs a job's code, so what it reports can be believed. It ends,
+and its worker with it, when stdin closes: that is how the host stops a container, and it also
+happens when the host is killed.
+"""
+
+import gc
+import os
+import select
+import signal
+import site
+import time
+import traceback
+from typing import NoReturn
+
+import msgspec
+import numpy as np
+
+from .frames import READ_BYTES, Channel, pack, write_all
+from .lockdown import Lockdown, die_with_parent, hide_from_children
+from .messages import TICK_SECONDS, Exited, Tick, Up
+from .text import clean, shorten
+from .worker import LAST_WORDS, SuiteRunner, work
+
+# Covers a host that went away without the stream closing. No run comes near it.
+_WORKER_LIFETIME_SECONDS = 900
+
+
+def main(with_pytest: bool, max_scratch_files: int | None) -> None:
+    warden = _Warden(max_scratch_files)
+    site.setquit()
+    # OpenBLAS takes its buffer at the first large product, and exits if a limit denies it.
+    np.ones((128, 128)) @ np.ones((128, 128))
+    if with_pytest:
+        from .testing import inside_pytest
+
+        inside_pytest(warden.serve)
+    else:
+        warden.serve(None)
+
+
+class _Warden:
+    def __init__(self, max_scratch_files: int | None) -> None:
+        self._max_scratch_files = max_scratch_files
+        self._lockdown = Lockdown()
+        self._incoming, self._outgoing, self._reports = os.dup(0), os.dup(1), os.dup(2)
+        nothing = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nothing, 0)
+        os.dup2(nothing, 1)
+        os.close(nothing)
+        hide_from_children()
+
+    def serve(self, run_suite: SuiteRunner | None) -> NoReturn:
+        # Keeps a worker's collector from touching, and so copying, every page of this process.
+        gc.freeze()
+        self._report(Up())
+        stream = select.poll()
+        stream.register(self._incoming, select.POLLIN)
+        while not stream.poll()[0][1] & select.POLLHUP:
+            output, worker_output = os.pipe()
+            if (pid := os.fork()) == 0:
+                os.close(output)
+                self._become_worker(worker_output, run_suite)
+            os.close(worker_output)
+            self._report(self._watch(pid, output))
+            os.close(output)
+        os._exit(0)
+
+    def _become_worker(self, output: int, run_suite: SuiteRunner | None) -> NoReturn:
+        try:
+            die_with_parent()
+            os.dup2(output, 1)
+            os.dup2(output, 2)
+            os.close(output)
+            os.close(self._reports)
+            work(Channel(self._incoming, self._outgoing), self._lockdown, run_suite)
+        except BaseException as error:
+            write_all(2, "".join(traceback.format_exception_only(error)).encode(errors="replace"))
+        finally:
+            os._exit(70)
+
+    def _watch(self, pid: int, output: int) -> Exited:
+        events = select.poll()
+        events.register(output, select.POLLIN)
+        events.register(self._incoming, select.POLLHUP)
+        cpu_clock = (~pid << 3) | 2  # What clock_getcpuclockid(3) gives; Python lacks it.
+        next_tick = time.monotonic() + TICK_SECONDS
+        kill_at = next_tick + _WORKER_LIFETIME_SECONDS
+        text, crowded, patience = "", False, TICK_SECONDS
+
+        while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
+            for descriptor, _ in events.poll(1000 * patience):
+                if descriptor == self._incoming:
+                    events.unregister(descriptor)
+                    os.kill(pid, LAST_WORDS)
+                    kill_at = time.monotonic() + TICK_SECONDS
+                elif chunk := os.read(output, READ_BYTES):
+                    text = shorten(text + chunk.decode(errors="replace"))
+                else:
+                    # Most likely it is exiting, and the host waits to hear so.
+                    events.unregister(output)
+                    patience = 0.001
+            if (now := time.monotonic()) >= next_tick:
+                next_tick = now + TICK_SECONDS
+                self._report(Tick(time.clock_gettime(cpu_clock)))
+                crowded = crowded or self._scratch_is_crowded()
+                if crowded or now >= kill_at:
+                    os.kill(pid, signal.SIGKILL)
+        text += os.read(output, READ_BYTES).decode(errors="replace")
+        return Exited(os.waitstatus_to_exitcode(ended[1]), clean(text), crowded)
+
+    def _scratch_is_crowded(self) -> bool:
+        # A tmpfs limits bytes, but empty files cost kernel memory too.
+        if self._max_scratch_files is None:
+            return False
+        scratch = os.statvfs(".")
+        return scratch.f_files - scratch.f_ffree > self._max_scratch_files
+
+    def _report(self, event: msgspec.Struct) -> None:
+        write_all(self._reports, pack(event))
