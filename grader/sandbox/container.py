@@ -1,0 +1,228 @@
+"""The host's end of one container. Nothing here blocks on the code inside."""
+
+import contextlib
+import functools
+import json
+import os
+import secrets
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+
+import msgspec
+
+from grader.errors import SandboxError
+from grader.sandbox.guest.frames import READ_BYTES, Frame, FrameBuffer, GarbageError, pack
+from grader.sandbox.guest.messages import Exited, FromWarden, FromWorker, Job, Quit, Ready, Tick, Up
+from grader.sandbox.guest.text import clean
+from grader.sandbox.runtimes.base import GUEST_FOLDER, Runtime
+
+_SILENCE_SECONDS = 60
+_START_TICKS = 600
+_RESTART_TICKS = 40
+_QUIT_TICKS = 20
+_FROM_WORKER: "msgspec.msgpack.Decoder[FromWorker]" = msgspec.msgpack.Decoder(FromWorker)
+_FROM_WARDEN: "msgspec.msgpack.Decoder[FromWarden]" = msgspec.msgpack.Decoder(FromWarden)
+
+
+class WorkerEndedError(Exception):
+    def __init__(self, exited: Exited) -> None:
+        self.exited = exited
+
+
+class Container:
+    """Starts at once and comes up in the background. Runs one job at a time."""
+
+    def __init__(self, runtime: Runtime, with_pytest: bool) -> None:
+        self._runtime = runtime
+        self._launched = runtime.launch()
+        process = self._launched.process
+        assert process.stdin and process.stdout and process.stderr
+        self._stdin_file = process.stdin
+        self._stdin, self._stdout = process.stdin.fileno(), process.stdout.fileno()
+        self._stderr = process.stderr.fileno()
+        os.set_blocking(self._stdin, False)
+        self._events = select.poll()
+        self._events.register(self._stdout, select.POLLIN)
+        self._events.register(self._stderr, select.POLLIN)
+
+        self._unsent = bytearray()
+        self._frames = FrameBuffer(_FROM_WORKER)
+        self._reports = FrameBuffer(_FROM_WARDEN)
+        self._up = False
+        self._working = False
+        self._exited: Exited | None = None
+        self.cpu_seconds = 0.0
+        self.used = False
+
+        options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
+        parcel = {"files": _guest_files(), "options": options, "user": self._launched.user}
+        self._write(json.dumps(parcel).encode() + b"\n")
+
+    def start(self, job: Job) -> None:
+        """Hand a job to a new worker, and wait until that is confined."""
+        while not self._up:
+            self._pump()
+        if self._working:
+            self._wait_for_exit()
+        self._frames.unread.clear()
+        self._working, self._exited, self.cpu_seconds = True, None, 0.0
+        # The last worker may have left frames behind, but it cannot know this.
+        nonce = secrets.token_hex(8)
+        self.send(msgspec.structs.replace(job, nonce=nonce, confinement=self._runtime.confinement))
+        give_up = _after_ticks(_RESTART_TICKS if self.used else _START_TICKS, "no worker started")
+        try:
+            if self.receive(give_up).message != Ready(nonce):
+                raise GarbageError
+        except WorkerEndedError as ended:
+            raise SandboxError(f"a worker did not start: {ended.exited.output}") from ended
+        except GarbageError as error:
+            raise SandboxError("a worker did not start on a clean stream") from error
+        self.used = True
+
+    def send(self, message: msgspec.Struct, arrays: bytes = b"") -> None:
+        self._write(pack(message, arrays))
+
+    def receive(self, on_tick: Callable[[], None]) -> Frame[FromWorker]:
+        """The worker's next frame. `on_tick` runs while it works, and raises to stop the wait."""
+        while (frame := self._frames.pop()) is None:
+            if self._exited is None:
+                if self._pump():
+                    on_tick()
+            elif not self._read_what_is_left():
+                raise WorkerEndedError(self._exited)
+        return frame
+
+    def quit(self) -> None:
+        """End the job without waiting. If the worker stays, the next `start` fails."""
+        if self._working and self._exited is None:
+            self.send(Quit())
+
+    def stop(self) -> str:
+        """End the container, and return its worker's last output, which tells where it was."""
+        self._close_stdin()
+        with contextlib.suppress(SandboxError):
+            self._wait_for_exit(expect_kill=True)
+        return self._exited.output if self._exited else ""
+
+    def close(self) -> None:
+        """End the container and wait until it is gone."""
+        self._close_stdin()
+        process = self._launched.process
+        deadline = time.monotonic() + 10
+        # Drained, or a client that relays the streams could block and never finish.
+        open_streams = {self._stdout, self._stderr}
+        events = select.poll()
+        for stream in open_streams:
+            events.register(stream, select.POLLIN)
+        while open_streams and time.monotonic() < deadline:
+            for stream, _ in events.poll(100):
+                if not os.read(stream, READ_BYTES):
+                    open_streams.remove(stream)
+                    events.unregister(stream)
+        try:
+            process.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(ProcessLookupError):
+                self._launched.destroy()
+        with process:
+            self._launched.clean_up()
+
+    def _close_stdin(self) -> None:
+        if self._unsent:
+            self._events.unregister(self._stdin)
+            self._unsent.clear()
+        self._stdin_file.close()
+
+    def _wait_for_exit(self, expect_kill: bool = False) -> None:
+        give_up = _after_ticks(_QUIT_TICKS, "the last worker would not end")
+        while self._exited is None:
+            self._frames.unread.clear()
+            if self._pump(expect_kill):
+                give_up()
+
+    def _write(self, data: bytes) -> None:
+        if not self._unsent:
+            data = data[self._write_some(data) :]
+            if data:
+                self._events.register(self._stdin, select.POLLOUT)
+        self._unsent += data
+
+    def _write_some(self, data: bytes | bytearray) -> int:
+        try:
+            return os.write(self._stdin, data)
+        except BlockingIOError:
+            return 0
+        except BrokenPipeError:
+            return len(data)  # The container is gone, which its stderr will tell in full.
+
+    def _read_what_is_left(self) -> bool:
+        """Frames sent just before an exit, which travel apart from the news of it."""
+        if any(stream == self._stdout for stream, _ in self._events.poll(20)):
+            chunk = os.read(self._stdout, READ_BYTES)
+            self._frames.unread += chunk
+            return bool(chunk)
+        return False
+
+    def _pump(self, expect_kill: bool = False) -> bool:
+        """Wait for any stream to move. True if the warden ticked."""
+        ready = self._events.poll(1000 * _SILENCE_SECONDS)
+        if not ready:
+            raise SandboxError(f"a container was silent for {_SILENCE_SECONDS} s")
+        ticked = False
+        for stream, _ in ready:
+            if stream == self._stdin:
+                del self._unsent[: self._write_some(self._unsent)]
+                if not self._unsent:
+                    self._events.unregister(self._stdin)
+            elif stream == self._stderr:
+                ticked = self._read_reports(expect_kill)
+            elif chunk := os.read(self._stdout, READ_BYTES):
+                self._frames.unread += chunk
+            else:
+                self._events.unregister(self._stdout)
+        return ticked
+
+    def _read_reports(self, expect_kill: bool) -> bool:
+        chunk = os.read(self._stderr, READ_BYTES)
+        self._reports.unread += chunk
+        if not chunk:
+            complaint = clean(self._reports.unread.decode(errors="replace")).strip()
+            raise SandboxError(complaint or "a container ended")
+        if not self._up:
+            # Until then, stderr is the runtime's and Python's, which may warn or complain.
+            _, up, self._reports.unread = self._reports.unread.rpartition(pack(Up()))
+            self._up = bool(up)
+        ticked = False
+        try:
+            while self._up and (frame := self._reports.pop()):
+                match frame.message:
+                    case Tick(cpu_seconds):
+                        self.cpu_seconds, ticked = cpu_seconds, True
+                    case Exited() as exited:
+                        self._exited = exited
+                        killed = exited.code == -signal.SIGKILL
+                        if killed and not expect_kill and not exited.too_many_files:
+                            # A worker cannot send signals, so this came from outside.
+                            raise SandboxError("a worker was killed from outside its container")
+        except GarbageError as error:
+            complaint = clean(self._reports.unread.decode(errors="replace"))
+            raise SandboxError(f"a container's warden failed: {complaint}") from error
+        return ticked
+
+
+def _after_ticks(count: int, complaint: str) -> Callable[[], None]:
+    ticks = iter(range(count))
+
+    def on_tick() -> None:
+        if next(ticks, None) is None:
+            raise SandboxError(complaint)
+
+    return on_tick
+
+
+@functools.cache
+def _guest_files() -> dict[str, str]:
+    return {path.name: path.read_text() for path in GUEST_FOLDER.glob("*.py")}

@@ -1,0 +1,73 @@
+import os
+import subprocess
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from grader.errors import RuntimeUnavailableError
+from grader.sandbox.guest.messages import Confinement
+
+SCRATCH_BYTES = 16 * 2**20
+SCRATCH_FILES = 2000
+NOBODY = 65534
+
+GUEST_FOLDER = Path(__file__).parent.parent / "guest"
+
+
+@dataclass(frozen=True)
+class Launched:
+    process: "subprocess.Popen[bytes]"
+    """Its three pipes are the container's."""
+    destroy: Callable[[], None]
+    """For a container that does not end by itself when its stdin closes."""
+    clean_up: Callable[[], None] = lambda: None
+    user: int | None = None
+    """A user id for the guest to take, where the runtime cannot give it one."""
+
+
+class Runtime(ABC):
+    name: ClassVar[str]
+    confinement: Confinement = Confinement()
+    max_scratch_files: int | None = SCRATCH_FILES
+
+    @abstractmethod
+    def launch(self) -> Launched:
+        """Start the guest's boot program in a new container, in its scratch folder."""
+
+    @abstractmethod
+    def advice(self, complaint: str) -> str:
+        """How to mend a container that would not start and said `complaint`."""
+
+    def _spawn(self, command: list[str], **options: Any) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        try:
+            # In a session of its own, Ctrl-C reaches only the host, which then stops it in order.
+            return subprocess.Popen(
+                command, 0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True, **options
+            )
+        except OSError as error:
+            raise RuntimeUnavailableError(f"{error}. {self.advice(str(error))}") from error
+
+
+def python_command(interpreter: str) -> list[str]:
+    # -S keeps out site-packages. -I would also ignore PYTHONHASHSEED.
+    return [interpreter, "-S", "-P", "-B", "-c", (GUEST_FOLDER / "boot.py").read_text()]
+
+
+def guest_environment(libraries: str, scratch: str) -> dict[str, str]:
+    # Some virtual processors need OpenBLAS to be told which kernels they can run.
+    inherited = {name: os.environ[name] for name in ["OPENBLAS_CORETYPE"] if name in os.environ}
+    return inherited | {
+        "HOME": scratch,
+        "TMPDIR": scratch,
+        "LANG": "C.UTF-8",
+        "MPLBACKEND": "Agg",
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTHONHASHSEED": "0",
+        "PYTHONPATH": libraries,
+        "PYTHONUTF8": "1",
+    }

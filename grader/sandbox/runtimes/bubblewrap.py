@@ -1,0 +1,95 @@
+"""The default on Linux: namespaces without a daemon."""
+
+import functools
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+from grader.errors import RuntimeUnavailableError
+from grader.sandbox.runtimes.base import (
+    NOBODY,
+    SCRATCH_BYTES,
+    Launched,
+    Runtime,
+    guest_environment,
+    python_command,
+)
+from grader.sandbox.runtimes.libraries import interpreter, library_entries
+
+_APPARMOR_RULE = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+
+# Not /tmp, where the interpreter itself may live.
+_SCRATCH = "/scratch"
+# No /proc: nothing needs it, and under root parts of it are writable.
+_ISOLATION = f"""
+    --unshare-user --uid {NOBODY} --gid {NOBODY} --cap-drop ALL
+    --unshare-net --unshare-ipc --unshare-pid --as-pid-1 --unshare-uts --hostname sandbox
+    --dev /dev --size {SCRATCH_BYTES} --tmpfs {_SCRATCH} --chdir {_SCRATCH}
+""".split()
+# After every mount, because these are writable and large until then.
+_READ_ONLY = ["--remount-ro", "/dev", "--remount-ro", "/"]
+
+
+class Bubblewrap(Runtime):
+    name = "bubblewrap"
+
+    def launch(self) -> Launched:
+        program = shutil.which("bwrap")
+        if program is None:
+            raise RuntimeUnavailableError(f"bwrap is missing. {self.advice('not installed')}")
+        process = self._spawn(
+            [program, *_ISOLATION, *_mounts(), *_READ_ONLY, *python_command(str(interpreter()))],
+            env=guest_environment("/site", _SCRATCH),
+        )
+        # The whole group, since bwrap's child outlives it.
+        return Launched(process, destroy=lambda: os.killpg(process.pid, signal.SIGKILL))
+
+    def advice(self, complaint: str) -> str:
+        if sys.platform != "linux":
+            return "bubblewrap runs only on Linux: use Docker."
+        if "not installed" in complaint or "seccomp" in complaint:
+            return "Install it with `sudo apt-get install bubblewrap libseccomp2`."
+        if "Unknown option" in complaint:
+            return "Install bubblewrap 0.7 or later."
+        if _APPARMOR_RULE.exists() and _APPARMOR_RULE.read_text().strip() == "1":
+            return (
+                "Ubuntu's AppArmor rule keeps user namespaces from bwrap. Exempt it with:\n"
+                "  echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) "
+                "{ userns, }' | sudo tee /etc/apparmor.d/bwrap && sudo systemctl reload apparmor"
+            )
+        return (
+            "bubblewrap needs user namespaces. Allow them with "
+            "`sudo sysctl user.max_user_namespaces=15000 kernel.unprivileged_userns_clone=1`, "
+            "or use Docker."
+        )
+
+
+@functools.cache
+def _mounts() -> list[str]:
+    """The interpreter, its libraries and the system's. Installed packages hold the course."""
+    mapped = Path("/proc/self/maps").read_text().split()
+    folders = {Path(path).parent for path in mapped if "/libc.so" in path or "/libc-" in path}
+    folders.add(Path(os.__file__).resolve().parent)
+    if sys.base_prefix != "/usr":
+        folders.add(Path(sys.base_prefix).resolve() / "lib")
+
+    arguments = []
+    for path in [*sorted(folders), interpreter(), "/etc/ld.so.cache"]:
+        arguments += ["--ro-bind-try", str(path), str(path)]
+    # Programs name the loader, and ld.so.cache names libraries, by old places outside /usr.
+    for folder in folders:
+        old = Path(str(folder).removeprefix("/usr"))
+        if old != folder and old.resolve() == folder:
+            arguments += ["--ro-bind", str(folder), str(old)]
+            folders = folders | {old}
+    for loader in Path("/").glob("lib*/ld-linux*"):
+        if loader.parent not in folders:
+            arguments += ["--ro-bind-try", str(loader), str(loader)]
+    patterns = ("*-packages", "python*/*-packages")
+    for installed in {path for f in folders for pattern in patterns for path in f.glob(pattern)}:
+        arguments += ["--tmpfs", str(installed), "--remount-ro", str(installed)]
+    for entry in library_entries():
+        arguments += ["--ro-bind", str(entry), f"/site/{entry.name}"]
+    return arguments

@@ -1,0 +1,62 @@
+"""No container: for a machine that is itself disposable, or for one's own code."""
+
+import os
+import secrets
+import shutil
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from grader.errors import RuntimeUnavailableError
+from grader.sandbox.guest.messages import Confinement
+from grader.sandbox.runtimes.base import Launched, Runtime, guest_environment, python_command
+from grader.sandbox.runtimes.libraries import interpreter, library_entries
+
+# Debian leaves these unassigned. Each process takes its own, so none can read another's scratch.
+_SPARE_USERS = range(61184, 65520)
+
+
+class Process(Runtime):
+    name = "process"
+    confinement = Confinement(seccomp="where available")
+    max_scratch_files = None
+
+    def launch(self) -> Launched:
+        if sys.platform != "linux":
+            raise RuntimeUnavailableError("The process runtime needs Linux: use Docker.")
+        home = Path(tempfile.mkdtemp(prefix="grader-"))
+        scratch, libraries = home / "scratch", home / "site"
+        scratch.mkdir(0o700)
+        libraries.mkdir()
+        user = secrets.choice(_SPARE_USERS) if os.geteuid() == 0 else None
+        if user is not None:
+            home.chmod(0o711)
+            libraries.chmod(0o755)
+            os.chown(scratch, user, user)
+
+        descriptors = []
+        with ExitStack() as stack:
+
+            def reachable(path: Path | str) -> str:
+                # Another user could not walk down to a Python that lives under /root.
+                descriptors.append(os.open(path, os.O_PATH))
+                stack.callback(os.close, descriptors[-1])
+                return f"/proc/self/fd/{descriptors[-1]}"
+
+            for entry in library_entries():
+                (libraries / entry.name).symlink_to(reachable(entry))
+            environment = guest_environment(str(libraries), str(scratch))
+            environment["PYTHONHOME"] = reachable(sys.base_prefix)
+            command = python_command(str(interpreter()))
+            process = self._spawn(command, cwd=scratch, env=environment, pass_fds=descriptors)
+        return Launched(
+            process,
+            destroy=lambda: os.killpg(process.pid, signal.SIGKILL),
+            clean_up=lambda: shutil.rmtree(home, ignore_errors=True),
+            user=user,
+        )
+
+    def advice(self, complaint: str) -> str:
+        return "Check that this Python can import NumPy, msgspec and pytest."
