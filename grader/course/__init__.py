@@ -1,0 +1,1 @@
+"""Loading and checking a course: any folder with `reference/` and `mutants/`."""

@@ -1,0 +1,161 @@
+import ast
+import graphlib
+import hashlib
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import msgspec
+
+from grader.bundled import bundled
+from grader.course.manifests import (
+    CourseManifest,
+    Equivalents,
+    ModuleManifest,
+    MutantManifest,
+    TestSettings,
+)
+from grader.course.model import SOURCE_ROOT, CatalogTest, Course, Module, Mutant
+from grader.errors import CourseError
+
+T = TypeVar("T")
+
+
+def load_course(folder: Path | None = None) -> Course:
+    """The course in `folder`, or the bundled one."""
+    return _Loader(folder or bundled()).course()
+
+
+class _Loader:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files = {
+            path.relative_to(folder).as_posix(): path.read_bytes()
+            for part in ("reference", "mutants")
+            for path in sorted((folder / part).rglob("*"))
+            if path.suffix in (".py", ".toml", ".md") and path.is_file()
+        }
+
+    def course(self) -> Course:
+        manifest = self._toml("reference/course.toml", CourseManifest, optional=True)
+        ids = [
+            name.removesuffix("/module.toml")
+            for name in self._under("reference")
+            if name.endswith("/module.toml")
+        ]
+        if not ids:
+            raise CourseError(f"{self._folder} is no course: it has no reference/*/module.toml.")
+        modules = {module_id: self._module(module_id, manifest) for module_id in ids}
+        public = {f"_lib/{name}": code for name, code in self._under("reference/_lib").items()}
+        version = hashlib.sha256(msgspec.msgpack.encode(self._files)).hexdigest()[:8]
+        return Course(manifest, version, self._in_order(modules), public)
+
+    def _in_order(self, modules: dict[str, Module]) -> dict[str, Module]:
+        needs = {module.id: module.manifest.needs for module in modules.values()}
+        for module_id in modules:
+            self._check_known(f"reference/{module_id}/module.toml", needs[module_id], modules)
+        try:
+            return {key: modules[key] for key in graphlib.TopologicalSorter(needs).static_order()}
+        except graphlib.CycleError as error:
+            cycle = error.args[1][::-1]
+            path = f"reference/{cycle[0]}/module.toml"
+            self._refuse(path, f"modules need each other: {' needs '.join(cycle)}", near="needs")
+
+    def _module(self, module_id: str, course: CourseManifest) -> Module:
+        folder = f"reference/{module_id}"
+        path = f"{folder}/module.toml"
+        manifest = self._toml(path, ModuleManifest)
+        reference = self._read(f"{folder}/{SOURCE_ROOT}/{manifest.file}")
+        catalog = f"{folder}/test_{Path(manifest.file).name}"
+        tests = [
+            CatalogTest(name, description, manifest.tests.get(name, TestSettings()))
+            for name, description in _tests_in(self._parse(catalog))
+        ]
+        names = [test.name for test in tests]
+        self._check_known(path, manifest.tests, names)
+        counted = tuple(t for t in tests if course.extended_tests or not t.settings.extended)
+        if not any(test.settings.points for test in counted):
+            self._refuse(catalog, "it has no test that is worth points")
+
+        mutants = self._mutants(module_id, reference, names)
+        scored = manifest.mutation.mutants or [mutant.id for mutant in mutants]
+        self._check_known(path, scored, [mutant.id for mutant in mutants])
+        self._check_known(path, manifest.mutation.required, scored)
+        marks = self._toml(f"mutants/{module_id}/equivalent.toml", Equivalents, optional=True)
+        return Module(
+            id=module_id,
+            manifest=manifest,
+            brief=self._files.get(f"{folder}/brief.md", b"").decode("utf-8-sig", "replace"),
+            reference=reference,
+            catalog_files={
+                name: code
+                for name, code in self._under(folder).items()
+                if name.endswith(".py") and not name.startswith(f"{SOURCE_ROOT}/")
+            },
+            tests=counted,
+            mutants=mutants,
+            equivalents=marks.equivalent,
+        )
+
+    def _mutants(self, module_id: str, reference: bytes, tests: list[str]) -> tuple[Mutant, ...]:
+        files = self._under(f"mutants/{module_id}").keys() - {"equivalent.toml"}
+        ids = sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
+        mutants = []
+        for mutant_id in ids:
+            path = f"mutants/{module_id}/{mutant_id}.toml"
+            manifest = self._toml(path, MutantManifest)
+            self._check_known(path, manifest.killed_by, tests)
+            self._check_known(path, (m for w in manifest.witnesses for m in w.explains), ids)
+            source = reference.replace(b"\r\n", b"\n")
+            for edit in manifest.edits:
+                if (count := source.count(edit.old.encode())) != 1:
+                    problem = f"its old text is in the reference {count} times, and must be once"
+                    self._refuse(path, problem, near=edit.old.strip().partition("\n")[0])
+                source = source.replace(edit.old.encode(), edit.new.encode())
+            mutants.append(Mutant(mutant_id, manifest, source))
+        return tuple(mutants)
+
+    def _under(self, folder: str) -> dict[str, bytes]:
+        prefix = f"{folder}/"
+        return {p.removeprefix(prefix): b for p, b in self._files.items() if p.startswith(prefix)}
+
+    def _read(self, path: str) -> bytes:
+        if path not in self._files:
+            raise CourseError(f"{self._folder / path} is missing.")
+        return self._files[path]
+
+    def _parse(self, path: str) -> ast.Module:
+        try:
+            return ast.parse(self._read(path))
+        except SyntaxError as error:
+            raise CourseError(f"{self._folder / path}:{error.lineno}: {error.msg}") from error
+
+    def _toml(self, path: str, kind: type[T], optional: bool = False) -> T:
+        content = self._files.get(path, b"") if optional else self._read(path)
+        try:
+            return msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), kind)
+        except msgspec.ValidationError as error:
+            # It names the key last, as `key` or as `$.table.key`.
+            quoted = str(error).split("`")[1::2]
+            key = quoted[0] if "unknown field" in str(error) else quoted[-1].rpartition(".")[2]
+            self._refuse(path, str(error), near=key.partition("[")[0])
+        except ValueError as error:
+            raise CourseError(f"{self._folder / path}: {error}") from error
+
+    def _check_known(self, path: str, names: Iterable[str], known: Iterable[str]) -> None:
+        for name in sorted(set(names) - set(known)):
+            self._refuse(path, f"there is no {name}", near=name)
+
+    def _refuse(self, path: str, problem: str, near: str = "") -> NoReturn:
+        lines = self._files[path].splitlines()
+        line = next((n for n, text in enumerate(lines, 1) if near.encode() in text), 1)
+        raise CourseError(f"{self._folder / path}:{line}: {problem}")
+
+
+def _tests_in(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for node in scope.body:
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+            yield prefix + node.name, (ast.get_docstring(node) or "").partition("\n")[0]
+        elif isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
+            yield from _tests_in(node, f"{prefix}{node.name}::")

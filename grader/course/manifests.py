@@ -1,0 +1,74 @@
+"""The TOML files that an author writes. docs/authoring.md describes each key."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+
+class _Strict(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class CourseManifest(_Strict, frozen=True):
+    title: str = "Course"
+    extended_tests: bool = True
+    by_value: dict[str, tuple[str, ...]] = {}
+
+
+class TestSettings(_Strict, frozen=True):
+    kinds: tuple[str, ...] = ()
+    points: Annotated[float, Meta(ge=0, le=1e6)] = 1
+    extended: bool = False
+    copy_back: bool = False
+
+
+class MutationSettings(_Strict, frozen=True):
+    mutants: tuple[str, ...] | None = None
+    bar: Annotated[float, Meta(ge=0, le=1)] = 0
+    required: tuple[str, ...] = ()
+
+
+class ModuleManifest(_Strict, frozen=True):
+    title: str
+    file: Annotated[str, Meta(pattern=r"^(\w+/)*\w+\.py$")]
+    functions: Annotated[tuple[str, ...], Meta(min_length=1)]
+    needs: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    cpu_seconds: Annotated[float, Meta(gt=0, le=20)] = 2
+    tests: dict[str, TestSettings] = {}
+    mutation: MutationSettings = MutationSettings()
+
+
+class Edit(_Strict, frozen=True):
+    old: str
+    new: str
+
+
+class Witness(_Strict, frozen=True):
+    check: str
+    control: str | None = None
+    shows: frozenset[str] = frozenset()
+    lacks: frozenset[str] = frozenset()
+    explains: tuple[str, ...] = ()
+    copy_back: bool = False
+
+
+class MutantManifest(_Strict, frozen=True):
+    title: str
+    hint: str
+    killed_by: Annotated[tuple[str, ...], Meta(min_length=1)]
+    edits: Annotated[tuple[Edit, ...], Meta(min_length=1)]
+    witnesses: Annotated[tuple[Witness, ...], Meta(min_length=1)]
+    side_effects: tuple[str, ...] = ()
+    nudge: str = "Which promise of the contract does none of your tests check?"
+
+
+class Equivalent(_Strict, frozen=True):
+    function: str
+    old: str
+    new: str
+    reason: Annotated[str, Meta(min_length=1)]
+
+
+class Equivalents(_Strict, frozen=True):
+    equivalent: tuple[Equivalent, ...] = ()

@@ -1,0 +1,83 @@
+"""A loaded course. It holds its files' bytes, so a later edit on disk cannot change a run."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from grader.course.manifests import (
+    CourseManifest,
+    Equivalent,
+    ModuleManifest,
+    MutantManifest,
+    TestSettings,
+)
+from grader.errors import UnknownModuleError
+
+SOURCE_ROOT = "python"
+
+
+@dataclass(frozen=True)
+class CatalogTest:
+    name: str
+    description: str
+    settings: TestSettings
+
+
+@dataclass(frozen=True)
+class Mutant:
+    id: str
+    manifest: MutantManifest
+    source: bytes
+
+
+@dataclass(frozen=True)
+class Module:
+    id: str
+    manifest: ModuleManifest
+    brief: str
+    reference: bytes
+    catalog_files: dict[str, bytes]
+    tests: tuple[CatalogTest, ...]
+    """Those that count, in running order."""
+    mutants: tuple[Mutant, ...]
+    equivalents: tuple[Equivalent, ...]
+
+    @property
+    def import_name(self) -> str:
+        return self.manifest.file.removesuffix(".py").replace("/", ".")
+
+    @property
+    def path(self) -> str:
+        """Where the file lives in a student's folder."""
+        return f"{SOURCE_ROOT}/{self.manifest.file}"
+
+    @property
+    def file_name(self) -> str:
+        return PurePosixPath(self.manifest.file).name
+
+    @property
+    def test_file_name(self) -> str:
+        return f"test_{self.file_name}"
+
+
+@dataclass(frozen=True)
+class Course:
+    manifest: CourseManifest
+    version: str
+    modules: dict[str, Module]
+    """Each comes after those it needs."""
+    public_files: dict[str, bytes]
+
+    def module(self, module_id: str) -> Module:
+        for module in self.modules.values():
+            if module.id.casefold() == module_id.casefold():
+                return module
+        known = ", ".join(self.modules)
+        raise UnknownModuleError(f"There is no module {module_id[:80]!r}. This course has {known}.")
+
+    def dependencies(self, module: Module) -> list[Module]:
+        """All that a module needs, directly or not, each after its own dependencies."""
+        needed = set(module.manifest.needs)
+        for other in reversed(self.modules.values()):
+            if other.id in needed:
+                needed.update(other.manifest.needs)
+        return [other for other in self.modules.values() if other.id in needed]

@@ -1,0 +1,1 @@
+"""Public helpers, which solutions and tests alike may import."""
