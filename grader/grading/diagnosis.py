@@ -1,0 +1,67 @@
+"""Which known mistakes does this code show? Only its behaviour is looked at.
+
+A witness fits when its check fails with one of the symptoms that it `shows`, its control (a like
+input on which the mistake does no harm) has none of them, and neither has one that it `lacks`.
+"""
+
+from dataclasses import dataclass
+
+from grader.course.manifests import Witness
+from grader.course.model import Module, Mutant
+from grader.grading.catalog import witness_tests
+from grader.grading.report import Diagnosis, Suspicion
+from grader.sandbox.outcomes import Outcome, RunResult, Verdict
+
+_ANSWERED = (Verdict.PASSED, Verdict.FAILED)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    mutant: Mutant
+    outcome: Outcome
+    """Of the first witness that fits."""
+    explains: frozenset[str]
+
+
+def diagnose(module: Module, run: RunResult) -> tuple[list[Diagnosis], list[Suspect]]:
+    """A row for each mutant, and the suspects. Both have the likeliest first."""
+    names = witness_tests(module)
+
+    def outcome(expression: str, witness: Witness) -> Outcome:
+        return run.outcome(names[expression, witness.copy_back])
+
+    def fits(witness: Witness) -> bool:
+        check = outcome(witness.check, witness)
+        control = outcome(witness.control, witness) if witness.control else Outcome(Verdict.PASSED)
+        if check.verdict != Verdict.FAILED or control.verdict not in _ANSWERED:
+            return False
+        shows = witness.shows or {Verdict.FAILED}
+        return bool(shows & symptoms(check)) and not (
+            shows & symptoms(control) or witness.lacks & (symptoms(check) | symptoms(control))
+        )
+
+    candidates = []
+    for mutant in module.mutants:
+        if fitting := [witness for witness in mutant.manifest.witnesses if fits(witness)]:
+            explains = frozenset(other for witness in fitting for other in witness.explains)
+            candidates.append(Suspect(mutant, outcome(fitting[0].check, fitting[0]), explains))
+    explained = {other for candidate in candidates for other in candidate.explains}
+    suspects = [candidate for candidate in candidates if candidate.mutant.id not in explained]
+
+    rows = {s.mutant.id: _row(s.mutant, "suspected") for s in suspects}
+    others = [mutant for mutant in module.mutants if mutant.id not in rows]
+    for mutant in others:
+        if any(outcome(w.check, w).verdict != Verdict.PASSED for w in mutant.manifest.witnesses):
+            rows[mutant.id] = _row(mutant, "unknown")
+    for mutant in others:
+        rows.setdefault(mutant.id, _row(mutant, "clear"))
+    return list(rows.values()), suspects
+
+
+def symptoms(outcome: Outcome) -> set[str]:
+    """The verdict counts as one, so that a catalog of plain assertions can be diagnosed by too."""
+    return {outcome.verdict, *(outcome.evidence.symptoms if outcome.evidence else ())}
+
+
+def _row(mutant: Mutant, verdict: Suspicion) -> Diagnosis:
+    return Diagnosis(mutant.id, verdict, mutant.manifest.title, mutant.manifest.hint)

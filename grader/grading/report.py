@@ -1,0 +1,143 @@
+"""The one record of a grade. Terminal, JSON and page are renderings of it.
+
+Stored reports must stay readable, so a new field needs a default and none is ever removed.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from grader.sandbox.outcomes import Verdict
+
+Suspicion = Literal["suspected", "unknown", "clear"]
+
+
+class Status(StrEnum):
+    PASS = "PASS"
+    FAIL = "FAIL"
+    NOT_STARTED = "NOT_STARTED"
+    BLOCKED = "BLOCKED"
+    INVALID = "INVALID"
+    ERROR = "ERROR"
+
+    @property
+    def exit_code(self) -> int:
+        return list(Status).index(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """What went wrong, and on what."""
+
+    message: str = ""
+    code: str = ""
+    expected: str = ""
+    actual: str = ""
+    traceback: str = ""
+    printed: str = ""
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    name: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestResult(Failure):
+    name: str
+    kinds: list[str]
+    verdict: Verdict
+    seconds: float
+    description: str = ""
+    points: float = 1
+    extended: bool = False
+    cases: list[CaseResult] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Failure):
+    """One thing to mend, with the tests that it accounts for."""
+
+    title: str
+    hint: str = ""
+    mutant: str | None = None
+    tests: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    id: str
+    verdict: Suspicion
+    title: str
+    hint: str
+
+
+@dataclass(frozen=True)
+class Blocker:
+    module: str
+    reason: Literal["missing", "failing"]
+
+
+@dataclass(frozen=True)
+class Dependency:
+    module: str
+    file: str
+    source: Literal["sent", "stored", "reference", "none"]
+    detail: str = ""
+    """Which stored submission was used, or why the file that was sent was not."""
+
+
+@dataclass(frozen=True)
+class Violation:
+    name: str
+    line: int
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class MutantResult:
+    id: str
+    verdict: Literal["killed", "survived"]
+    killed_by: list[str]
+    nudge: str = ""
+
+
+@dataclass(frozen=True)
+class SetAside:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MutationScore:
+    score: float
+    killed: int
+    total: int
+    mutants: list[MutantResult]
+    tests: list[str] = field(default_factory=list)
+    """Those that were allowed to kill."""
+    set_aside: list[SetAside] = field(default_factory=list)
+    message: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    schema: int = 1
+    module: str
+    status: Status
+    score: float = 0.0
+    assisted: bool = False
+    seed: int
+    runtime: str
+    course_version: str
+    message: str = ""
+    blocked_on: list[Blocker] = field(default_factory=list)
+    dependencies: list[Dependency] = field(default_factory=list)
+    violations: list[Violation] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    tests: list[TestResult] = field(default_factory=list)
+    mutants: list[Diagnosis] = field(default_factory=list)
+    mutation: MutationScore | None = None
+    notes: list[str] = field(default_factory=list)
+    printed_at_import: str = ""
