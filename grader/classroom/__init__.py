@@ -1,0 +1,1 @@
+"""People, their submissions, and the queue that grades them."""

@@ -1,0 +1,27 @@
+"""The service's settings. docs/operating.md describes each."""
+
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from grader.errors import UsageError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GRADER_", env_ignore_empty=True)
+
+    data_dir: Path = platformdirs.user_data_path("mutation-grader")
+    database_url: str | None = None
+    course: Path | None = None
+    runtime: str = "auto"
+    workers: int = Field(default=2, ge=1, le=256)
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = (f"GRADER_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
+        raise UsageError("\n".join(problems)) from error

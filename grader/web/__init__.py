@@ -1,0 +1,1 @@
+"""HTTP: check the request, call the classroom, translate its errors."""

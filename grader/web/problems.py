@@ -1,0 +1,59 @@
+"""Every error becomes a problem document, or a page that says the same."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+
+from grader.errors import ConflictError, LimitError, NotFoundError, UsageError
+from grader.sandbox.guest.text import clean
+from grader.web.documents import Problem
+from grader.web.rendering import render
+
+MEDIA_TYPE = "application/problem+json"
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    "4XX": {
+        "description": "A problem document that names the cause.",
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+}
+
+_STATUSES = {LimitError: 413, NotFoundError: 404, ConflictError: 409, UsageError: 422}
+
+
+def problem(
+    request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    document = Problem(title=HTTPStatus(status).phrase, status=status, detail=clean(detail))
+    if request.url.path.startswith("/api/"):
+        return JSONResponse(document.model_dump(), status, headers, MEDIA_TYPE)
+    page = render(request, "problem.html", status=status, problem=document)
+    page.headers.update(headers or {})
+    return page
+
+
+def install(app: FastAPI) -> None:
+    for kind in (*_STATUSES, HTTPException, RequestValidationError, OperationalError, Exception):
+        app.add_exception_handler(kind, _translate)
+
+
+async def _translate(request: Request, error: Exception) -> Response:
+    match error:
+        case HTTPException():
+            return problem(request, error.status_code, error.detail, error.headers)
+        case RequestValidationError():
+            causes = (f"{'.'.join(map(str, e['loc'][1:]))}: {e['msg']}." for e in error.errors())
+            return problem(request, 422, " ".join(causes))
+        case OperationalError():
+            detail = "The database cannot be used just now, and nothing was stored. Try again."
+            return problem(request, 503, detail, {"Retry-After": "10"})
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return problem(request, status, str(error))
+    return problem(request, 500, "The grader failed, through no fault of yours. Try again.")
