@@ -1,0 +1,83 @@
+"""The staff's command."""
+
+import textwrap
+from contextlib import closing
+from typing import Annotated, Literal
+
+import typer
+
+from grader.cli.common import RuntimeOption, offer_image, run
+from grader.errors import RuntimeUnavailableError, SandboxError
+from grader.sandbox.pool import Pool
+from grader.sandbox.runtimes import image
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, help="Run a course.")
+users = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
+app.add_typer(users, name="user")
+
+
+@app.command()
+def serve(
+    host: str = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Start the site, the API and the workers. Settings are GRADER_* variables."""
+    from grader.settings import read_settings
+    from grader.web import server
+
+    try:
+        server.serve(read_settings(), host, port, typer.echo)
+    except RuntimeUnavailableError as error:
+        if not offer_image(error):
+            raise
+        server.serve(read_settings(), host, port, typer.echo)
+
+
+@users.command("add")
+def add_user(email: str, role: Literal["student", "ta", "instructor"] = "student") -> None:
+    """Add a user. The last line of output is their API token, which is shown only this once."""
+    from sqlalchemy.orm import Session
+
+    from grader.classroom import people
+    from grader.classroom.database import open_database
+    from grader.classroom.tables import Purpose, Role
+    from grader.settings import read_settings
+
+    with Session(open_database(read_settings())) as session, session.begin():
+        token = people.issue(session, people.add_user(session, email, Role(role)), Purpose.API)
+    typer.echo(f"Added {email} as {role}. Their API token:\n{token}")
+
+
+@app.command()
+def doctor(runtime: RuntimeOption = "auto") -> None:
+    """Try each guard of each runtime for real. Exits with 0 if a runtime has them all."""
+    from grader.sandbox.doctor import examine
+    from grader.sandbox.runtimes import candidates
+
+    sound = False
+    for kind in candidates(runtime):
+        typer.echo(f"{kind.name}:")
+        try:
+            with closing(Pool.tested(kind())) as pool:
+                holds = examine(pool)
+        except (RuntimeUnavailableError, SandboxError) as error:
+            typer.echo(textwrap.indent(f"unavailable: {error}", "  "))
+            continue
+        for guard, problem in holds.items():
+            typer.echo(f"  MISSING  {guard}: {problem}" if problem else f"  ok       {guard}")
+        sound = sound or not any(holds.values())
+    typer.echo("Student code can be contained here." if sound else "No runtime has every guard.")
+    raise typer.Exit(0 if sound else 1)
+
+
+@app.command("image")
+def build_image(
+    base: Annotated[str, typer.Option(help="An image with this Python.")] = image.DEFAULT_BASE,
+) -> None:
+    """Build the Docker runtime's sandbox image."""
+    typer.echo(f"Building {image.name()} on {base} ...")
+    image.build(base)
+
+
+def main() -> None:
+    run(app)
