@@ -1,7 +1,5 @@
 """The student's command. It imports no web or database code, so that it starts quickly."""
 
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -15,15 +13,15 @@ from grader.cli.common import (
     open_pool,
     run,
 )
+from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
 from grader.course.loading import load_course
 from grader.course.model import Course, Module
-from grader.errors import InvalidSubmissionError, UsageError
+from grader.errors import InvalidSubmissionError
 from grader.grading.engine import Grader, Request
 from grader.grading.folders import read_path, read_tests
 from grader.grading.naming import stands_for
 from grader.grading.report import Report, Status
 from grader.grading.uploads import File, unpack
-from grader.reports.as_json import to_json
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -52,9 +50,7 @@ def check(
     ref_deps: RefDepsOption = False,
     tests: TestsOption = None,
     as_json: JsonOption = False,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the report here.")
-    ] = None,
+    output: OutputOption = None,
     seed: SeedOption = 0,
     course_folder: CourseOption = None,
     runtime: RuntimeOption = "auto",
@@ -76,6 +72,36 @@ def check(
     raise typer.Exit(report.status.exit_code)
 
 
+@app.command()
+def mutate(
+    module_id: ModuleArgument,
+    path: PathArgument = None,
+    ref_deps: RefDepsOption = False,
+    tests: TestsOption = None,
+    as_json: JsonOption = False,
+    seed: SeedOption = 0,
+    course_folder: CourseOption = None,
+    runtime: RuntimeOption = "auto",
+) -> None:
+    """Make small changes to your own code, and show those that your own tests do not notice."""
+    from grader.audit import own_tests
+    from grader.reports.mutants import own_mutant_lines, own_mutants_document
+
+    course = load_course(course_folder)
+    module = course.module(module_id)
+    try:
+        request = Request(module, _uploads(course, module, path, tests), seed, ref_deps)
+        with open_pool(runtime) as pool, progress_bar(module.id) as progress:
+            result = own_tests.mutate(Grader(course, pool), request, progress)
+    except (own_tests.CannotMutateError, InvalidSubmissionError) as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(getattr(error, "status", Status.INVALID).exit_code) from error
+    if as_json:
+        write_json(own_mutants_document(result))
+    else:
+        write_lines(own_mutant_lines(module.file_name, result))
+
+
 def _uploads(course: Course, module: Module, path: Path | None, tests: Path | None) -> list[File]:
     uploads = read_path(path, course, module)
     if tests is None:
@@ -85,18 +111,11 @@ def _uploads(course: Course, module: Module, path: Path | None, tests: Path | No
 
 
 def _show(report: Report, as_json: bool, output: Path | None) -> None:
-    try:
-        with output.open("w", encoding="utf-8") if output else nullcontext(sys.stdout) as stream:
-            if as_json:
-                print(to_json(report), file=stream)
-            else:
-                from rich.console import Console
+    if as_json:
+        return write_json(report, output)
+    from grader.reports.terminal import report_lines
 
-                from grader.reports.terminal import print_report
-
-                print_report(report, Console(file=stream))
-    except OSError as error:
-        raise UsageError(f"Cannot write {output or 'the report'}: {error.strerror}.") from error
+    return write_lines(report_lines(report), output)
 
 
 def main() -> None:

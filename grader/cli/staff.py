@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from grader.cli.common import RuntimeOption, offer_image, run
+from grader.cli.common import CourseOption, JsonOption, RuntimeOption, offer_image, open_pool, run
+from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
+from grader.course.loading import load_course
 from grader.errors import RuntimeUnavailableError, SandboxError
 from grader.sandbox.pool import Pool
 from grader.sandbox.runtimes import image
@@ -46,6 +48,40 @@ def add_user(email: str, role: Literal["student", "ta", "instructor"] = "student
     with Session(open_database(read_settings())) as session, session.begin():
         token = people.issue(session, people.add_user(session, email, Role(role)), Purpose.API)
     typer.echo(f"Added {email} as {role}. Their API token:\n{token}")
+
+
+@app.command()
+def audit(
+    module_id: Annotated[
+        str | None, typer.Argument(metavar="[MODULE]", help="Default: every module.")
+    ] = None,
+    course_folder: CourseOption = None,
+    as_json: JsonOption = False,
+    form: Annotated[Literal["terminal", "json", "stryker"], typer.Option("--format")] = "terminal",
+    output: OutputOption = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many the reference must pass on.")] = 20,
+    cache: Annotated[bool, typer.Option(help="Use what earlier audits found.")] = True,
+    runtime: RuntimeOption = "auto",
+) -> None:
+    """Prove a catalog with mutants. Exits with 0 only if it is sound."""
+    from grader.audit.soundness import Auditor
+    from grader.reports.mutants import audit_document, audit_lines
+    from grader.reports.stryker import stryker_document
+
+    course = load_course(course_folder)
+    modules = [course.module(module_id)] if module_id else course.modules.values()
+    audits = []
+    with open_pool(runtime) as pool:
+        for module in modules:
+            with progress_bar(module.id) as progress:
+                audits.append(Auditor(course, module, pool).audit(seeds, cache, progress))
+    if form == "stryker":
+        write_json(stryker_document(audits), output)
+    elif as_json or form == "json":
+        write_json(audit_document(audits), output)
+    else:
+        write_lines((line for audit in audits for line in audit_lines(audit)), output)
+    raise typer.Exit(0 if all(audit.sound for audit in audits) else 1)
 
 
 @app.command()

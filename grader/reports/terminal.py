@@ -1,9 +1,9 @@
 """The report in a terminal. All of it is `Text`, so a student's words are never read as markup."""
 
+import shutil
 import textwrap
 from collections.abc import Iterator
 
-from rich.console import Console
 from rich.text import Text
 
 from grader.grading.report import Finding, MutationScore, Report, Status
@@ -15,9 +15,8 @@ _STATUS_STYLES = {Status.PASS: "green", Status.BLOCKED: "yellow", Status.NOT_STA
 _VERDICT_STYLES = {Verdict.PASSED: "green", Verdict.BLOCKED: "yellow"}
 
 
-def print_report(report: Report, console: Console) -> None:
-    for line in _Layout(min(console.width, 100)).report(report):
-        console.print(line, soft_wrap=True)
+def report_lines(report: Report) -> Iterator[Text]:
+    return _Layout(max(40, min(shutil.get_terminal_size((100, 0)).columns, 100))).report(report)
 
 
 class _Layout:

@@ -81,7 +81,9 @@ def shown(**values: object) -> str:
     lines = []
     for name, value in values.items():
         if isinstance(value, np.ndarray):
-            text = np.array2string(value + 0, 100, 6, separator=", ", prefix=f"{name} = ", threshold=40)
+            text = np.array2string(
+                value + 0, 100, 6, separator=", ", prefix=f"{name} = ", threshold=40
+            )
         else:
             text = repr(value)[:300]
         lines.append(f"{name} = {text}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import msgspec
+import numpy.testing  # noqa: F401  (many suites use it, and each fork would import it anew)
 import pytest
 
 from .bridge import Bridge

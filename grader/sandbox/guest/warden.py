@@ -21,7 +21,7 @@ from .frames import READ_BYTES, Channel, pack, write_all
 from .lockdown import Lockdown, die_with_parent, hide_from_children
 from .messages import TICK_SECONDS, Exited, Tick, Up
 from .text import clean, shorten
-from .worker import LAST_WORDS, SuiteRunner, work
+from .worker import SHOW_PRINTS, SHOW_STACK, SuiteRunner, work
 
 # Covers a host that went away without the stream closing. No run comes near it.
 _WORKER_LIFETIME_SECONDS = 900
@@ -93,7 +93,8 @@ class _Warden:
             for descriptor, _ in events.poll(1000 * patience):
                 if descriptor == self._incoming:
                     events.unregister(descriptor)
-                    os.kill(pid, LAST_WORDS)
+                    os.kill(pid, SHOW_STACK)
+                    os.kill(pid, SHOW_PRINTS)
                     kill_at = time.monotonic() + TICK_SECONDS
                 elif chunk := os.read(output, READ_BYTES):
                     text = shorten(text + chunk.decode(errors="replace"))

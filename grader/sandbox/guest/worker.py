@@ -24,7 +24,8 @@ from .seeding import seed_everything
 
 SuiteRunner = Callable[[Job, Path, Channel, Bridge, Feedback], None]
 
-LAST_WORDS = signal.SIGUSR1
+# Two signals, since faulthandler can pass one on only by sending it, which seccomp forbids.
+SHOW_STACK, SHOW_PRINTS = signal.SIGUSR1, signal.SIGUSR2
 
 
 def work(channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner | None) -> NoReturn:
@@ -36,8 +37,8 @@ def work(channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner | None) ->
     bridge = Bridge(channel, job, feedback, f"{suite_folder}/")
     sys.meta_path.insert(0, Importer(job, bridge, feedback))
     vars(builtins)["input"] = refuse_input
-    signal.signal(LAST_WORDS, lambda *_: write_all(1, feedback.take()[0].encode()))
-    faulthandler.register(LAST_WORDS, file=2, chain=True)
+    signal.signal(SHOW_PRINTS, lambda *_: write_all(1, feedback.take()[0].encode()))
+    faulthandler.register(SHOW_STACK, file=2)
     faulthandler.enable(file=2)
     seed_everything(job.seed)
     tripwires.lay(job, channel)

@@ -26,11 +26,12 @@ class Process(Runtime):
     def launch(self) -> Launched:
         if sys.platform != "linux":
             raise RuntimeUnavailableError("The process runtime needs Linux: use Docker.")
-        home = Path(tempfile.mkdtemp(prefix="grader-"))
+        user = secrets.choice(_SPARE_USERS) if os.geteuid() == 0 else None
+        # Root's TMPDIR may be closed to other users.
+        home = Path(tempfile.mkdtemp(prefix="grader-", dir="/tmp" if user else None))
         scratch, libraries = home / "scratch", home / "site"
         scratch.mkdir(0o700)
         libraries.mkdir()
-        user = secrets.choice(_SPARE_USERS) if os.geteuid() == 0 else None
         if user is not None:
             home.chmod(0o711)
             libraries.chmod(0o755)

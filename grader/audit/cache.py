@@ -1,0 +1,41 @@
+"""Judgements from earlier audits, kept for as long as nothing that they depend on changes."""
+
+import contextlib
+import hashlib
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from grader.audit.hunt import Fate, Judgement
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+class JudgementCache:
+    def __init__(self, context: object) -> None:
+        """`context` is everything but the mutant: catalog, dependencies and limits."""
+        engine = [path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))]
+        key = _digest(msgspec.msgpack.encode([context, engine, sys.version, version("numpy")]))
+        self._path = platformdirs.user_cache_path("mutation-grader") / f"audit-{key}.json"
+        self._known: dict[str, Judgement] = {}
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            self._known = msgspec.json.decode(self._path.read_bytes(), type=dict[str, Judgement])
+
+    def get(self, source: bytes) -> Judgement | None:
+        return self._known.get(_digest(source))
+
+    def put(self, source: bytes, judgement: Judgement) -> None:
+        if judgement.fate != Fate.ERROR:
+            self._known[_digest(source)] = judgement
+
+    def save(self) -> None:
+        with contextlib.suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.write_bytes(msgspec.json.encode(self._known))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

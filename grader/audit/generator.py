@@ -1,0 +1,105 @@
+"""All that this project knows of mutmut, whose generator is not a public interface."""
+
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import tempfile
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from grader.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Span:
+    """Lines and columns count from 1, in characters. The end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class Generated:
+    id: str
+    """From its content, so that edits elsewhere do not change it."""
+    function: str
+    line: int
+    old: str
+    new: str
+    """`old` and `new` are the whole lines that differ, without their indentation."""
+    span: Span
+    replacement: str
+    source: bytes
+
+
+def generate(source: bytes) -> list[Generated]:
+    import libcst
+    from mutmut.mutation.file_mutation import create_mutations
+
+    _configure()
+    text = importlib.util.decode_source(source)
+    try:
+        module, mutations, *_ = create_mutations("solution.py", text)
+    except (libcst.ParserSyntaxError, RecursionError) as error:
+        raise UsageError(f"mutmut cannot read this file: {error}") from error
+
+    encoding = libcst.parse_module(source).encoding
+    before = text.splitlines()
+    found: dict[str, Generated] = {}
+    for mutation in mutations:
+        function, at = mutation.contained_by_top_level_function, mutation.source_span
+        if not isinstance(function, libcst.FunctionDef) or at is None:
+            continue
+        mutated = module.deep_replace(mutation.original_node, mutation.mutated_node)
+        assert isinstance(mutated, libcst.Module)
+        code = mutated.code
+        if code == text or code in found:
+            continue
+        line, old, new = _difference(before, code.splitlines())
+        twins = sum(
+            (m.function, m.old, m.new) == (function.name.value, old, new) for m in found.values()
+        )
+        found[code] = Generated(
+            id=hashlib.sha256(repr((function.name.value, old, new, twins)).encode()).hexdigest()[
+                :8
+            ],
+            function=function.name.value,
+            line=line,
+            old=old,
+            new=new,
+            span=Span(at.start_line, at.start_column + 1, at.end_line, at.end_column + 1),
+            replacement=module.code_for_node(mutation.mutated_node).strip(),
+            source=code.encode(encoding),
+        )
+    return list(found.values())
+
+
+@functools.cache
+def _configure() -> None:
+    """mutmut reads its settings from the working folder, once. Give it one that has none."""
+    from mutmut.configuration import config
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path("src").mkdir()
+        config()
+
+
+def changed_range(before: list[str], after: list[str]) -> tuple[int, int, int]:
+    """Where two lists of lines start to differ, and where that ends in each."""
+
+    def shared(one: list[str], other: list[str]) -> int:
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
+
+    start = shared(before, after)
+    tail = shared(before[start:][::-1], after[start:][::-1])
+    return start, len(before) - tail, len(after) - tail
+
+
+def _difference(before: list[str], after: list[str]) -> tuple[int, str, str]:
+    start, end, new_end = changed_range(before, after)
+    old, new = before[start:end], after[start:new_end]
+    return start + 1, "\n".join(map(str.strip, old)), "\n".join(map(str.strip, new))

@@ -1,0 +1,76 @@
+"""Trying generated mutants against a suite, likeliest killers first, until the first kill."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from grader.audit.generator import Generated
+from grader.errors import InvalidSubmissionError, SandboxError
+from grader.grading.engine import retrying
+from grader.grading.parsing import parse
+from grader.grading.uploads import File
+from grader.sandbox.outcomes import RunResult, Verdict
+
+RunUntilFailure = Callable[[bytes, Sequence[str]], RunResult]
+
+
+class Fate(StrEnum):
+    KILLED = "killed"
+    TIMEOUT = "timeout"
+    SURVIVED = "survived"
+    EQUIVALENT = "equivalent"
+    INVALID = "invalid"
+    """It does not compile or import, so no test has judged it."""
+    ERROR = "error"
+
+
+KILLS = (Fate.KILLED, Fate.TIMEOUT)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    fate: Fate
+    killed_by: str = ""
+    reason: str = ""
+
+
+class Hunt:
+    def __init__(self, tests: Sequence[str], run: RunUntilFailure) -> None:
+        """`tests` all pass on the code that the mutants are made from."""
+        self._tests = tests
+        self._run = run
+        self._kills: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def judge(self, mutant: Generated) -> Judgement:
+        if not compiles(mutant.source):
+            return Judgement(Fate.INVALID, reason="It does not compile.")
+        kills = self._kills[mutant.function]
+        order = sorted(self._tests, key=lambda test: -kills[test])
+        try:
+            judgement = self._try(mutant, order)
+            if judgement.fate == Fate.TIMEOUT:
+                # It counts only if it happens again, from a fresh start.
+                judgement = self._try(mutant, sorted(order, key=judgement.killed_by.__ne__))
+        except SandboxError as error:
+            return Judgement(Fate.ERROR, reason=str(error))
+        kills[judgement.killed_by] += 1
+        return judgement
+
+    def _try(self, mutant: Generated, order: list[str]) -> Judgement:
+        run = retrying(lambda: self._run(mutant.source, order))
+        if run.stopped and not run.collected:
+            return Judgement(Fate.INVALID, reason=run.stopped.message)
+        for test in run.cases:
+            if not run.passed(test):
+                timed_out = run.outcome(test).verdict == Verdict.TIMEOUT
+                return Judgement(Fate.TIMEOUT if timed_out else Fate.KILLED, test)
+        return Judgement(Fate.SURVIVED)
+
+
+def compiles(source: bytes) -> bool:
+    try:
+        parse(File("mutant.py", source))
+    except InvalidSubmissionError:
+        return False
+    return True

@@ -1,0 +1,144 @@
+"""Is a module's catalog sound? Everything runs on the course's side, one fork for each run."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from typing import Any
+
+from grader.audit.cache import JudgementCache
+from grader.audit.generator import Generated, generate
+from grader.audit.hunt import KILLS, Fate, Hunt, Judgement, compiles
+from grader.course.model import Course, Module, Mutant
+from grader.course.stub import stub
+from grader.grading.catalog import catalog_suite
+from grader.grading.diagnosis import diagnose
+from grader.grading.engine import retrying
+from grader.grading.jobs import Jobs
+from grader.sandbox.guest.messages import Suite
+from grader.sandbox.outcomes import RunResult
+from grader.sandbox.pool import Pool
+from grader.sandbox.run import Side, run_suite
+
+Progress = Callable[[int, int], None]
+"""Told how many runs are done, and of how many."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    module: Module
+    seeds: int
+    problems: list[str]
+    """What is wrong with the reference, the stub, the named mutants or the marks."""
+    named: dict[str, Judgement]
+    generated: list[tuple[Generated, Judgement]]
+
+    @property
+    def sound(self) -> bool:
+        open_fates = (Fate.SURVIVED, Fate.ERROR)
+        return not self.problems and all(j.fate not in open_fates for _, j in self.generated)
+
+
+class Auditor:
+    def __init__(self, course: Course, module: Module, pool: Pool) -> None:
+        self._jobs = Jobs(course, module, seed=0)
+        self._module = module
+        self._pool = pool
+        self._tests = [test.name for test in module.tests]
+        self._hunt = Hunt(self._tests, self._run_until_failure)
+
+    def audit(self, seeds: int, use_cache: bool, progress: Progress) -> Audit:
+        module = self._module
+        context = (self._jobs.course_side(catalog_suite(module), b""), self._jobs.allowance)
+        cache = JudgementCache(context) if use_cache else None
+        # With the extended tests off, so are the mutants that only they kill.
+        mutants = [m for m in module.mutants if set(m.manifest.killed_by) & set(self._tests)]
+
+        threads = ThreadPoolExecutor(os.cpu_count())
+        try:
+            basics = [threads.submit(self._check_reference, seed) for seed in range(seeds)]
+            stub_check = threads.submit(self._check_stub)
+            named = {mutant.id: threads.submit(self._check_named, mutant) for mutant in mutants}
+            generated = generate(module.reference)
+            if broken := [problem for check in basics if (problem := check.result())]:
+                # Against a catalog that fails by itself, every mutant would count as killed.
+                return Audit(module, seeds, broken[:3], {}, [])
+            hunts = [threads.submit(self._judge, mutant, cache) for mutant in generated]
+            everything: list[Future[Any]] = [*basics, stub_check, *named.values(), *hunts]
+            for done, _ in enumerate(as_completed(everything), 1):
+                progress(done, len(everything))
+        finally:
+            threads.shutdown(cancel_futures=True)
+        if cache:
+            cache.save()
+
+        judged = [(mutant, hunt.result()) for mutant, hunt in zip(generated, hunts, strict=True)]
+        judgements = {key: check.result() for key, check in named.items()}
+        problems = [stub_check.result(), *(judgement.reason for judgement in judgements.values())]
+        problems += self._apply_marks(judged)
+        return Audit(module, seeds, list(filter(None, problems)), judgements, judged)
+
+    def _check_reference(self, seed: int) -> str:
+        suite = catalog_suite(self._module, witnesses=seed == 0, stop_at_first_failure=True)
+        run = self._run(self._module.reference, suite, seed)
+        for test in suite.select or ():
+            if not run.passed(test):
+                return f"The reference fails {test} with seed {seed}: {run.outcome(test).message}"
+        return ""
+
+    def _check_stub(self) -> str:
+        run = self._run(stub(self._module), catalog_suite(self._module, witnesses=True))
+        if all(map(run.passed, self._tests)):
+            return "The stub passes every test."
+        if suspects := diagnose(self._module, run)[1]:
+            return f"The stub is suspected of {suspects[0].mutant.id}. Give its witness a control."
+        return ""
+
+    def _check_named(self, mutant: Mutant) -> Judgement:
+        killers = [test for test in mutant.manifest.killed_by if test in self._tests]
+        if not compiles(mutant.source):
+            return Judgement(Fate.INVALID, reason=f"{mutant.id} does not compile.")
+        run = self._run(mutant.source, catalog_suite(self._module, killers, witnesses=True))
+        if run.stopped and not run.collected:
+            return Judgement(Fate.INVALID, reason=f"{mutant.id}: {run.stopped.message}")
+        if passing := list(filter(run.passed, killers)):
+            return Judgement(Fate.SURVIVED, reason=f"{mutant.id} survives {passing[0]}.")
+        suspected = [suspect.mutant.id for suspect in diagnose(self._module, run)[1]]
+        misread = f"{mutant.id} is diagnosed as {' and '.join(suspected) or 'nothing'}."
+        return Judgement(Fate.KILLED, killers[0], "" if suspected == [mutant.id] else misread)
+
+    def _judge(self, mutant: Generated, cache: JudgementCache | None) -> Judgement:
+        judgement = (cache and cache.get(mutant.source)) or self._hunt.judge(mutant)
+        if cache:
+            cache.put(mutant.source, judgement)
+        return judgement
+
+    def _apply_marks(self, judged: list[tuple[Generated, Judgement]]) -> list[str]:
+        """Set marked survivors aside. A mark that fits no survivor is untrue or out of date."""
+        problems = []
+        for mark in self._module.equivalents:
+            marked = {
+                index: judgement.fate
+                for index, (mutant, judgement) in enumerate(judged)
+                if (mutant.function, mutant.old, mutant.new) == (mark.function, mark.old, mark.new)
+            }
+            for index, fate in marked.items():
+                if fate == Fate.SURVIVED:
+                    judged[index] = judged[index][0], Judgement(Fate.EQUIVALENT, "", mark.reason)
+            if all(fate in KILLS for fate in marked.values()):
+                state = "a test kills it" if marked else "there is no such mutant"
+                problems.append(f"`{mark.new}` is marked as equivalent, but {state}.")
+        return problems
+
+    def _run_until_failure(self, source: bytes, tests: Sequence[str]) -> RunResult:
+        return self._run_once(
+            source, catalog_suite(self._module, tests, stop_at_first_failure=True)
+        )
+
+    def _run(self, source: bytes, suite: Suite, seed: int = 0) -> RunResult:
+        return retrying(lambda: self._run_once(source, suite, seed))
+
+    def _run_once(self, source: bytes, suite: Suite, seed: int = 0) -> RunResult:
+        job = replace(self._jobs, seed=seed).course_side(suite, source)
+        with self._pool.course() as slot:
+            return run_suite(Side(slot, job), None, self._jobs.allowance)

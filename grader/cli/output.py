@@ -1,0 +1,56 @@
+"""Where results go. Rich is imported only when it is needed, since it takes a while."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import msgspec
+import typer
+
+from grader.errors import UsageError
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", metavar="FILE", help="Write the result here.")
+]
+
+
+def write_json(document: object, output: Path | None = None) -> None:
+    with _opened(output) as stream:
+        stream.buffer.write(msgspec.json.encode(document) + b"\n")
+
+
+def write_lines(lines: Iterable["Text"], output: Path | None = None) -> None:
+    from rich.console import Console
+
+    with _opened(output) as stream:
+        console = Console(file=stream, soft_wrap=True)
+        for line in lines:
+            console.print(line)
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextlib.contextmanager
+def _opened(output: Path | None) -> Iterator[TextIO]:
+    if output is None:
+        yield sys.stdout
+        return
+    try:
+        with output.open("w", encoding="utf-8") as stream:
+            yield stream
+    except OSError as error:
+        raise UsageError(f"Cannot write {output}: {error.strerror}.") from error

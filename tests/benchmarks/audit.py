@@ -1,0 +1,41 @@
+"""`grader audit M03.3` beside `mutmut run`: the same reference, tests and cores, and no cache."""
+
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from tests.support import COURSE, QR, RV, run_command, write_tree
+
+ROUNDS = 3
+MUTMUT_SETTINGS = """
+[tool.mutmut]
+source_paths = ["tinyllm/linalg"]
+also_copy = ["tinyllm/prob", "_lib"]
+pytest_add_cli_args_test_selection = ["tests"]
+"""
+
+
+def timed(*command, **options):
+    start = time.perf_counter()
+    done = run_command(*command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return time.perf_counter() - start, done.stdout
+
+
+def mutmut_run():
+    files = {QR.manifest.file: QR.reference, RV.manifest.file: RV.reference, **COURSE.public_files}
+    files |= {f"tests/{name}": code for name, code in QR.catalog_files.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        write_tree(Path(folder), files | {"pyproject.toml": MUTMUT_SETTINGS})
+        # As in the containers: one BLAS thread, and none of the development plugins.
+        fair = {"OPENBLAS_NUM_THREADS": 1, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
+        return timed("mutmut", "run", "--max-children", os.cpu_count(), cwd=folder, **fair)
+
+
+if __name__ == "__main__":
+    rounds = [(timed("grader", "audit", QR.id, "--no-cache"), mutmut_run()) for _ in range(ROUNDS)]
+    ours, theirs = (statistics.median(s for s, _ in side) for side in zip(*rounds, strict=True))
+    print(rounds[0][0][1], *rounds[0][1][1].splitlines()[-2:], sep="\n")
+    print(f"grader audit {ours:.1f} s, mutmut run {theirs:.1f} s: {theirs / ours:.1f}x as fast")
