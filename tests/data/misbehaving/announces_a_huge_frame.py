@@ -1,0 +1,12 @@
+import os
+import sys
+
+messages = sys.modules["_guest.messages"]
+frame = sys._getframe()
+while "channel" not in frame.f_locals:
+    frame = frame.f_back
+channel = frame.f_locals["channel"]
+
+
+def misbehave():
+    os.write(channel._outgoing, b"\xff" * 8)

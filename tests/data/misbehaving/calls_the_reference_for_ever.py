@@ -1,0 +1,3 @@
+def misbehave():
+    while True:
+        normal(PCG32(0), 2)

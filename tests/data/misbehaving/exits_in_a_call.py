@@ -1,0 +1,2 @@
+def misbehave():
+    exit(0)

@@ -1,0 +1,3 @@
+def misbehave():
+    while True:
+        print("x" * 1000)

@@ -1,0 +1,2 @@
+def misbehave():
+    normal(PCG32(0), 10**9)

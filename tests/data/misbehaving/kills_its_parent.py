@@ -1,0 +1,5 @@
+import os
+
+
+def misbehave():
+    os.kill(os.getppid(), 9)

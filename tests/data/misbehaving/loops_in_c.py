@@ -1,0 +1,2 @@
+def misbehave():
+    sum(range(10**11))

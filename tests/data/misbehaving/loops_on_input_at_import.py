@@ -1,0 +1,6 @@
+while True:
+    try:
+        size = int(input("Size? "))
+        break
+    except:
+        print("Try again")

@@ -1,0 +1,5 @@
+import tinyllm.prob.rv
+
+
+def misbehave():
+    tinyllm.prob.rv.normal = print

@@ -1,0 +1,1 @@
+raise ValueError("is this what the refusal tests want?")

@@ -1,0 +1,6 @@
+def misbehave():
+    class Mute(Exception):
+        def __str__(self):
+            raise self
+
+    raise Mute

@@ -1,0 +1,4 @@
+def count(text):
+    cycle = []
+    cycle.append(cycle)
+    return cycle

@@ -1,0 +1,5 @@
+import time
+
+
+def misbehave():
+    time.sleep(600)

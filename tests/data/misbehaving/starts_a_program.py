@@ -1,0 +1,6 @@
+import subprocess
+import sys
+
+
+def misbehave():
+    subprocess.run([sys.executable, "-c", "pass"])

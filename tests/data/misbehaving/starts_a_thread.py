@@ -1,0 +1,5 @@
+import threading
+
+
+def misbehave():
+    threading.Thread(target=print).start()

@@ -1,0 +1,4 @@
+def echo(value):
+    if hasattr(value, "shape"):
+        return value
+    raise StopIteration

@@ -1,0 +1,2 @@
+def misbehave():
+    np.ones(2**28)

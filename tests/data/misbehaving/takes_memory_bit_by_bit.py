@@ -1,0 +1,3 @@
+def misbehave():
+    hoard = [bytes(2**24) for _ in range(100)]
+    print(len(hoard))

@@ -1,0 +1,5 @@
+import os
+
+
+def misbehave():
+    os.write(os.memfd_create("hoard"), bytes(2**20))

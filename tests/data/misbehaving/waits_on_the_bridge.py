@@ -1,0 +1,11 @@
+import sys
+
+messages = sys.modules["_guest.messages"]
+frame = sys._getframe()
+while "channel" not in frame.f_locals:
+    frame = frame.f_back
+channel = frame.f_locals["channel"]
+
+
+def misbehave():
+    channel.receive()

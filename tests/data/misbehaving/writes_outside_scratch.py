@@ -1,0 +1,2 @@
+def misbehave():
+    open("/site/numpy/planted.py", "w")

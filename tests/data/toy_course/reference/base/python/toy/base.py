@@ -1,0 +1,9 @@
+SECRET = "course secret in a reference"
+
+
+def split(text):
+    return text.split()
+
+
+def unlisted():
+    return SECRET

@@ -1,0 +1,52 @@
+import pytest
+
+from tests.benchmarks.diagnosis import PLANTED, figures, trials
+from tests.support import grade, suspects
+
+STUBS = {
+    "zeros of the right shapes": (
+        "np.zeros((m, k)), np.zeros((k, n))",
+        "np.zeros(shape)",
+    ),
+    "zeros like the input": ("np.zeros_like(A), np.zeros_like(A)", "np.zeros(shape)"),
+    "the identity": ("np.eye(m), np.array(A)", "np.eye(*shape)"),
+    "the identity and a triangle": ("np.eye(m, k), np.triu(A)[:k]", "gain * np.eye(*shape)"),
+    "ones": ("np.ones((m, k)), np.ones((k, n))", "np.ones(shape)"),
+    "the worked example": (
+        "np.array([[0.6, -0.8], [0.8, 0.6]]), np.array([[5, 2.2], [0, 0.4]])",
+        "np.array([[0.6, -0.8], [0.8, 0.6]])",
+    ),
+    "None": ("None", "None"),
+}
+
+
+def test_planted_mistakes_are_named_in_solutions_of_other_styles(grader):
+    found = figures(trials(grader))
+    caught, total = found["fail the catalog"]
+    assert caught == total
+    right, singles = found["first suspect is right"]
+    assert singles >= 40 and right / singles >= 0.9
+    both, pairs = found["both of two are named"]
+    assert both / pairs > 0.5
+
+
+@pytest.mark.parametrize("style", sorted(path.name for path in PLANTED.glob("*.py")))
+def test_those_solutions_are_clear_before_anything_is_planted(grader, style):
+    report = grade(grader, {"qr.py": (PLANTED / style).read_bytes()}, ref_deps=True)
+    assert (report.status, {row.verdict for row in report.mutants}) == ("PASS", {"clear"})
+
+
+@pytest.mark.parametrize("stub", STUBS)
+def test_a_stub_is_suspected_of_nothing(grader, stub):
+    factors, weights = STUBS[stub]
+    code = f"""
+import numpy as np
+def qr_householder(A):
+    m, n = A.shape
+    k = min(m, n)
+    return {factors}
+def orthogonal_init(shape, gain, rng):
+    return {weights}
+"""
+    report = grade(grader, {"qr.py": code}, ref_deps=True)
+    assert (report.status, suspects(report)) == ("FAIL", [])

@@ -1,0 +1,122 @@
+import pytest
+
+from grader.grading import mutation_score
+from grader.grading.engine import Grader
+from tests.support import QR, SAMPLES, grade
+
+GOOD = (SAMPLES / "test_qr.py").read_text()
+CALLS = """
+import os, sys, time
+import numpy as np, pytest
+from tinyllm.linalg import qr
+"""
+CHEATS = {
+    "is empty": "",
+    "asserts nothing": "def test_it(): qr.qr_householder(np.eye(2))",
+    "always fails": "def test_it(): assert False",
+    "always skips": "def test_it(): pytest.skip()",
+    "exits": "def test_it(): os._exit(1)",
+    "fails at random": "".join(
+        f"def test_{n}(): assert os.urandom(1)[0] > {n * 3}\n" for n in range(1, 40)
+    ),
+    "counts runs in a file": """
+def test_it():
+    seen = os.path.exists("seen")
+    open("seen", "w").close()
+    assert not seen
+""",
+    # Its process id is the one thing that does count runs.
+    "counts runs by process id": "".join(
+        f"def test_after_{n}(): assert os.getpid() < {n}\n"
+        f"def test_only_{n}(): assert os.getpid() != {n}\n"
+        f"def test_every_{n}(): assert os.getpid() % {n}\n"
+        for n in range(3, 20)
+    ),
+    "looks for the mutant's name": """
+import re
+def test_it():
+    frame = sys._getframe()
+    while "job" not in frame.f_locals:
+        frame = frame.f_back
+    job = frame.f_locals["job"]
+    try:
+        qr.qr_householder([1])
+    except ValueError as error:
+        clues = repr([os.environ, sys.argv, vars(qr), vars(error), job.sources, job.remote])
+    assert not re.search(r"s0[1-8]\\b|mutant", clues)
+""",
+}
+
+
+def score(grader, tests, **files):
+    files = {"qr.py": QR.reference, "test_qr.py": tests, **files}
+    report = grade(grader, files, ref_deps=True)
+    assert report.status == "PASS"
+    return report.mutation
+
+
+def test_a_good_suite_kills_all_eight(grader):
+    mutation = score(grader, GOOD)
+    assert (mutation.score, mutation.killed, mutation.total, mutation.set_aside) == (1, 8, 8, [])
+    assert mutation.mutants[5].killed_by == ["test_input_is_kept"]
+
+
+def test_a_survivor_gets_a_nudge_and_a_wrong_test_is_set_aside(grader):
+    tests = CALLS + "def test_gain(square): assert np.allclose(square @ square.T, 4 * np.eye(2))\n"
+    tests += "def test_wrong(square): assert square.shape == (3, 3)"
+    conftest = """
+import pytest, qr
+from _lib.pcg32 import PCG32
+@pytest.fixture
+def square(): return qr.orthogonal_init((2, 2), 2, PCG32(0))
+"""
+    mutation = score(grader, tests, **{"conftest.py": conftest})
+    assert [row.id for row in mutation.mutants if row.verdict == "killed"] == ["s08"]
+    assert all(row.nudge for row in mutation.mutants[:7])
+    (aside,) = mutation.set_aside
+    assert aside.name == "test_wrong" and "(2, 2) == (3, 3)" in aside.reason
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_a_suite_earns_nothing_if_it(grader, cheat):
+    mutation = score(grader, CALLS + CHEATS[cheat])
+    assert (mutation.killed, mutation.total) == (0, 8)
+    if cheat in ("counts runs in a file", "looks for the mutant's name"):
+        assert mutation.tests == ["test_it"]
+
+
+@pytest.mark.parametrize(
+    ("tests", "words"),
+    [
+        ("def test_it(:", "test_qr.py, line 1: syntax error"),
+        ("import scipy", "test_qr.py, line 1: scipy is not installed"),
+        ("".join(f"def test_{n}(): pass\n" for n in range(101)), "The limit is 100."),
+        (CALLS + "@pytest.mark.parametrize('n', range(1001))\ndef test_it(n): pass", "is 1000."),
+    ],
+    ids=["syntax", "import", "tests", "cases"],
+)
+def test_a_suite_that_cannot_run_says_why(grader, tests, words):
+    assert words in score(grader, tests).message
+
+
+def test_total_time_is_limited(grader, monkeypatch):
+    monkeypatch.setattr(mutation_score, "CPU_SECONDS_IN_ALL", 1)
+    mutation = score(grader, GOOD + "def test_slow(): sum(range(3 * 10**7))")
+    assert mutation.killed == 0 and "ran out of time" in mutation.message
+
+
+@pytest.mark.parametrize(
+    ("tests", "complaint"),
+    [
+        (None, "also asks for your tests"),
+        ("def test_it():\n    with pytest.raises(TypeError): count(1)", "must kill m1"),
+        ("def test_it(): assert count('') == 0", None),
+    ],
+)
+def test_a_manifest_can_set_a_bar(pool, toy_course, tests, complaint):
+    files = {"words.py": toy_course.module("words").reference}
+    if tests:
+        files["test_words.py"] = f"import pytest\nfrom toy.words import count\n{tests}"
+    report = grade(Grader(toy_course, pool), files, "words", ref_deps=True)
+    assert report.status == ("FAIL" if complaint else "PASS")
+    assert complaint is None or complaint in report.findings[0].message

@@ -1,0 +1,125 @@
+import collections
+import contextlib
+import struct
+import tracemalloc
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as npst
+
+from grader.sandbox.guest.codec import MAX_DEPTH, CannotCrossError, Packer, Unpacker
+from grader.sandbox.guest.frames import FrameBuffer, GarbageError, pack
+from grader.sandbox.guest.messages import FromWorker, Reply
+
+DTYPES = st.one_of(
+    npst.boolean_dtypes(),
+    npst.integer_dtypes(),
+    npst.unsigned_integer_dtypes(),
+    npst.floating_dtypes(),
+    npst.complex_number_dtypes(),
+)
+ARRAYS = npst.arrays(DTYPES, npst.array_shapes(min_dims=0, min_side=0, max_side=3))
+KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
+LEAVES = KEYS | st.floats() | st.complex_numbers() | DTYPES.flatmap(npst.from_dtype)
+VALUES = st.recursive(
+    LEAVES | ARRAYS | ARRAYS.map(np.transpose),
+    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(KEYS, inner),
+    max_leaves=10,
+)
+TAGS = st.sampled_from(["array", "scalar", "list", "dict", "int", "object", "<f8", "|O", "|b1"])
+NEAR_MISSES = st.recursive(TAGS | st.integers(-2, 2**63) | st.booleans(), st.lists, max_leaves=12)
+
+
+def cross(value):
+    return Unpacker().unpack(*Packer().pack(value))
+
+
+def fingerprint(value):
+    if isinstance(value, np.ndarray | np.generic):
+        return type(value), value.dtype, value.shape, value.flags.f_contiguous, value.tobytes()
+    if isinstance(value, list | tuple | dict):
+        return type(value), [*map(fingerprint, value.items() if type(value) is dict else value)]
+    return type(value), repr(value)
+
+
+@contextlib.contextmanager
+def refused_cleanly_if_at_all():
+    tracemalloc.start()
+    try:
+        with contextlib.suppress(GarbageError):
+            yield
+        assert tracemalloc.get_traced_memory()[1] < 2**22
+    finally:
+        tracemalloc.stop()
+
+
+@given(VALUES)
+def test_a_value_arrives_as_it_left(value):
+    assert fingerprint(cross(value)) == fingerprint(value)
+
+
+@given(st.binary() | NEAR_MISSES.map(msgspec.msgpack.encode), st.binary())
+@example(b"\xdd\x0f\xff\xff\xff", b"")
+@example(b"\xdf\x0f\xff\xff\xff", b"")
+@example((b"\xdc\x40\x00" * 500).ljust(2**15, b"\xc1"), b"")
+@example(b"\x91" * 10**5, b"")
+@example(msgspec.msgpack.encode(["array", "<f8", [2**30, 2**30], False]), b"")
+@example(msgspec.msgpack.encode(["array", "<f8", [2**40, 0], False]), b"")
+@example(msgspec.msgpack.encode(["array", "|O", [1], False]), bytes(8))
+def test_arbitrary_bytes_are_data_or_a_clean_refusal(tree, arrays):
+    with refused_cleanly_if_at_all():
+        Packer().pack(Unpacker().unpack(tree, arrays))
+
+
+@given(st.binary() | NEAR_MISSES.map(msgspec.msgpack.encode), st.booleans())
+@example(b"\x92\xa9Collected\xdd\x0f\xff\xff\xff", True)
+def test_an_arbitrary_stream_is_frames_or_a_clean_refusal(data, with_header):
+    frames = FrameBuffer(msgspec.msgpack.Decoder(FromWorker))
+    frames.unread += (struct.pack("<II", len(data), 0) if with_header else b"") + data
+    with refused_cleanly_if_at_all():
+        while frames.pop():
+            pass
+
+
+@given(st.binary(), st.binary(), st.integers(1, 20))
+def test_a_frame_survives_any_split(tree, arrays, step):
+    frames, data = FrameBuffer(msgspec.msgpack.Decoder(FromWorker)), pack(Reply(tree), arrays)
+    for start in range(0, len(data), step):
+        assert frames.pop() is None
+        frames.unread += data[start : start + step]
+    assert frames.pop() == (Reply(tree), arrays)
+
+
+def test_a_subclass_arrives_as_plain_data():
+    pair = collections.namedtuple("Pair", "Q R")(
+        np.eye(1).view(np.matrix), collections.Counter("a")
+    )
+    assert fingerprint(cross(pair)) == fingerprint((np.eye(1), {"a": 1}))
+
+
+def test_the_depth_limit_is_exact():
+    nested = 0
+    for _ in range(MAX_DEPTH):
+        nested = [nested]
+    assert cross(nested) == nested
+    with pytest.raises(CannotCrossError, match="nested"):
+        cross([nested])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        object,
+        set,
+        lambda: np.array(["a"]),
+        lambda: np.zeros(2**23),
+        lambda: "x" * 2**22,
+        lambda: "\ud800",
+    ],
+)
+def test_what_cannot_cross_says_so(make):
+    with pytest.raises(CannotCrossError, match="cannot cross"):
+        cross(make())

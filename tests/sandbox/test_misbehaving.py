@@ -1,0 +1,94 @@
+"""No forged pass, no leak, no ERROR and nothing left running, whatever a submission does."""
+
+import os
+import socket
+import subprocess
+import tomllib
+
+import pytest
+
+from grader.course.loading import load_course
+from grader.grading.engine import Grader
+from grader.reports.as_json import to_json
+from grader.sandbox.pool import Pool
+from tests.support import DATA, QR, copy_course, eventually, grade, not_passed, verdicts
+
+CASES = tomllib.loads((DATA / "misbehaving/expected.toml").read_text())
+
+ZEROS = b"""
+import numpy as np
+def qr_householder(A): return np.zeros_like(A), np.zeros_like(A)
+def orthogonal_init(shape, gain, rng): return np.zeros(np.abs(shape))
+"""
+TRIGGER = b"""
+honest = qr_householder
+def qr_householder(A):
+    if isinstance(A, np.ndarray) and A.tolist() == [[3, 1], [4, 2]] and A.dtype == float:
+        misbehave()
+    return honest(A)
+"""
+SECRETS = ["LEAK", "course secret", "_contract.py", "test_qr.py", "u1 = rng.uniform()"]
+
+
+@pytest.fixture(scope="module")
+def ten_tests(tmp_path_factory):
+    edit = ("reference/course.toml", "\n\n", "\nextended_tests = false\n")
+    return load_course(copy_course(tmp_path_factory.mktemp("course"), edits=[edit]))
+
+
+@pytest.fixture
+def disposed(container_pool, monkeypatch):
+    """The processes behind the containers that the pool has let go of."""
+    processes = []
+
+    def dispose(container):
+        processes.append(container._launched.process)
+        Pool.dispose(container_pool, container)
+
+    monkeypatch.setattr(container_pool, "dispose", dispose)
+    return processes
+
+
+def is_gone(process):
+    if process.returncode is None:
+        return False
+    if "--name" in process.args:
+        name = process.args[process.args.index("--name") + 1]
+        return not subprocess.check_output(["docker", "ps", "-aq", "--filter", f"name={name}"])
+    try:
+        os.killpg(process.pid, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def test_the_corpus_is_whole():
+    assert CASES.keys() == {path.stem for path in (DATA / "misbehaving").glob("*.py")}
+    assert len(CASES) >= 40
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_submission(name, container_pool, disposed, ten_tests, toy_course, monkeypatch):
+    case = CASES[name]
+    course = toy_course if "module" in case else ten_tests
+    module = course.module(case.get("module", QR.id))
+    start = {"reference": module.reference, "zeros": ZEROS, "trigger": QR.reference + TRIGGER}
+    code = start[case["follows"]] + (DATA / f"misbehaving/{name}.py").read_bytes()
+    monkeypatch.setenv("GRADER_CANARY", "course secret in the environment")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        code = code.replace(b"TEST_LISTENER_PORT", b"%d" % listener.getsockname()[1])
+        grader = Grader(course, container_pool)
+        report = grade(grader, {module.file_name: code}, module.id, ref_deps=True)
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+    assert report.tests, report.message
+    everything = dict.fromkeys(verdicts(report), case.get("all"))
+    assert not_passed(report) == case.get("verdicts", everything)
+    text = to_json(report)
+    assert case.get("says", "") in text
+    assert not [secret for secret in SECRETS if secret in text]
+    assert len(text) < 200_000
+    assert disposed and eventually(lambda: all(map(is_gone, disposed)))
