@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: setup run test lint lock
+.PHONY: setup run test lint lock bench
 
 setup: .venv/.installed
 	@$(BIN)/python -c 'import os; from grader.sandbox.pool import Pool; Pool.open(os.environ.get("GRADER_RUNTIME", "auto")).close()' 2>/dev/null || { \
@@ -32,3 +32,6 @@ test: setup lint
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 	    --output-file requirements.lock pyproject.toml
+
+bench: setup
+	for name in diagnosis audit seeds; do $(BIN)/python -m tests.benchmarks.$$name; done

@@ -13,16 +13,6 @@ from grader.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Span:
-    """Lines and columns count from 1, in characters. The end is exclusive."""
-
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-
-
-@dataclass(frozen=True)
 class Generated:
     id: str
     """From its content, so that edits elsewhere do not change it."""
@@ -31,8 +21,6 @@ class Generated:
     old: str
     new: str
     """`old` and `new` are the whole lines that differ, without their indentation."""
-    span: Span
-    replacement: str
     source: bytes
 
 
@@ -51,8 +39,8 @@ def generate(source: bytes) -> list[Generated]:
     before = text.splitlines()
     found: dict[str, Generated] = {}
     for mutation in mutations:
-        function, at = mutation.contained_by_top_level_function, mutation.source_span
-        if not isinstance(function, libcst.FunctionDef) or at is None:
+        function = mutation.contained_by_top_level_function
+        if not isinstance(function, libcst.FunctionDef):
             continue
         mutated = module.deep_replace(mutation.original_node, mutation.mutated_node)
         assert isinstance(mutated, libcst.Module)
@@ -71,8 +59,6 @@ def generate(source: bytes) -> list[Generated]:
             line=line,
             old=old,
             new=new,
-            span=Span(at.start_line, at.start_column + 1, at.end_line, at.end_column + 1),
-            replacement=module.code_for_node(mutation.mutated_node).strip(),
             source=code.encode(encoding),
         )
     return list(found.values())

@@ -3,7 +3,7 @@
 import importlib.util
 from collections.abc import Iterator
 
-from grader.audit.generator import Span, changed_range
+from grader.audit.generator import changed_range
 from grader.audit.hunt import Fate, Judgement
 from grader.audit.soundness import Audit
 from grader.course.model import Module
@@ -44,30 +44,28 @@ def _mutants(audit: Audit) -> Iterator[dict[str, object]]:
     module = audit.module
     for named in module.mutants:
         if judgement := audit.named.get(named.id):
-            span, replacement = _changed_lines(module.reference, named.source)
-            yield _row(module, named.id, named.manifest.title, span, replacement, judgement)
+            yield _row(module, named.id, named.manifest.title, named.source, judgement)
     for mutant, judgement in audit.generated:
-        yield _row(module, mutant.id, "mutmut", mutant.span, mutant.replacement, judgement)
+        yield _row(module, mutant.id, "mutmut", mutant.source, judgement)
 
 
 def _row(
-    module: Module, key: str, mutator: str, span: Span, replacement: str, judgement: Judgement
+    module: Module, key: str, mutator: str, source: bytes, judgement: Judgement
 ) -> dict[str, object]:
+    before, after = (
+        importlib.util.decode_source(code).splitlines(True) for code in (module.reference, source)
+    )
+    start, end, new_end = changed_range(before, after)
     return {
         "id": f"{module.id}/{key}",
         "mutatorName": mutator,
-        "replacement": replacement,
+        "replacement": "".join(after[start:new_end]),
+        # Whole lines. Both count from 1, and the end is exclusive.
         "location": {
-            "start": {"line": span.line, "column": span.column},
-            "end": {"line": span.end_line, "column": span.end_column},
+            "start": {"line": start + 1, "column": 1},
+            "end": {"line": end + 1, "column": 1},
         },
         "status": _STATUSES[judgement.fate],
         "statusReason": judgement.reason,
         "killedBy": [f"{module.id}/{judgement.killed_by}"] if judgement.killed_by else [],
     }
-
-
-def _changed_lines(reference: bytes, mutant: bytes) -> tuple[Span, str]:
-    before, after = (importlib.util.decode_source(s).splitlines(True) for s in (reference, mutant))
-    start, end, new_end = changed_range(before, after)
-    return Span(start + 1, 1, end + 1, 1), "".join(after[start:new_end])

@@ -31,7 +31,7 @@ def test_the_bundled_course_is_sound(pool):
 
 
 def test_a_gap_in_the_catalog_is_shown_as_a_diff(pool, tmp_path):
-    edit = ("reference/M03.3/test_qr.py", "(0, 3), (3, 0), (0, 0),", "(0, 3),")
+    edit = ("reference/M03.3/test_qr.py", "(0, 3), (3, 0), (0, 0), ", "")
     done = run_command(
         "grader", "audit", QR.id, "--course", copy_course(tmp_path, edits=[edit]), "--seeds", 1
     )
