@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: setup run test lint lock bench
+.PHONY: setup run demo test lint lock bench
 
 setup: .venv/.installed
 	@$(BIN)/python -c 'import os; from grader.sandbox.pool import Pool; Pool.open(os.environ.get("GRADER_RUNTIME", "auto")).close()' 2>/dev/null || { \
@@ -20,6 +20,9 @@ setup: .venv/.installed
 run: setup
 	$(BIN)/grader serve --port $(PORT)
 
+demo: setup
+	$(BIN)/grader serve --port $(PORT) --demo
+
 lint: .venv/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
@@ -34,4 +37,4 @@ lock:
 	    --output-file requirements.lock pyproject.toml
 
 bench: setup
-	for name in diagnosis audit seeds; do $(BIN)/python -m tests.benchmarks.$$name; done
+	for name in diagnosis audit pages seeds; do $(BIN)/python -m tests.benchmarks.$$name; done

@@ -18,6 +18,16 @@ class ConflictError(UsageError):
     """The request is sound, but what is stored rules it out."""
 
 
+class ForbiddenError(UsageError):
+    pass
+
+
+class TooSoonError(UsageError):
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 class CourseError(GraderError):
     """A course is broken. Trying again will not help."""
 

@@ -1,6 +1,7 @@
 """The service's settings. docs/operating.md describes each."""
 
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import Field, ValidationError
@@ -16,6 +17,7 @@ class Settings(BaseSettings):
     database_url: str | None = None
     course: Path | None = None
     runtime: str = "auto"
+    timezone: ZoneInfo = ZoneInfo("UTC")
     workers: int = Field(default=2, ge=1, le=256)
 
 

@@ -20,6 +20,8 @@ from grader.sandbox.outcomes import RunResult
 from grader.sandbox.pool import Pool
 from grader.sandbox.run import Side, run_suite
 
+DEFAULT_SEEDS = 20
+
 Progress = Callable[[int, int], None]
 """Told how many runs are done, and of how many."""
 
@@ -77,6 +79,14 @@ class Auditor:
         problems = [stub_check.result(), *(judgement.reason for judgement in judgements.values())]
         problems += self._apply_marks(judged)
         return Audit(module, seeds, list(filter(None, problems)), judgements, judged)
+
+    def kill_matrix(self) -> dict[str, list[str]]:
+        """Every test that each named mutant fails."""
+        suite = catalog_suite(self._module)
+        runs = {mutant.id: self._run(mutant.source, suite) for mutant in self._module.mutants}
+        return {
+            key: [test for test in run.cases if not run.passed(test)] for key, run in runs.items()
+        }
 
     def _check_reference(self, seed: int) -> str:
         suite = catalog_suite(self._module, witnesses=seed == 0, stop_at_first_failure=True)

@@ -6,6 +6,8 @@ from dbos import DBOS, DBOSClient
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
 
+BEHIND_LIVE_WORK = 2**30
+
 _NAME = "grading"
 # The default is a hash of the code, which would strand waiting jobs at every upgrade.
 _VERSION = "1"
@@ -14,8 +16,7 @@ _VERSION = "1"
 class Queue:
     """DBOS is global, so a process can run one of these at a time."""
 
-    def __init__(self, engine: Engine, work: Callable[[str], None], workers: int) -> None:
-        """Start working, first on whatever was under way when the last process ended."""
+    def __init__(self, engine: Engine, work: Callable[[str], None]) -> None:
         DBOS(
             config={
                 "name": "grader",
@@ -36,11 +37,16 @@ class Queue:
         def workflow(job: str) -> None:
             step(job)
 
+        self._client = DBOSClient(
+            system_database_engine=engine, application_name="grader", lazy=True
+        )
+
+    def start(self, workers: int) -> None:
+        """Start working, first on whatever was under way when the last process ended."""
         DBOS.launch()
         DBOS.register_queue(
             _NAME, worker_concurrency=workers, polling_interval_sec=0.1, on_conflict="always_update"
         )
-        self._client = DBOSClient(system_database_engine=engine, application_name="grader")
 
     def add(self, session: Session, job: str, priority: int) -> None:
         """The job exists only if the session commits. Lower priorities go first."""
@@ -51,7 +57,7 @@ class Queue:
                 "queue_name": _NAME,
                 "workflow_id": job,
                 "app_version": _VERSION,
-                "priority": priority,
+                "priority": priority + 1,  # Its priorities start at 1.
             },
             job,
         )

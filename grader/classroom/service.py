@@ -3,16 +3,18 @@
 import contextlib
 import secrets
 from collections.abc import Callable
+from datetime import datetime
 
-from sqlalchemy import func, select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, sessionmaker
 
+from grader.classroom import audits, regrades
 from grader.classroom.database import open_database
 from grader.classroom.marking import Marker
 from grader.classroom.queue import Queue
 from grader.classroom.submissions import uploads_of
-from grader.classroom.tables import State, Submission, SubmittedFile, User
+from grader.classroom.tables import State, Submission, SubmittedFile, User, now
+from grader.classroom.viewer import Viewer
 from grader.course.loading import load_course
 from grader.course.model import Module
 from grader.errors import ConflictError, InvalidSubmissionError, LimitError, UsageError
@@ -24,6 +26,7 @@ from grader.settings import Settings
 
 class Classroom:
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.course = load_course(settings.course)
         self.on_done: list[Callable[[str], None]] = []
         with contextlib.ExitStack() as stack:
@@ -32,72 +35,85 @@ class Classroom:
             self.sessions = sessionmaker(engine, expire_on_commit=False)
             self.pool = Pool.open(settings.runtime, spares=settings.workers)
             stack.callback(self.pool.close)
-            self._marker = Marker(self.sessions, Grader(self.course, self.pool))
-            self._queue = Queue(engine, self._work, settings.workers)
-            stack.callback(self._queue.close)
+            self._marker = Marker(self.sessions, Grader(self.course, self.pool), settings.timezone)
+            self.queue = Queue(engine, self._work)
+            stack.callback(self.queue.close)
+            self.queue.start(settings.workers)
             self.close = stack.pop_all().close
+
+    def viewer(self, db: Session, user: User) -> Viewer:
+        return Viewer(db, self.course, self.settings.timezone, user)
 
     def submit(
         self,
-        user: User,
+        sender: Viewer,
         module: Module,
         uploads: list[File],
         ref_deps: bool,
         key: str | None = None,
-    ) -> str:
+        received_at: datetime | None = None,
+    ) -> Submission:
         """Store and queue a submission in one transaction. The same `key` gives the same one."""
+        received_at = received_at or now()
         uploads = [File(tidy_name(upload.name), upload.content) for upload in uploads]
         _refuse_past_limits(uploads)
-        submission = Submission(
-            id=secrets.token_hex(8),
-            user_id=user.id,
-            module=module.id,
-            ref_deps=ref_deps,
-            # New inputs each time, so that a table of earlier answers passes nothing.
-            seed=secrets.randbelow(2**31),
-            idempotency_key=key,
-            files=[
-                SubmittedFile(position=position, name=upload.name, content=upload.content)
-                for position, upload in enumerate(uploads)
-            ],
-        )
+        db, user = sender.db, sender.user
         try:
-            with self.sessions.begin() as session:
-                session.add(submission)
-                # A student's second waiting job goes behind everyone's first.
-                self._queue.add(session, submission.id, priority=_waiting(session, user))
-        except IntegrityError:
-            if key is None:
-                raise
-            return self._repeat(user, key, (module.id, ref_deps, uploads))
-        self._queue.wake()
-        return submission.id
-
-    def _repeat(self, user: User, key: str, request: tuple[str, bool, list[File]]) -> str:
-        with self.sessions() as session:
+            # A write, so that one person's submissions are admitted one at a time.
+            db.execute(update(User).filter_by(id=user.id).values(role=User.role))
             same_key = select(Submission).filter_by(user_id=user.id, idempotency_key=key)
-            first = session.scalars(same_key).one()
-            if (first.module, first.ref_deps, uploads_of(first)) != request:
-                raise ConflictError("This Idempotency-Key was used for a different submission.")
-            return first.id
+            if submission := db.scalar(same_key) if key else None:
+                first = (submission.module, submission.ref_deps, uploads_of(submission))
+                if first != (module.id, ref_deps, uploads):
+                    raise ConflictError("This Idempotency-Key was used for a different submission.")
+            else:
+                sender.check_may_submit(module)
+                submission = _new_submission(db, user, uploads)
+                submission.module, submission.ref_deps = module.id, ref_deps
+                submission.idempotency_key, submission.received_at = key, received_at
+                db.add(submission)
+                self.queue.add(db, submission.id, submission.priority)
+            db.commit()
+        except BaseException:
+            db.rollback()
+            raise
+        self.queue.wake()
+        return submission
 
-    def _work(self, submission_id: str) -> None:
-        self._marker.mark(submission_id)
-        for listener in self.on_done:
-            listener(submission_id)
+    def _work(self, job: str) -> None:
+        match job.split(":"):
+            case [regrades.JOB, regrade_id, position]:
+                regrades.work(self._marker, self.queue, int(regrade_id), int(position))
+            case [audits.JOB, audit_id]:
+                audits.work(self._marker, int(audit_id))
+            case _:
+                self._marker.mark(job)
+                for listener in self.on_done:
+                    listener(job)
+
+
+def _new_submission(db: Session, user: User, uploads: list[File]) -> Submission:
+    unfinished = (Submission.user_id == user.id, Submission.state != State.DONE)
+    return Submission(
+        id=secrets.token_hex(8),
+        user=user,
+        # New inputs each time, so that a table of earlier answers passes nothing.
+        seed=secrets.randbelow(2**31),
+        # A student's second waiting job goes behind everyone's first.
+        priority=db.scalars(select(func.count(Submission.id)).where(*unfinished)).one(),
+        files=[
+            SubmittedFile(position=position, name=upload.name, content=upload.content)
+            for position, upload in enumerate(uploads)
+        ],
+    )
 
 
 def _refuse_past_limits(uploads: list[File]) -> None:
     if not uploads:
-        raise UsageError("Choose a file to send.")
+        raise UsageError("Choose a file, or paste your code.")
     try:
         unpack(uploads)
     except LimitError:
         raise
     except InvalidSubmissionError:
         pass  # That is a verdict, and it is stored like any other.
-
-
-def _waiting(session: Session, user: User) -> int:
-    unfinished = (Submission.user_id == user.id, Submission.state != State.DONE)
-    return session.scalars(select(func.count(Submission.id)).where(*unfinished)).one()

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
+from sqlalchemy import func, select, tuple_
 
 from grader.classroom.tables import State, Submission, User
-from grader.errors import NotFoundError
-from grader.grading.report import Report, Status
+from grader.classroom.viewer import Viewer
+from grader.grading.report import Status
 from grader.grading.uploads import File
-from grader.reports.as_json import from_json
 
 
 @dataclass(frozen=True)
@@ -20,35 +18,30 @@ class Filter:
     state: State | None = None
 
 
-def visible_to(user: User) -> Select[Submission]:
-    everything = select(Submission)
-    return everything if user.is_staff else everything.where(Submission.user_id == user.id)
-
-
-def get(session: Session, user: User, submission_id: str) -> Submission:
-    """Another student's submission is as absent as one that never was."""
-    found = session.scalar(visible_to(user).where(Submission.id == submission_id))
-    if found is None:
-        raise NotFoundError("There is no such submission.")
-    return found
-
-
-def newest(
-    session: Session, user: User, only: Filter, limit: int, offset: int = 0
-) -> list[Submission]:
-    query = visible_to(user)
-    for name in ("module", "status", "state"):
+def newest(viewer: Viewer, only: Filter, limit: int, offset: int = 0) -> list[Submission]:
+    query = viewer.submissions().order_by(Submission.received_at.desc())
+    for name in ("module", "state"):
         if (wanted := getattr(only, name)) is not None:
             query = query.where(getattr(Submission, name) == wanted)
     if only.email is not None:
         owner = select(User.id).where(User.email == only.email.strip().lower()).scalar_subquery()
         query = query.where(Submission.user_id == owner)
-    query = query.order_by(Submission.received_at.desc(), Submission.id).limit(limit).offset(offset)
-    return list(session.scalars(query))
+    if only.status and not viewer.user.is_staff:
+        # By the status that they are shown, or the filter would tell how hidden tests went.
+        theirs = [s for s in viewer.db.scalars(query) if viewer.entry(s).status == only.status]
+        return theirs[offset : offset + limit]
+    if only.status:
+        query = query.where(Submission.status == only.status)
+    return list(viewer.db.scalars(query.limit(limit).offset(offset)))
 
 
-def report_of(submission: Submission) -> Report | None:
-    return from_json(submission.results[-1].report) if submission.state == State.DONE else None
+def place_in_queue(viewer: Viewer, submission: Submission) -> int | None:
+    """1 is next."""
+    if submission.state != State.QUEUED:
+        return None
+    turn = tuple_(Submission.priority, Submission.received_at)
+    up_to_it = turn <= (submission.priority, submission.received_at)
+    return viewer.db.scalar(select(func.count()).where(Submission.state == State.QUEUED, up_to_it))
 
 
 def uploads_of(submission: Submission) -> list[File]:

@@ -36,6 +36,15 @@ class Purpose(StrEnum):
     API = "api"
     SESSION = "session"
     SIGN_IN = "sign-in"
+    PASSWORD = "password"
+
+
+class Progress(StrEnum):
+    PASSED = "passed"
+    ASSISTED = "assisted"
+    FAILING = "failing"
+    BLOCKED = "blocked"
+    NOT_STARTED = "not started"
 
 
 def now() -> datetime:
@@ -72,11 +81,22 @@ class Table(DeclarativeBase):
 
 class User(Table):
     __tablename__ = "users"
+    __table_args__ = (Index(None, "role", "name", "email"), Index(None, "role", "section"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     email: Mapped[str] = mapped_column(String(254), unique=True)
     role: Mapped[Role]
+    name: Mapped[str] = mapped_column(String(200), default="")
+    section: Mapped[str] = mapped_column(String(200), default="")
+    student_id: Mapped[str] = mapped_column(String(200), default="")
+    canvas_id: Mapped[str] = mapped_column(String(200), default="")
+    login: Mapped[str] = mapped_column(String(254), default="")
+    password_hash: Mapped[str | None] = mapped_column(String(200))
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def shown_name(self) -> str:
+        return self.name or self.email
 
     @property
     def is_staff(self) -> bool:
@@ -92,10 +112,22 @@ class Credential(Table):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     purpose: Mapped[Purpose]
     digest: Mapped[str] = mapped_column(String(64), unique=True)
+    label: Mapped[str] = mapped_column(String(200), default="")
     created_at: Mapped[datetime] = mapped_column(default=now)
     expires_at: Mapped[datetime | None]
 
     user: Mapped[User] = relationship(lazy="joined")
+
+
+class SignInAttempt(Table):
+    """One that has not succeeded."""
+
+    __tablename__ = "sign_in_attempts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    email: Mapped[str] = mapped_column(String(254), index=True)
+    address: Mapped[str] = mapped_column(String(100), index=True)
+    at: Mapped[datetime] = mapped_column(default=now, index=True)
 
 
 class Submission(Table):
@@ -113,16 +145,19 @@ class Submission(Table):
     idempotency_key: Mapped[str | None] = mapped_column(String(200))
     received_at: Mapped[datetime] = mapped_column(default=now, index=True)
     state: Mapped[State] = mapped_column(default=State.QUEUED, index=True)
+    priority: Mapped[int] = mapped_column(default=0)
     tries: Mapped[int] = mapped_column(default=0)
 
     # The current result's, so that lists need not read reports.
     status: Mapped[Status | None]
     score: Mapped[float | None]
     assisted: Mapped[bool] = mapped_column(default=False)
+    blocked_on: Mapped[str] = mapped_column(Text, default="")
 
     user: Mapped[User] = relationship(lazy="joined")
     files: Mapped[list["SubmittedFile"]] = relationship(order_by="SubmittedFile.position")
     results: Mapped[list["Result"]] = relationship(order_by="Result.id")
+    comments: Mapped[list["Comment"]] = relationship(order_by="Comment.id")
 
 
 class SubmittedFile(Table):
@@ -137,9 +172,119 @@ class SubmittedFile(Table):
 
 
 class Result(Table):
+    """The last one counts. A regrade keeps those before it."""
+
     __tablename__ = "results"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), index=True)
     graded_at: Mapped[datetime] = mapped_column(default=now)
     report: Mapped[str] = mapped_column(Text)
+
+
+class Comment(Table):
+    __tablename__ = "comments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), index=True)
+    author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    at: Mapped[datetime] = mapped_column(default=now)
+    text: Mapped[str] = mapped_column(Text)
+
+    author: Mapped[User] = relationship(lazy="joined")
+
+
+class StoredPolicy(Table):
+    __tablename__ = "policies"
+
+    module: Mapped[str] = mapped_column(String(100), primary_key=True)
+    document: Mapped[str] = mapped_column(Text)
+
+
+class Standing(Table):
+    """One student on one module."""
+
+    __tablename__ = "standings"
+    __table_args__ = (
+        Index(None, "module", "progress", "blocked_on", "user_id"),
+        Index(None, "progress", "attempts"),
+    )
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    module: Mapped[str] = mapped_column(String(100), primary_key=True)
+    extension_days: Mapped[int] = mapped_column(default=0)
+    override: Mapped[float | None]
+    override_reason: Mapped[str] = mapped_column(Text, default="")
+
+    # Worked out from submissions and policy, so that no page has to read a whole class's work.
+    progress: Mapped[Progress] = mapped_column(default=Progress.NOT_STARTED)
+    blocked_on: Mapped[str] = mapped_column(Text, default="")
+    attempts: Mapped[int] = mapped_column(default=0)
+    grade: Mapped[float | None]
+    latest_id: Mapped[str | None] = mapped_column(ForeignKey("submissions.id"))
+    """The last submission whose tests ran."""
+
+    user: Mapped[User] = relationship()
+
+
+class Mark(Table):
+    """A test that did not pass, or a suspected mutant, in a standing's latest submission."""
+
+    __tablename__ = "marks"
+    __table_args__ = (Index(None, "module", "verdict", "name", "user_id"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    module: Mapped[str] = mapped_column(String(100), primary_key=True)
+    verdict: Mapped[str] = mapped_column(String(16), primary_key=True)
+    name: Mapped[str] = mapped_column(String(200), primary_key=True)
+
+
+class Regrade(Table):
+    __tablename__ = "regrades"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    module: Mapped[str] = mapped_column(String(100), index=True)
+    started_at: Mapped[datetime] = mapped_column(default=now)
+    total: Mapped[int] = mapped_column(default=0)
+    done: Mapped[int] = mapped_column(default=0)
+    errors: Mapped[int] = mapped_column(default=0)
+    cancelled: Mapped[bool] = mapped_column(default=False)
+
+
+class RegradeItem(Table):
+    __tablename__ = "regrade_items"
+    __table_args__ = (Index(None, "regrade_id", "moved", "position"),)
+
+    regrade_id: Mapped[int] = mapped_column(ForeignKey("regrades.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"))
+    tries: Mapped[int] = mapped_column(default=0)
+    moved: Mapped[bool] = mapped_column(default=False)
+    old_score: Mapped[float | None]
+    new_score: Mapped[float | None]
+    old_grade: Mapped[float | None]
+    new_grade: Mapped[float | None]
+
+    submission: Mapped[Submission] = relationship(lazy="joined")
+
+
+class StoredAudit(Table):
+    __tablename__ = "audits"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    module: Mapped[str] = mapped_column(String(100), index=True)
+    course_version: Mapped[str] = mapped_column(String(64))
+    document: Mapped[str | None] = mapped_column(Text)
+
+
+class LogEntry(Table):
+    """Something that a member of staff did."""
+
+    __tablename__ = "log"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=now)
+    actor_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    action: Mapped[str] = mapped_column(Text)
+
+    actor: Mapped[User] = relationship(lazy="joined")

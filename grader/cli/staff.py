@@ -1,17 +1,22 @@
 """The staff's command."""
 
 import textwrap
-from contextlib import closing
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from grader.audit.soundness import DEFAULT_SEEDS, Auditor
 from grader.cli.common import CourseOption, JsonOption, RuntimeOption, offer_image, open_pool, run
 from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
 from grader.course.loading import load_course
-from grader.errors import RuntimeUnavailableError, SandboxError
+from grader.errors import RuntimeUnavailableError, SandboxError, UsageError
 from grader.sandbox.pool import Pool
 from grader.sandbox.runtimes import image
+
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, help="Run a course.")
 users = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
@@ -22,32 +27,60 @@ app.add_typer(users, name="user")
 def serve(
     host: str = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    demo: Annotated[bool, typer.Option("--demo", help="A made-up class, kept apart.")] = False,
 ) -> None:
     """Start the site, the API and the workers. Settings are GRADER_* variables."""
     from grader.settings import read_settings
     from grader.web import server
 
     try:
-        server.serve(read_settings(), host, port, typer.echo)
+        server.serve(read_settings(), host, port, demo, typer.echo)
     except RuntimeUnavailableError as error:
         if not offer_image(error):
             raise
-        server.serve(read_settings(), host, port, typer.echo)
+        server.serve(read_settings(), host, port, demo, typer.echo)
 
 
 @users.command("add")
-def add_user(email: str, role: Literal["student", "ta", "instructor"] = "student") -> None:
+def add_user(
+    email: str, role: Literal["student", "ta", "instructor"] = "student", name: str = ""
+) -> None:
     """Add a user. The last line of output is their API token, which is shown only this once."""
+    from grader.classroom import people
+    from grader.classroom.tables import Purpose, Role
+
+    with _database() as session:
+        user = people.add_user(session, email, Role(role), name)
+        link, token = (
+            people.issue(session, user, kind) for kind in (Purpose.PASSWORD, Purpose.API)
+        )
+    typer.echo(f"Added {email} as {role}. They can set a password on the site, at /welcome/{link}")
+    typer.echo(f"Their API token:\n{token}")
+
+
+@users.command("link")
+def make_link(email: str) -> None:
+    """Print the path of a single-use link at which a user sets a new password."""
+    from grader.classroom import people
+    from grader.classroom.tables import Purpose
+
+    with _database() as session:
+        user = people.find_user(session, email)
+        if user is None:
+            raise UsageError(f"There is no user {email}.")
+        link = people.issue(session, user, Purpose.PASSWORD)
+    typer.echo(f"/welcome/{link}")
+
+
+@contextmanager
+def _database() -> Iterator["Session"]:
     from sqlalchemy.orm import Session
 
-    from grader.classroom import people
     from grader.classroom.database import open_database
-    from grader.classroom.tables import Purpose, Role
     from grader.settings import read_settings
 
     with Session(open_database(read_settings())) as session, session.begin():
-        token = people.issue(session, people.add_user(session, email, Role(role)), Purpose.API)
-    typer.echo(f"Added {email} as {role}. Their API token:\n{token}")
+        yield session
 
 
 @app.command()
@@ -59,12 +92,13 @@ def audit(
     as_json: JsonOption = False,
     form: Annotated[Literal["terminal", "json", "stryker"], typer.Option("--format")] = "terminal",
     output: OutputOption = None,
-    seeds: Annotated[int, typer.Option(min=1, help="How many the reference must pass on.")] = 20,
+    seeds: Annotated[
+        int, typer.Option(min=1, help="How many the reference must pass on.")
+    ] = DEFAULT_SEEDS,
     cache: Annotated[bool, typer.Option(help="Use what earlier audits found.")] = True,
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Prove a catalog with mutants. Exits with 0 only if it is sound."""
-    from grader.audit.soundness import Auditor
     from grader.reports.mutants import audit_document, audit_lines
     from grader.reports.stryker import stryker_document
 
@@ -96,7 +130,7 @@ def doctor(runtime: RuntimeOption = "auto") -> None:
         try:
             with closing(Pool.tested(kind())) as pool:
                 holds = examine(pool)
-        except (RuntimeUnavailableError, SandboxError) as error:
+        except (RuntimeUnavailableError, SandboxError, UsageError) as error:
             typer.echo(textwrap.indent(f"unavailable: {error}", "  "))
             continue
         for guard, problem in holds.items():

@@ -47,6 +47,8 @@ class _Loader:
         if not ids:
             raise CourseError(f"{self._folder} is no course: it has no reference/*/module.toml.")
         modules = {module_id: self._module(module_id, manifest) for module_id in ids}
+        for required in manifest.milestones.values():
+            self._check_known("reference/course.toml", required, modules)
         public = {f"_lib/{name}": code for name, code in self._under("reference/_lib").items()}
         version = hashlib.sha256(msgspec.msgpack.encode(self._files)).hexdigest()[:8]
         return Course(manifest, version, self._in_order(modules), public)

@@ -13,6 +13,7 @@ class CourseManifest(_Strict, frozen=True):
     title: str = "Course"
     extended_tests: bool = True
     by_value: dict[str, tuple[str, ...]] = {}
+    milestones: dict[str, tuple[str, ...]] = {}
 
 
 class TestSettings(_Strict, frozen=True):

@@ -141,3 +141,5 @@ class Report:
     mutation: MutationScore | None = None
     notes: list[str] = field(default_factory=list)
     printed_at_import: str = ""
+    hidden_tests: int = 0
+    """How many tests this reader is not shown. Status and score then leave them out."""

@@ -26,8 +26,12 @@ class _Layout:
     def report(self, report: Report) -> Iterator[Text]:
         verdict = Text(headline(report), f"bold {_STATUS_STYLES.get(report.status, 'red')}")
         yield verdict
-        for sentence in (report.message, *dependency_lines(report, "add --ref-deps")):
+        for sentence in (report.message, *dependency_lines(report)):
             yield from self._prose(sentence)
+        if report.blocked_on:
+            yield from self._prose(
+                "Pass that first, or add --ref-deps to go on with the reference."
+            )
         for note in report.notes:
             yield from self._prose(f"Note: {note}", style="dim")
         if report.runtime == "process":

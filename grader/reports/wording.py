@@ -11,14 +11,14 @@ def headline(report: Report) -> str:
     if not report.tests:
         return start
     passed = sum(test.verdict == Verdict.PASSED for test in report.tests)
+    tests = "visible tests" if report.hidden_tests else "tests"
     assisted = " (assisted)" if report.assisted else ""
-    return (
-        f"{start}{assisted}: {passed} of {len(report.tests)} tests passed, score {report.score:.0%}"
-    )
+    tally = f"{passed} of {len(report.tests)} {tests} passed"
+    return f"{start}{assisted}: {tally}, score {report.score:.0%}"
 
 
-def dependency_lines(report: Report, to_use_reference: str) -> list[str]:
-    """What became of each dependency that is not simply the student's own, and how to go on."""
+def dependency_lines(report: Report) -> list[str]:
+    """What became of each dependency that is not simply the student's own."""
     lines = []
     for used in report.dependencies:
         state = f"is failing. {used.detail}" if used.detail else "is missing."
@@ -28,9 +28,6 @@ def dependency_lines(report: Report, to_use_reference: str) -> list[str]:
             lines.append(f"The reference stood in for {used.module}, since {used.file} {state}")
         elif used.source == "stored":
             lines.append(f"{used.module} ({used.file}) is from your pass {used.detail}.")
-    if report.blocked_on:
-        modules = " and ".join(blocker.module for blocker in report.blocked_on)
-        lines.append(f"Pass {modules} first, or {to_use_reference} to go on with the reference.")
     return lines
 
 

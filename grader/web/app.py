@@ -13,7 +13,7 @@ from grader.web.guards import Guards
 from grader.web.waiting import WaitingRoom
 
 
-def create_app(classroom: Classroom) -> FastAPI:
+def create_app(classroom: Classroom, is_demo: bool = False) -> FastAPI:
     """The app closes the classroom when it stops."""
 
     @asynccontextmanager
@@ -22,7 +22,7 @@ def create_app(classroom: Classroom) -> FastAPI:
         await run_in_threadpool(classroom.close)
 
     app = FastAPIOffline(title="Mutation grader", version="1", redoc_url=None, lifespan=lifespan)
-    app.state.classroom = classroom
+    app.state.classroom, app.state.is_demo = classroom, is_demo
     app.add_middleware(Guards)
     problems.install(app)
     app.include_router(api.router)

@@ -5,16 +5,25 @@ import hmac
 from collections.abc import Iterator
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy.orm import Session
 
-from grader.classroom import people
+from grader.classroom import decisions, people
 from grader.classroom.service import Classroom
-from grader.classroom.tables import Purpose, User
+from grader.classroom.tables import Purpose, Role, Submission, User
+from grader.classroom.viewer import Viewer
 from grader.course.model import Module
+from grader.errors import ForbiddenError
 
 SESSION_COOKIE = "grader_session"
+
+RowId = Annotated[int, Path(ge=1, lt=2**31)]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def is_api(request: Request) -> bool:
+    return request.url.path.startswith("/api/")
 
 
 async def _classroom(request: Request) -> Classroom:
@@ -26,62 +35,83 @@ Room = Annotated[Classroom, Depends(_classroom)]
 
 
 def _database(room: Room) -> Iterator[Session]:
-    with room.sessions.begin() as session:
+    # Whatever writes commits by itself, so that no lock is held while a thread is waited for.
+    with room.sessions() as session:
         yield session
 
 
-# It commits before the answer is sent, so that what is acknowledged is stored.
-Db = Annotated[Session, Depends(_database, scope="function")]
-
-
-async def _module(module: str, room: Room) -> Module:
-    return room.course.module(module)
-
-
-NamedModule = Annotated[Module, Depends(_module)]
-
-
-def _token_holder(
-    room: Room,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
-) -> User:
-    with room.sessions() as session:
-        user = people.identify(session, bearer.credentials, Purpose.API) if bearer else None
-    if user is None:
-        problem = "This API token is not valid." if bearer else "The API token is missing."
-        detail = f"{problem} Send the header `Authorization: Bearer TOKEN`."
-        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
-    return user
-
-
-Caller = Annotated[User, Depends(_token_holder)]
+Db = Annotated[Session, Depends(_database)]
 
 
 def csrf_token(request: Request) -> str:
     """Only a page that was served to this session can know it."""
     secret = request.cookies.get(SESSION_COOKIE, "")
-    return hmac.new(secret.encode(), b"csrf", hashlib.sha256).hexdigest()
+    return hmac.new(secret.encode(errors="replace"), b"csrf", hashlib.sha256).hexdigest()
 
 
-async def _check_form(request: Request) -> None:
-    if request.method == "POST":
-        sent = str((await request.form()).get("csrf"))
-        if not hmac.compare_digest(sent.encode(errors="replace"), csrf_token(request).encode()):
-            raise HTTPException(403, "This form has expired. Go back, reload it and try again.")
+async def _form_is_ours(request: Request, bearer: Bearer) -> bool:
+    if request.method == "GET" or bearer or is_api(request):
+        return True
+    sent = str((await request.form()).get("csrf"))
+    return hmac.compare_digest(sent.encode(errors="replace"), csrf_token(request).encode())
 
 
-def _session_holder(request: Request, room: Room) -> User:
-    with room.sessions() as session:
-        user = people.identify(session, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
+def _viewer(
+    request: Request,
+    room: Room,
+    db: Db,
+    bearer: Bearer,
+    form_is_ours: Annotated[bool, Depends(_form_is_ours)],
+) -> Viewer:
+    """The API takes only tokens. Pages take sessions too."""
+    if bearer:
+        user = people.identify(db, bearer.credentials, Purpose.API)
+    elif is_api(request):
+        user = None
+    else:
+        user = people.identify(db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
     if user is None:
-        raise HTTPException(401, "You are not signed in.")
-    request.state.user = user
-    return user
+        problem = "This API token is not valid." if bearer else "The API token is missing."
+        detail = f"{problem} Send the header `Authorization: Bearer TOKEN`."
+        raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+    # The role apart, since an error page is made after the session has let go of the user.
+    request.state.user, request.state.role = user, user.role
+    if not form_is_ours:
+        raise ForbiddenError("This form has expired. Go back, reload it and try again.")
+    return room.viewer(db, user)
 
 
-async def _visitor(request: Request, user: Annotated[User, Depends(_session_holder)]) -> User:
-    await _check_form(request)
-    return user
+Me = Annotated[Viewer, Depends(_viewer)]
 
 
-Visitor = Annotated[User, Depends(_visitor)]
+async def _staff(me: Me) -> Viewer:
+    if not me.user.is_staff:
+        raise ForbiddenError("This is for the course's staff.")
+    return me
+
+
+async def _instructor(me: Me) -> Viewer:
+    if me.user.role != Role.INSTRUCTOR:
+        raise ForbiddenError("This is for instructors.")
+    return me
+
+
+Staff = Annotated[Viewer, Depends(_staff)]
+Instructor = Annotated[Viewer, Depends(_instructor)]
+
+
+def _module(module: str, me: Me) -> Module:
+    return me.module(module)
+
+
+def _submission(submission_id: str, me: Me) -> Submission:
+    return me.submission(submission_id)
+
+
+def _person(user_id: RowId, staff: Staff) -> User:
+    return decisions.person(staff, user_id)
+
+
+NamedModule = Annotated[Module, Depends(_module)]
+NamedSubmission = Annotated[Submission, Depends(_submission)]
+NamedPerson = Annotated[User, Depends(_person)]

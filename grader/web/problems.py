@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -10,10 +11,18 @@ from fastapi.responses import JSONResponse
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from grader.errors import ConflictError, LimitError, NotFoundError, UsageError
+from grader.errors import (
+    ConflictError,
+    ForbiddenError,
+    LimitError,
+    NotFoundError,
+    TooSoonError,
+    UsageError,
+)
 from grader.sandbox.guest.text import clean
+from grader.web.context import is_api
 from grader.web.documents import Problem
-from grader.web.rendering import render
+from grader.web.rendering import redirect, render
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -24,15 +33,25 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
     }
 }
 
-_STATUSES = {LimitError: 413, NotFoundError: 404, ConflictError: 409, UsageError: 422}
+_STATUSES = {
+    ForbiddenError: 403,
+    TooSoonError: 429,
+    LimitError: 413,
+    NotFoundError: 404,
+    ConflictError: 409,
+    UsageError: 422,
+}
 
 
 def problem(
     request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None
 ) -> Response:
     document = Problem(title=HTTPStatus(status).phrase, status=status, detail=clean(detail))
-    if request.url.path.startswith("/api/"):
+    if is_api(request):
         return JSONResponse(document.model_dump(), status, headers, MEDIA_TYPE)
+    if status == 401:
+        then = request.url.path if request.method == "GET" else "/"
+        return redirect(f"/sign-in?{urlencode({'then': then})}")
     page = render(request, "problem.html", status=status, problem=document)
     page.headers.update(headers or {})
     return page
@@ -53,7 +72,8 @@ async def _translate(request: Request, error: Exception) -> Response:
         case OperationalError():
             detail = "The database cannot be used just now, and nothing was stored. Try again."
             return problem(request, 503, detail, {"Retry-After": "10"})
+    wait = {"Retry-After": f"{error.seconds:.0f}"} if isinstance(error, TooSoonError) else {}
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
-            return problem(request, status, str(error))
+            return problem(request, status, str(error), wait)
     return problem(request, 500, "The grader failed, through no fault of yours. Try again.")

@@ -5,23 +5,40 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from grader.reports import wording
+from grader.web import presenting
 from grader.web.context import csrf_token
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("grader.web"),
     autoescape=True,
+    auto_reload=False,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["wording"] = wording
+_TEMPLATES.globals.update(wording=wording, show=presenting)
+_TEMPLATES.filters["percent"] = presenting.percent
+
+# What a form's redirect may ask the next page to say.
+_DONE = {
+    "saved": "Saved.",
+    "revoked": "Revoked.",
+    "added": "Added. Make a link below to invite them.",
+    "imported": "The roster is imported. Invitation links are below.",
+}
 
 
 def render(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
+    classroom = request.app.state.classroom
     page = _TEMPLATES.get_template(template).render(
-        course=request.app.state.classroom.course,
+        course=classroom.course,
+        zone=classroom.settings.timezone,
+        is_demo=request.app.state.is_demo,
+        url=request.url,
         user=getattr(request.state, "user", None),
+        role=getattr(request.state, "role", None),
         csrf=csrf_token(request),
+        done=_DONE.get(request.query_params.get("done", "")),
         **context,
     )
     return HTMLResponse(page, status)

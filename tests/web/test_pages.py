@@ -1,34 +1,163 @@
+"""Whole journeys, in a real browser."""
+
+import csv
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import SAMPLES
+from tests.server import Server
+from tests.support import DATA, QR, SAMPLES, copy_course, eventually
+from tests.web.toy import BASE, send_base
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
-def send(page, url, *paths, ref_deps=False):
-    page.goto(url)
-    form = page.get_by_role("form", name="M03.3")
-    form.locator("input[type=file]").set_input_files(paths)
-    form.get_by_role("checkbox").set_checked(ref_deps)
-    form.get_by_role("button", name="Grade").click()
+def new_page(browser, **options):
+    """A page that fails its test on any script error or breach of the content policy."""
+    page = browser.new_context(**options).new_page()
+    page.complaints = []
+    page.on("pageerror", lambda error: page.complaints.append(error))
+    page.on("console", lambda line: line.type == "error" and page.complaints.append(line.text))
+    return page
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+
+
+def accept(page, link):
+    page.goto(link)
+    page.get_by_label("Choose a password").fill("a long enough one")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Modules")
+
+
+def send(page, *paths):
+    page.locator("input[type=file]").set_input_files(paths)
+    click(page, "Grade it")
 
 
 @pytest.mark.parametrize("javascript", [True, False])
-def test_a_student_signs_in_sends_a_file_and_reads_the_verdicts(server, browser, javascript):
-    page = browser.new_context(java_script_enabled=javascript).new_page()
-    page.goto(server.url)
-    page.get_by_label("Your token").fill(server.add_user(f"page{javascript}@example.edu"))
-    page.get_by_role("button", name="Sign in").click()
-    send(page, server.url, SAMPLES / "blocked/qr.py")
+def test_a_student_goes_from_invitation_to_a_pass(server, browser, javascript):
+    page = new_page(browser, java_script_enabled=javascript)
+    accept(
+        page, server.instructor.post(f"/api/v1/people/{server.new_client().id}/link").json()["url"]
+    )
+    click(page, "Householder QR", "link")
+    expect(page.locator("math mfrac").first).to_be_visible()
+    with page.expect_download() as stub:
+        click(page, "Download the stub", "link")
+    assert "raise NotImplementedError" in stub.value.path().read_text()
+
+    loads = []
+    page.on("load", lambda _: loads.append(page.url))
+    send(page, SAMPLES / "wrong/qr.py")
     expect(page.locator("h1")).to_have_text("BLOCKED M03.3 needs M07.0")
-    send(page, server.url, SAMPLES / "wrong/qr.py", ref_deps=True)
+    assert len(loads) == 1 or not javascript
+    click(page, "Grade again with the reference")
+    expect(page.locator("h1")).to_contain_text("FAIL M03.3 (assisted)")
     expect(page.get_by_role("heading", name="A zero pivot has no sign")).to_be_visible()
+    expect(page.get_by_role("table", name="A", exact=True).first.locator("td")).to_have_text(
+        ["0", "1"]
+    )
+
+    page.goto(f"{server.url}/modules/M07.0")
+    send(page, SAMPLES / "correct/rv.py")
+    expect(page.locator("h1")).to_contain_text("PASS M07.0")
+    page.goto(f"{server.url}/modules/M03.3")
+    page.get_by_text("Or paste it").click()
+    page.get_by_label("The code of qr.py").fill((SAMPLES / "correct/qr.py").read_text())
+    click(page, "Grade it")
+    expect(page.locator("h1")).to_contain_text(f"PASS M03.3: {len(QR.tests)} of")
+    click(page, "Changes since the attempt before", "link")
+    expect(page.locator(".diff .bad")).to_have_text("-    sign = np.sign(x[0])")
+    assert page.complaints == []
 
 
-def test_the_printed_link_works_once_and_forms_need_their_token(server):
+def test_a_dropped_file_is_graded_and_its_failing_line_marked(toy, browser):
+    page = new_page(browser)
+    accept(page, toy.instructor.post(f"/api/v1/people/{toy.new_client().id}/link").json()["url"])
+    expect(page.get_by_text("Milestone first: 0 of 2")).to_be_visible()
+    page.goto(f"{toy.url}/modules/base")
+    dropped = page.evaluate_handle(
+        """code => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([code], "base (1).py"));
+            return transfer;
+        }""",
+        "def split(text):\n    return text.splitt()\n",
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
+    click(page, "Grade it")
+    expect(page.locator("mark")).to_have_text("    return text.splitt()")
+
+
+def test_an_instructor_goes_from_roster_to_regrade_and_export(pool, browser, tmp_path, request):
+    course = copy_course(tmp_path / "course", DATA / "toy_course")
+    server = Server(tmp_path, GRADER_COURSE=course, GRADER_TIMEZONE="America/Chicago")
+    request.addfinalizer(server.stop)
+    page = new_page(browser)
+    page.goto(server.link)
+    click(page, "People", "link")
+    page.locator("input[type=file]").set_input_files(DATA / "rosters/canvas.csv")
+    click(page, "Preview")
+    expect(page.get_by_role("row", name="Müller")).to_contain_text("00123")
+    click(page, "Import 2 students")
+    with page.expect_download() as invitations:
+        click(page, "Download invitation links")
+    _, sam, zoe = csv.reader(invitations.value.path().read_text("utf-8-sig").splitlines())
+
+    zoes_page = new_page(browser)
+    accept(zoes_page, zoe[2])
+    zoes_page.goto(f"{server.url}/account")
+    click(zoes_page, "Make a token")
+    zoes_client = server.client(zoes_page.locator(".notice code").inner_text())
+    send_base(zoes_client, BASE.replace(b"split()", b"split('  ')"))
+
+    page.goto(f"{server.url}/dashboard/modules/base/policy")
+    page.get_by_label("Deadline (empty").fill("2099-07-01T23:59")
+    click(page, "Save the policy")
+    zoes_page.goto(server.url)
+    expect(
+        zoes_page.get_by_text("Due Wed 01 Jul 2099, 23:59 (America/Chicago, UTC-05:00)")
+    ).to_be_visible()
+
+    server.stop()
+    with (course / "reference/base/test_base.py").open("a") as catalog:
+        catalog.write('\n\ndef test_tabs():\n    assert split("a\\tb") == ["a", "b"]\n')
+    server.start()
+    page.goto(f"{server.url}/dashboard/modules/base/catalog")
+    click(page, "Regrade everyone")
+    expect(page.locator("h1")).to_have_text("Regrade of base: finished")
+    expect(page.get_by_role("row", name="zoe@example.edu")).to_contain_text("100% → 50%")
+    click(page, "100% → 50%", "link")
+    expect(page.get_by_text("Before a regrade")).to_contain_text("PASS base")
+    page.get_by_label("Write to the student").fill("Think about tabs.")
+    click(page, "Add comment")
+    zoes_page.goto(page.url)
+    expect(zoes_page.get_by_text("Think about tabs.")).to_be_visible()
+
+    page.goto(f"{server.url}/dashboard/people?q={sam[0]}")
+    click(page, "O'Neil", "link")
+    base = page.get_by_role("region", name="base", exact=True)
+    base.get_by_text("Extend, override or regrade").click()
+    base.get_by_label("Override").fill("80")
+    base.get_by_label("Reason").fill("Handed in on paper")
+    click(base, "Save")
+    click(page, "Dashboard", "link")
+    with page.expect_download() as gradebook:
+        click(page, "Gradebook for Canvas", "link")
+    assert gradebook.value.path().read_text("utf-8-sig").splitlines()[2:] == [
+        '"Müller, Zoë",501,00123,zoe@example.edu,Lab A,50.00,',
+        '"O\'Neil, Sam",502,00456,sam@example.edu,Lab B,80.00,',
+    ]
+    assert page.complaints == zoes_page.complaints == []
+
+
+def test_the_demo_is_labelled_kept_apart_and_really_graded(pool, tmp_path, request):
+    server = Server(tmp_path, "--demo", GRADER_COURSE=DATA / "toy_course")
+    request.addfinalizer(lambda: server.stop(kill=True))
     visitor = server.client()
-    assert visitor.get(server.link, follow_redirects=True).status_code == 200
-    assert server.client().get(server.link).status_code == 404
-    forged = visitor.post("/submissions", data={"module": "M03.3"}, files={"files": ("qr.py", b"")})
-    assert forged.status_code == 403
+    assert "these students are made up" in visitor.get(server.link, follow_redirects=True).text
+    assert [path.name for path in tmp_path.iterdir()] == ["demo"]
+    eventually(lambda: "PASS" in visitor.get("/submissions?state=done").text)

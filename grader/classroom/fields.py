@@ -1,0 +1,23 @@
+"""What people type, as forms and JSON both deliver it."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, StringConstraints, model_validator
+
+from grader.sandbox.guest.text import clean
+
+MAX_TEXT_CHARS = 4000
+
+_Clean = AfterValidator(lambda text: clean(text, MAX_TEXT_CHARS))
+
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200), _Clean]
+Prose = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_CHARS), _Clean]
+
+
+class Input(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, values: Any) -> Any:
+        if isinstance(values, dict):
+            return {name: value for name, value in values.items() if value != ""}
+        return values

@@ -1,0 +1,68 @@
+"""A report with some of it held back."""
+
+from collections.abc import Collection
+from dataclasses import fields, replace
+
+from grader.grading.report import Failure, Finding, Report, Status, TestResult
+from grader.sandbox.outcomes import Verdict
+
+
+def without_verdicts(report: Report) -> Report:
+    note = "Attempts are limited and this one was free, so it shows no verdicts."
+    return replace(
+        report,
+        score=0.0,
+        findings=[],
+        tests=[],
+        mutants=[],
+        mutation=None,
+        violations=[],
+        printed_at_import="",
+        notes=[note],
+    )
+
+
+def without_tests(report: Report, hidden: Collection[str]) -> Report:
+    """As if the hidden tests had not run: status, score and diagnosis follow from the rest."""
+    shown = {test.name: test for test in report.tests if test.name not in hidden}
+    if len(shown) == len(report.tests):
+        return report
+    findings = [kept for finding in report.findings if (kept := _within(finding, shown))]
+    passed = [test for test in shown.values() if test.verdict == Verdict.PASSED]
+    points = sum(test.points for test in shown.values())
+    status = report.status
+    if status == Status.FAIL and len(passed) == len(shown) and not findings:
+        status = Status.PASS
+    return replace(
+        report,
+        status=status,
+        score=sum(test.points for test in passed) / points
+        if points and not report.violations
+        else 0,
+        findings=findings,
+        tests=list(shown.values()),
+        mutants=[row for row in report.mutants if any(row.id == f.mutant for f in findings)],
+        hidden_tests=len(report.tests) - len(shown),
+    )
+
+
+def without_details_of(report: Report, modules: Collection[str]) -> Report:
+    """A failing dependency's first problem is a verdict on that module."""
+    dependencies = [
+        replace(used, detail="Submit it by itself to see why.")
+        if used.module in modules and used.detail and used.source != "stored"
+        else used
+        for used in report.dependencies
+    ]
+    return replace(report, dependencies=dependencies)
+
+
+def _within(finding: Finding, shown: dict[str, TestResult]) -> Finding | None:
+    tests = [name for name in finding.tests if name in shown]
+    if not tests:
+        return None if finding.tests or finding.mutant else finding
+    if finding.mutant or tests == finding.tests:
+        return replace(finding, tests=tests)
+    # Its title and evidence may be a hidden test's.
+    failure = {field.name: getattr(shown[tests[0]], field.name) for field in fields(Failure)}
+    return replace(finding, **failure, title=f"{tests[0]} did not pass", tests=tests)

@@ -1,0 +1,56 @@
+from fastapi import APIRouter, Request
+
+from grader.classroom import passwords, people
+from grader.classroom.fields import Input, Line
+from grader.classroom.tables import Purpose
+from grader.errors import ForbiddenError
+from grader.web.context import Me, RowId
+from grader.web.documents import Access, Account, Person, Secret
+
+router = APIRouter(prefix="/me")
+
+
+class NewToken(Input):
+    label: Line = ""
+
+
+class NewPassword(Input):
+    current: str = ""
+    password: str = ""
+
+
+def address_of(request: Request) -> str:
+    return request.client.host[:100] if request.client else ""
+
+
+@router.get("")
+def get_account(me: Me) -> Account:
+    access = [Access.model_validate(row) for row in people.sessions_and_tokens(me.db, me.user)]
+    return Account(**dict(Person.model_validate(me.user)), access=access)
+
+
+@router.post("/tokens", status_code=201)
+def make_token(me: Me, new: NewToken) -> Secret:
+    """The token is shown only this once."""
+    secret = people.issue(me.db, me.user, Purpose.API, new.label)
+    me.db.commit()
+    return Secret(secret=secret)
+
+
+@router.delete("/access/{access_id}", status_code=204)
+def revoke(me: Me, access_id: RowId) -> None:
+    """End one of your sessions or tokens."""
+    people.revoke(me.db, me.user, access_id)
+    me.db.commit()
+
+
+@router.put("/password", status_code=204)
+def change_password(me: Me, request: Request, new: NewPassword) -> None:
+    """Ends all your sessions. `current` is needed if you have a password."""
+    user = me.user
+    if user.password_hash and not passwords.authenticate(
+        me.db, user.email, new.current, address_of(request)
+    ):
+        raise ForbiddenError("Your current password is not right.")
+    passwords.change(me.db, user, new.password)
+    me.db.commit()

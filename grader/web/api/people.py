@@ -1,0 +1,90 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, UploadFile
+from pydantic import Field
+
+from grader.classroom import decisions, gradebook, insight, roster
+from grader.classroom.fields import Input
+from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
+from grader.web.documents import Document, Person, PersonDetail
+from grader.web.downloads import CsvDownload
+
+router = APIRouter()
+
+
+class RosterChanges(Input):
+    people: Annotated[list[roster.Listed], Field(max_length=roster.MAX_PEOPLE)]
+
+
+class RosterPreview(RosterChanges):
+    changes: dict[str, str]
+    problems: list[str]
+
+
+class Link(Document):
+    url: str
+
+
+@router.get("/people")
+def list_people(staff: Staff, only: Annotated[insight.Selection, Query()]) -> insight.People:
+    return insight.people(staff, only)
+
+
+@router.post("/people", status_code=201)
+def add_person(staff: Instructor, new: decisions.NewPerson) -> Person:
+    return Person.model_validate(decisions.add_person(staff, new))
+
+
+@router.get("/people/{user_id}")
+def get_person(staff: Staff, person: NamedPerson) -> PersonDetail:
+    return PersonDetail.of(staff, person)
+
+
+@router.put("/people/{user_id}/modules/{module}", status_code=204)
+def adjust(
+    staff: Staff, person: NamedPerson, target: NamedModule, adjustment: decisions.Adjustment
+) -> None:
+    """Replaces the student's extension and override on this module."""
+    decisions.adjust(staff, person, target, adjustment)
+
+
+@router.post("/people/{user_id}/link", status_code=201)
+def make_link(staff: Instructor, person: NamedPerson, request: Request) -> Link:
+    """A single-use link for setting a password: an invitation or a reset."""
+    ((_, secret),) = decisions.invite(staff, person)
+    return Link(url=_url(request, secret))
+
+
+@router.delete("/people/{user_id}/access", status_code=204)
+def lock_out(staff: Instructor, person: NamedPerson) -> None:
+    """Revoke someone's password, sessions, tokens and links. Their work stays."""
+    decisions.lock_out(staff, person)
+
+
+@router.post("/invitations.csv", response_class=CsvDownload)
+def invite_all(staff: Instructor, request: Request) -> CsvDownload:
+    """A new link for each student without a password. Their earlier links stop working."""
+    rows = [
+        [user.email, user.name, _url(request, secret)] for user, secret in decisions.invite(staff)
+    ]
+    return CsvDownload(gradebook.spreadsheet([["Email", "Name", "Link"], *rows]), "invitations.csv")
+
+
+@router.post("/roster/preview")
+def preview_roster(
+    staff: Instructor, file: UploadFile, domain: Annotated[str, Form(max_length=100)] = ""
+) -> RosterPreview:
+    """Read a class list, and change nothing. `domain` turns user names into email addresses."""
+    read = roster.read_roster(file.file.read(), domain)
+    changes = roster.changes(staff, read.people, apply=False)
+    return RosterPreview(people=read.people, changes=changes, problems=read.problems)
+
+
+@router.post("/roster")
+def import_roster(staff: Instructor, accepted: RosterChanges) -> dict[str, str]:
+    """Takes a preview's `people`."""
+    return roster.changes(staff, accepted.people, apply=True)
+
+
+def _url(request: Request, secret: str) -> str:
+    return f"{request.base_url}welcome/{secret}"

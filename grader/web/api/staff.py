@@ -1,0 +1,113 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from sqlalchemy import select
+
+from grader.classroom import audits, decisions, gradebook, insight, people, regrades
+from grader.classroom.policy import Policy
+from grader.classroom.tables import LogEntry
+from grader.errors import NotFoundError
+from grader.web.api.work import Offset
+from grader.web.context import Instructor, NamedModule, NamedSubmission, Room, RowId, Staff
+from grader.web.documents import LogLine, Move, RegradeDetail, RegradeDocument
+from grader.web.downloads import CsvDownload
+
+router = APIRouter()
+
+
+@router.get("/overview")
+def get_overview(staff: Staff, section: str = "") -> insight.Overview:
+    return insight.overview(staff, section)
+
+
+@router.get("/gradebook.csv", response_class=CsvDownload)
+def get_gradebook(
+    staff: Staff, form: Annotated[Literal["plain", "canvas"], Query(alias="format")] = "plain"
+) -> CsvDownload:
+    """Grades in percent, after late penalties and overrides."""
+    content = gradebook.for_canvas(staff) if form == "canvas" else gradebook.plain(staff)
+    staff.record(f"exported the gradebook ({form})")
+    return CsvDownload(content, f"gradebook-{form}.csv")
+
+
+@router.get("/log")
+def get_log(staff: Staff, offset: Offset = 0) -> list[LogLine]:
+    """What staff have done, newest first, 50 at a time."""
+    query = select(LogEntry).order_by(LogEntry.id.desc()).limit(insight.PAGE_SIZE).offset(offset)
+    return [LogLine(at=e.at, email=e.actor.email, action=e.action) for e in staff.db.scalars(query)]
+
+
+@router.get("/modules/{module}/rates")
+def get_rates(staff: Staff, target: NamedModule, section: str = "") -> insight.Rates:
+    """How many students pass each test, and how many show each mutant's mistake."""
+    return insight.rates(staff, target, section)
+
+
+@router.get("/modules/{module}/students")
+def list_students(
+    staff: Staff, target: NamedModule, only: Annotated[insight.Selection, Query()]
+) -> insight.People:
+    """The heat map's rows."""
+    return insight.people(staff, only, target)
+
+
+@router.get("/modules/{module}/policy")
+def get_policy(staff: Staff, target: NamedModule) -> Policy:
+    return staff.policy(target.id)
+
+
+@router.put("/modules/{module}/policy")
+def set_policy(staff: Instructor, target: NamedModule, policy: Policy) -> Policy:
+    """Replaces the whole policy, and works every grade out again."""
+    return decisions.set_policy(staff, target, policy)
+
+
+@router.get("/modules/{module}/audit")
+def get_audit(staff: Staff, target: NamedModule) -> audits.AuditSummary | None:
+    return audits.latest(staff, target)
+
+
+@router.post("/modules/{module}/audit", status_code=202)
+def start_audit(staff: Staff, target: NamedModule, room: Room) -> audits.AuditSummary | None:
+    audits.start(staff, room.queue, target)
+    return audits.latest(staff, target)
+
+
+@router.post("/modules/{module}/regrades", status_code=201)
+def start_regrade(
+    staff: Staff, target: NamedModule, room: Room, email: str | None = None
+) -> RegradeDocument:
+    """Grade one student's submissions again, or everyone's, behind live work."""
+    student = people.find_user(staff.db, email) if email else None
+    if email and student is None:
+        raise NotFoundError("There is no such person.")
+    return RegradeDocument.model_validate(regrades.start(staff, room.queue, target, student))
+
+
+@router.get("/modules/{module}/regrades")
+def list_regrades(staff: Staff, target: NamedModule) -> list[RegradeDocument]:
+    """The last ten."""
+    return [RegradeDocument.model_validate(regrade) for regrade in regrades.recent(staff, target)]
+
+
+@router.get("/regrades/{regrade_id}")
+def get_regrade(staff: Staff, regrade_id: RowId, offset: Offset = 0) -> RegradeDetail:
+    regrade, limit = regrades.get(staff, regrade_id), insight.PAGE_SIZE
+    items = regrades.moved(staff, regrade, limit + 1, offset)
+    return RegradeDetail(
+        **dict(RegradeDocument.model_validate(regrade)),
+        moved=[Move(**vars(item), email=item.submission.user.email) for item in items[:limit]],
+        next_offset=offset + limit if len(items) > limit else None,
+    )
+
+
+@router.delete("/regrades/{regrade_id}", status_code=204)
+def cancel_regrade(staff: Staff, regrade_id: RowId) -> None:
+    """What has been regraded so far stays so."""
+    regrades.cancel(staff, regrades.get(staff, regrade_id))
+
+
+@router.post("/submissions/{submission_id}/comments", status_code=204)
+def comment(staff: Staff, submission: NamedSubmission, new: decisions.NewComment) -> None:
+    """The student can read it."""
+    decisions.comment(staff, submission, new)

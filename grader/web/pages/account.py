@@ -1,0 +1,119 @@
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+from sqlalchemy.orm import Session
+
+from grader.classroom import passwords, people
+from grader.classroom.tables import Purpose, User
+from grader.errors import ForbiddenError, NotFoundError
+from grader.web.api import account as api
+from grader.web.context import SESSION_COOKIE, Db, Me, RowId
+from grader.web.rendering import redirect, render
+
+router = APIRouter()
+
+Typed = Annotated[str, Form()]
+
+_SPENT = "This link has been used or has expired. Ask the course's staff for a new one."
+
+
+async def _from_our_page(request: Request) -> None:
+    """Before there is a session to tie a token to, the browser's own word has to do."""
+    origin = request.headers.get("Origin", str(request.base_url))
+    same_host = origin.partition("://")[2].rstrip("/") == request.url.netloc
+    if request.headers.get("Sec-Fetch-Site", "same-origin" if same_host else "") != "same-origin":
+        raise ForbiddenError("Sign in from this site's own page.")
+
+
+@router.get("/sign-in")
+def sign_in_form(request: Request, then: str = "/") -> Response:
+    return render(request, "sign_in.html", then=then, email="", complaint="")
+
+
+@router.post("/sign-in", dependencies=[Depends(_from_our_page)])
+def sign_in(
+    request: Request, db: Db, email: Typed = "", password: Typed = "", then: Typed = "/"
+) -> Response:
+    if user := passwords.authenticate(db, email, password, api.address_of(request)):
+        return _begin_session(request, db, user, then)
+    complaint = "The email address or the password is not right."
+    return render(request, "sign_in.html", 400, then=then, email=email, complaint=complaint)
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, me: Me) -> Response:
+    people.redeem(me.db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
+    me.db.commit()
+    response = redirect("/sign-in")
+    response.delete_cookie(SESSION_COOKIE)
+    return response
+
+
+@router.get("/enter/{secret}")
+def enter(request: Request, db: Db, secret: str) -> Response:
+    if user := people.redeem(db, secret, Purpose.SIGN_IN):
+        return _begin_session(request, db, user, "/")
+    raise NotFoundError(_SPENT)
+
+
+@router.get("/welcome/{secret}")
+def welcome_form(request: Request, db: Db, secret: str) -> Response:
+    """Opening a link does not use it up, since mail scanners open links too."""
+    if user := people.identify(db, secret, Purpose.PASSWORD):
+        return render(request, "welcome.html", invited=user, min_chars=passwords.MIN_CHARS)
+    raise NotFoundError(_SPENT)
+
+
+@router.post("/welcome/{secret}", dependencies=[Depends(_from_our_page)])
+def welcome(request: Request, db: Db, secret: str, password: Typed = "") -> Response:
+    passwords.check_new(password)
+    user = people.redeem(db, secret, Purpose.PASSWORD)
+    if user is None:
+        raise NotFoundError(_SPENT)
+    passwords.change(db, user, password)
+    return _begin_session(request, db, user, "/")
+
+
+@router.get("/account")
+def account(request: Request, me: Me) -> Response:
+    return _account_page(request, me)
+
+
+@router.post("/account/tokens")
+def make_token(request: Request, me: Me, new: Annotated[api.NewToken, Form()]) -> Response:
+    return _account_page(request, me, api.make_token(me, new).secret)
+
+
+@router.post("/account/access/{access_id}/revoke")
+def revoke(me: Me, access_id: RowId) -> Response:
+    api.revoke(me, access_id)
+    return redirect("/account?done=revoked")
+
+
+@router.post("/account/password")
+def change_password(request: Request, me: Me, new: Annotated[api.NewPassword, Form()]) -> Response:
+    api.change_password(me, request, new)
+    return _begin_session(request, me.db, me.user, "/account?done=saved")
+
+
+def _account_page(request: Request, me: Me, token: str = "") -> Response:
+    account = api.get_account(me)
+    return render(
+        request, "account.html", account=account, token=token, min_chars=passwords.MIN_CHARS
+    )
+
+
+def _begin_session(request: Request, db: Session, user: User, then: str) -> Response:
+    secret = people.issue(db, user, Purpose.SESSION, f"from {api.address_of(request)}")
+    db.commit()
+    is_local = re.fullmatch(r"/(?![/\\])[!-~]*", then)
+    response = redirect(then if is_local else "/")
+    response.set_cookie(
+        SESSION_COOKIE,
+        secret,
+        max_age=int(people.LIFETIMES[Purpose.SESSION].total_seconds()),
+        httponly=True,
+        secure=request.url.scheme == "https",
+    )
+    return response

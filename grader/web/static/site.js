@@ -1,0 +1,40 @@
+// Every page works without this. It spares reloads, and widens the target for dropped files.
+
+async function followLivePage() {
+  let shown = "";
+  for (let pause = 300; document.querySelector("main[data-live]"); pause = Math.min(pause * 1.3, 3000)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const response = await fetch(location.href).catch(() => null);
+    const html = response?.ok ? await response.text() : shown;
+    if (html === shown) continue;
+    shown = html;
+    const page = new DOMParser().parseFromString(html, "text/html");
+    const main = document.querySelector("main");
+    const buttons = () => [...document.querySelectorAll("main button")];
+    const focused = buttons().indexOf(document.activeElement);
+    main.replaceWith(page.querySelector("main"));
+    buttons()[focused]?.focus();
+    if (document.title !== page.title) {
+      document.title = page.title;
+      document.getElementById("announcer").textContent = document.querySelector("h1").textContent;
+    }
+  }
+}
+
+for (const zone of document.querySelectorAll(".drop")) {
+  zone.addEventListener("dragover", (event) => event.preventDefault());
+  zone.addEventListener("drop", (event) => {
+    event.preventDefault();
+    zone.querySelector("input").files = event.dataTransfer.files;
+  });
+}
+
+// A double click must not cost two attempts.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.sent) event.preventDefault();
+  form.dataset.sent = "yes";
+  setTimeout(() => delete form.dataset.sent, 2000);
+});
+
+followLivePage();

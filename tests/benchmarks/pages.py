@@ -1,0 +1,130 @@
+"""Each page's time and queries in a class of 2,000 with 50,000 submissions, and in a tenth of it.
+
+The rows are copies of a few reports that were really graded.
+"""
+
+import multiprocessing
+import random
+import statistics
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from datetime import timedelta
+from pathlib import Path
+
+from fastapi.testclient import TestClient
+from sqlalchemy import event, insert
+
+from grader.classroom import people, standings
+from grader.classroom.service import Classroom
+from grader.classroom.tables import (
+    LogEntry,
+    Purpose,
+    Regrade,
+    RegradeItem,
+    Result,
+    Role,
+    State,
+    Submission,
+    SubmittedFile,
+    User,
+    now,
+)
+from grader.grading.engine import Grader
+from grader.reports.as_json import to_json
+from grader.settings import Settings
+from grader.web.app import create_app
+from tests.support import QR, grade
+
+EACH = 25
+REPEATS = 40
+PAGES = {
+    "student": ["/", "/modules/M03.3", "/submissions", "/submissions/2-24", "/account"],
+    "instructor": [
+        "/dashboard",
+        "/dashboard?section=A",
+        "/dashboard/modules/M03.3",
+        "/dashboard/modules/M03.3?progress=failing&section=A",
+        "/dashboard/modules/M03.3?mutant=s01",
+        "/dashboard/modules/M03.3/policy",
+        "/dashboard/modules/M03.3/catalog",
+        "/dashboard/people",
+        "/dashboard/people?q=Student+150",
+        "/dashboard/people/2",
+        "/dashboard/regrades/1",
+        "/dashboard/log",
+        "/submissions",
+        "/submissions/2-24/diff?against=2-23",
+    ],
+}
+
+
+def fill(classroom, students):
+    grader, chance = Grader(classroom.course, classroom.pool), random.Random(0)
+    sources = [QR.mutants[0].source, QR.mutants[1].source, QR.mutants[9].source, QR.reference]
+    graded = [(code, grade(grader, {"qr.py": code}, ref_deps=True)) for code in sources]
+    texts = [to_json(report) for _, report in graded]
+    with classroom.sessions.begin() as db:
+        instructor = people.first_instructor(db)
+        for key in range(2, students + 2):
+            details = {"email": f"s{key}@example.edu", "name": f"Student {key}", "section": "AB"[key % 2]}
+            db.execute(insert(User).values(id=key, role=Role.STUDENT, **details))
+            db.add(LogEntry(actor_id=instructor.id, action=f"added {key}"))
+            last = 3 if key % 3 == 0 else key % 2
+            picks = {f"{key}-{n}": chance.randrange(3) if n < EACH - 1 else last for n in range(EACH)}
+            start = now() - timedelta(days=chance.uniform(2, 28))
+            same = {"user_id": key, "module": QR.id, "ref_deps": True, "seed": 0, "state": State.DONE}
+            db.execute(
+                insert(Submission),
+                [
+                    {"id": name, "received_at": start + timedelta(hours=n), **same}
+                    | {"status": graded[pick][1].status, "score": graded[pick][1].score}
+                    for n, (name, pick) in enumerate(picks.items())
+                ],
+            )
+            rows = [({"submission_id": name}, pick) for name, pick in picks.items()]
+            db.execute(insert(Result), [row | {"report": texts[pick]} for row, pick in rows])
+            file = {"position": 0, "name": "qr.py"}
+            db.execute(insert(SubmittedFile), [row | file | {"content": sources[p]} for row, p in rows])
+            latest = db.get_one(Submission, f"{key}-{EACH - 1}")
+            standings.take_in(db, classroom.settings.timezone, latest, graded[last][1])
+        db.execute(insert(Regrade).values(id=1, module=QR.id, total=students, done=students))
+        moved = {"regrade_id": 1, "moved": True}
+        items = [moved | {"position": n, "submission_id": f"{n + 2}-0"} for n in range(students)]
+        db.execute(insert(RegradeItem), items)
+        users = {"instructor": instructor, "student": db.get_one(User, 2)}
+        return {role: people.issue(db, user, Purpose.API) for role, user in users.items()}
+
+
+def measure(students, repeats=REPEATS):
+    """For each page: (median seconds, queries)."""
+    with tempfile.TemporaryDirectory() as folder:
+        classroom = Classroom(Settings(data_dir=Path(folder)))
+        tokens, queries, found = fill(classroom, students), [], {}
+        # Counted by session, which leaves out the queue's own polling.
+        event.listen(classroom.sessions, "do_orm_execute", queries.append)
+        with TestClient(create_app(classroom)) as client:
+            for role, paths in PAGES.items():
+                for path in paths:
+                    seconds = []
+                    for _ in range(repeats):
+                        queries.clear()
+                        start = time.perf_counter()
+                        response = client.get(path, headers={"Authorization": f"Bearer {tokens[role]}"})
+                        seconds.append(time.perf_counter() - start)
+                        assert response.status_code == 200, path
+                    found[f"{role} {path}"] = statistics.median(seconds), len(queries)
+        return found
+
+
+def in_own_processes(*sizes, repeats=REPEATS):
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as process:
+        return [process.submit(measure, size, repeats).result() for size in sizes]
+
+
+if __name__ == "__main__":
+    small, large = in_own_processes(200, 2000)
+    for page, (seconds, queries) in small.items():
+        ratio = large[page][0] / seconds
+        print(f"{ratio:4.2f}x {1000 * large[page][0]:5.1f} ms  queries {queries} -> {large[page][1]}  {page}")

@@ -1,0 +1,128 @@
+"""Every route, as each role and as nobody."""
+
+import csv
+import re
+
+import pytest
+from fastapi.routing import APIRoute
+
+from grader.web import api, pages
+from tests.server import submit
+from tests.support import run_command
+from tests.web.toy import BASE, TESTS, WORDS, send_base, send_words, set_policy
+
+OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
+FOR_STUDENTS = re.compile(
+    r"(/api/v1)?(/|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/submissions)?)?"
+    r"|/submissions(?!.*comments).*)"
+)
+FOR_INSTRUCTORS = re.compile(
+    r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/roster.*|/invitations.csv)|DELETE .*/access"
+)
+SECRETS = ("a classmate's work", "test_refusal", "Other types are not", "course secret")
+
+
+def routes():
+    def under(router, prefix):
+        for module in vars(router).values():
+            inner = getattr(module, "router", None)
+            for route in getattr(inner, "routes", ()):
+                assert isinstance(route, APIRoute)
+                yield from ((method, prefix + route.path) for method in route.methods)
+
+    return sorted([*under(api, "/api/v1"), *under(pages, "")])
+
+
+def test_the_walk_knows_every_documented_route(toy):
+    paths = toy.client().get("/openapi.json").json()["paths"]
+    documented = {(method.upper(), path) for path in paths for method in paths[path]}
+    assert documented - set(routes()) == {("GET", "/healthz")}
+
+
+@pytest.mark.parametrize("role", ["nobody", "student", "ta", "instructor"])
+def test_each_route_admits_only_its_roles_and_tells_students_no_secret(toy, role):
+    set_policy(toy, "words", hidden_tests=["test_refusal"])
+    classmate = toy.new_client()
+    caller = toy.client() if role == "nobody" else toy.new_client(role)
+    theirs = send_words(classmate, b"# a classmate's work\n" + WORDS.reference).json()["id"]
+    ids = [theirs]
+    if role == "student":
+        ids.append(
+            send_words(caller, WORDS.mutants[1].source, **{"test_words.py": TESTS}).json()["id"]
+        )
+    regrade = toy.instructor.post(f"/api/v1/modules/base/regrades?email={classmate.email}").json()
+    names = {"module": "words", "user_id": classmate.id, "regrade_id": regrade["id"]}
+    names |= {"position": 0, "access_id": 1, "secret": "wrong"}
+
+    for method, route in routes():
+        for submission_id, against in [(s, a) for s in ids for a in ("reference", theirs)]:
+            if "submission_id" not in route and (submission_id, against) != (theirs, theirs):
+                continue
+            path = route.format(submission_id=submission_id, **names)
+            body = {"json": {}} if path.startswith("/api") and method != "GET" else {}
+            response = caller.request(method, path, params={"against": against}, **body)
+            code, where = response.status_code, f"{method} {path}: {response.status_code}"
+            assert code < 500, where
+            if OPEN.match(route):
+                continue
+            if role == "nobody":
+                assert code == 401 or response.headers["location"].startswith("/sign-in"), where
+            elif role == "student":
+                assert not [secret for secret in SECRETS if secret in response.text], where
+                assert code == 403 or FOR_STUDENTS.fullmatch(route), where
+                assert code >= 400 or theirs not in path, where
+            else:
+                refused = role == "ta" and bool(FOR_INSTRUCTORS.fullmatch(f"{method} {route}"))
+                assert (code == 403) == refused, where
+
+
+def test_what_people_write_stays_text(toy):
+    markup = "<script>alert(1)</script>"
+    student = toy.new_client(name=f"=1+1;@SUM(1){markup}", section=f'"{markup}', student_id="-2+3")
+    code = f"# {markup}\ndef split(text):\n    print({markup!r})\n    raise ValueError({markup!r})"
+    sent = submit(student, {'<img src=x>"; é.py': code}, "base").json()["id"]
+    earlier = send_base(student, BASE).json()["id"]
+    staff = toy.instructor
+    staff.post(f"/api/v1/submissions/{sent}/comments", json={"text": markup})
+    staff.put(
+        f"/api/v1/people/{student.id}/modules/base", json={"override_percent": 1, "reason": markup}
+    )
+
+    for path in (
+        f"/submissions/{sent}",
+        f"/submissions/{sent}/diff?against={earlier}",
+        f"/dashboard/people/{student.id}",
+        "/dashboard",
+        "/dashboard/log",
+        f"/dashboard/people?q={markup}",
+        "/dashboard/modules/base",
+        "/modules/<script>alert(1)",
+    ):
+        page = staff.get(path).text
+        assert "&lt;script&gt;" in page and "<script>" not in page and "<img" not in page, path
+
+    download = student.get(f"/submissions/{sent}/files/0")
+    assert (download.text, download.headers["content-type"]) == (code, "application/octet-stream")
+    assert re.fullmatch(
+        r"attachment; filename\*=UTF-8''[\w.%]+", download.headers["content-disposition"]
+    )
+    for table in (staff.get("/api/v1/gradebook.csv"), staff.post("/api/v1/invitations.csv")):
+        row = next(row for row in csv.reader(table.text.splitlines()) if student.email in row)
+        assert row[1].startswith("'=1+1;'@SUM") and "-2+3" not in row
+
+
+def test_schemathesis_finds_no_500(toy, tmp_path):
+    caller = toy.new_client("instructor")
+    submission = send_base(caller).json()["id"]
+    known = f'module = "base"\nsubmission_id = "{submission}"\nuser_id = {toy.new_client().id}'
+    (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{known}")
+    done = run_command(
+        *("schemathesis", "run", f"{toy.url}/openapi.json", "--checks", "not_a_server_error"),
+        *("--header", f"Authorization: {caller.headers['authorization']}", "--seed", 1),
+        *("--max-examples", 10, "--phases", "coverage,fuzzing"),
+        # It would revoke its own token.
+        *("--exclude-path", "/api/v1/me/access/{access_id}"),
+        cwd=tmp_path,
+    )
+    assert done.returncode == 0, done.stdout
+    assert caller.get("/api/v1/me").status_code == 200
