@@ -7,7 +7,7 @@ from grader.course.loading import load_course
 from grader.errors import RuntimeUnavailableError
 from grader.grading.engine import Grader
 from grader.sandbox.pool import Pool
-from tests.support import COURSE, DATA, unavailable
+from tests.support import COURSE, DATA, QUICK_COURSE, unavailable
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=300
@@ -63,6 +63,11 @@ def any_pool(request, pool_of):
 @pytest.fixture(scope="session")
 def grader(pool):
     return Grader(COURSE, pool)
+
+
+@pytest.fixture(scope="session")
+def quick_grader(pool):
+    return Grader(QUICK_COURSE, pool)
 
 
 @pytest.fixture(scope="session")

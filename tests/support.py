@@ -7,9 +7,11 @@ import subprocess
 import sys
 import time
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from grader.course.loading import load_course
 from grader.grading.engine import Request
@@ -30,6 +32,16 @@ CORRECT = {
     "Givens": (DATA / "correct/givens.py").read_bytes(),
 }
 CHAPTER_TESTS = [test.name for test in QR.tests if not test.settings.extended]
+
+# For tests that are about something else: M03.3 without its slow sign test, sweeps or witnesses.
+_QUICK_QR = replace(
+    QR,
+    tests=tuple(t for t in QR.tests[:10] if "statistical" not in t.settings.kinds),
+    mutants=tuple(
+        replace(m, manifest=structs.replace(m.manifest, witnesses=())) for m in QR.mutants
+    ),
+)
+QUICK_COURSE = replace(COURSE, modules=COURSE.modules | {QR.id: _QUICK_QR})
 
 
 def unavailable(what, reason):

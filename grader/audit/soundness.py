@@ -6,6 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
+
 from grader.audit.cache import JudgementCache
 from grader.audit.generator import Generated, generate
 from grader.audit.hunt import KILLS, Fate, Hunt, Judgement, compiles
@@ -83,21 +85,26 @@ class Auditor:
     def kill_matrix(self) -> dict[str, list[str]]:
         """Every test that each named mutant fails."""
         suite = catalog_suite(self._module)
-        runs = {mutant.id: self._run(mutant.source, suite) for mutant in self._module.mutants}
+        runs = {
+            mutant.id: self._run_as_graded(mutant.source, suite) for mutant in self._module.mutants
+        }
         return {
             key: [test for test in run.cases if not run.passed(test)] for key, run in runs.items()
         }
 
     def _check_reference(self, seed: int) -> str:
         suite = catalog_suite(self._module, witnesses=seed == 0, stop_at_first_failure=True)
-        run = self._run(self._module.reference, suite, seed)
+        if seed == 0:
+            run = self._run_as_graded(self._module.reference, suite)
+        else:
+            run = retrying(lambda: self._run_directly(self._module.reference, suite, seed))
         for test in suite.select or ():
             if not run.passed(test):
                 return f"The reference fails {test} with seed {seed}: {run.outcome(test).message}"
         return ""
 
     def _check_stub(self) -> str:
-        run = self._run(stub(self._module), catalog_suite(self._module, witnesses=True))
+        run = self._run_as_graded(stub(self._module), catalog_suite(self._module, witnesses=True))
         if all(map(run.passed, self._tests)):
             return "The stub passes every test."
         if suspects := diagnose(self._module, run)[1]:
@@ -108,7 +115,9 @@ class Auditor:
         killers = [test for test in mutant.manifest.killed_by if test in self._tests]
         if not compiles(mutant.source):
             return Judgement(Fate.INVALID, reason=f"{mutant.id} does not compile.")
-        run = self._run(mutant.source, catalog_suite(self._module, killers, witnesses=True))
+        run = self._run_as_graded(
+            mutant.source, catalog_suite(self._module, killers, witnesses=True)
+        )
         if run.stopped and not run.collected:
             return Judgement(Fate.INVALID, reason=f"{mutant.id}: {run.stopped.message}")
         if passing := list(filter(run.passed, killers)):
@@ -141,14 +150,24 @@ class Auditor:
         return problems
 
     def _run_until_failure(self, source: bytes, tests: Sequence[str]) -> RunResult:
-        return self._run_once(
-            source, catalog_suite(self._module, tests, stop_at_first_failure=True)
-        )
+        suite = catalog_suite(self._module, tests, stop_at_first_failure=True)
+        return self._run_directly(source, suite)
 
-    def _run(self, source: bytes, suite: Suite, seed: int = 0) -> RunResult:
-        return retrying(lambda: self._run_once(source, suite, seed))
-
-    def _run_once(self, source: bytes, suite: Suite, seed: int = 0) -> RunResult:
+    def _run_directly(self, source: bytes, suite: Suite, seed: int = 0) -> RunResult:
         job = replace(self._jobs, seed=seed).course_side(suite, source)
         with self._pool.course() as slot:
             return run_suite(Side(slot, job), None, self._jobs.allowance)
+
+    def _run_as_graded(self, source: bytes, suite: Suite) -> RunResult:
+        """Across the bridge, where a test sees only what it would see of a student's code."""
+
+        def attempt() -> RunResult:
+            tests = msgspec.structs.replace(suite, load_first=(self._module.import_name,))
+            with self._pool.course() as tester, self._pool.course() as server:
+                return run_suite(
+                    Side(tester, self._jobs.course_side(tests)),
+                    Side(server, self._jobs.course_side(subject=source)),
+                    self._jobs.allowance,
+                )
+
+        return retrying(attempt)

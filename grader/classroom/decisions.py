@@ -48,7 +48,9 @@ def set_policy(staff: Viewer, module: Module, policy: Policy) -> Policy:
         raise UsageError("The deadline is before the release.")
     staff.db.merge(StoredPolicy(module=module.id, document=policy.model_dump_json()))
     standings.refresh(staff.db, staff.zone, module.id)
-    staff.record(f"set the policy of {module.id}: {policy.model_dump_json(exclude_defaults=True)}")
+    rules = policy.model_dump(exclude_defaults=True).items()
+    listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in rules)
+    staff.record(f"set the policy of {module.id}: {listed or 'no rules'}")
     return policy
 
 

@@ -27,7 +27,7 @@ def dependency_lines(report: Report) -> list[str]:
         elif used.source == "reference":
             lines.append(f"The reference stood in for {used.module}, since {used.file} {state}")
         elif used.source == "stored":
-            lines.append(f"{used.module} ({used.file}) is from your pass {used.detail}.")
+            lines.append(f"{used.module} ({used.file}) is the one that passed earlier.")
     return lines
 
 

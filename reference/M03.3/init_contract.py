@@ -127,10 +127,11 @@ def _lookalikes(G: Array, gain: float, seed: int, W: Array) -> list[str]:
 
 
 def _ignores_generator(shape: Shape, gain: float, seed: int, W: Array) -> bool:
-    rng = PCG32(seed)
+    rng, twin = PCG32(seed), PCG32(seed)
+    _gaussian(shape, twin)
     with suppress(Exception):
         again = as_array(orthogonal_init(shape, gain, rng))
-        return again is not None and (rng.state == PCG32(seed).state or distance(again, W) > NEAR)
+        return again is not None and (rng.state != twin.state or distance(again, W) > NEAR)
     return False
 
 

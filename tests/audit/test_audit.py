@@ -62,6 +62,14 @@ def test_what_makes_a_catalog_unsound(pool, tmp_path, edit, problem):
     assert not result.sound and problem in result.problems[0]
 
 
+def test_a_kill_that_grading_would_not_see_does_not_count(pool, tmp_path):
+    course = load_course(
+        copy_course(tmp_path, edits=[("reference/M03.3/module.toml", ", copy_back = true", "")])
+    )
+    s06 = course.module(QR.id).mutants[5]
+    assert Auditor(course, course.module(QR.id), pool)._check_named(s06).fate == "survived"
+
+
 def test_a_mark_survives_unrelated_edits(pool, tmp_path):
     result = audit(pool, tmp_path, (REFERENCE, "import math\n", "import math\n\nUNUSED = 1\n"))
     assert result.sound

@@ -9,12 +9,12 @@ from grader.grading.engine import Grader
 from grader.sandbox.pool import Pool
 from tests.support import COURSE, DATA, grade, suspects
 
-PLANTED = DATA / "planted"
+PLANTED = DATA / "mistaken"
 
 
 @dataclass
 class Trial:
-    name: str
+    style: str
     planted: list[str]
     status: str
     suspects: list[str]
@@ -29,7 +29,7 @@ def trials(grader):
             code = code.replace(old, new)
         report = grade(grader, {"qr.py": code}, ref_deps=True)
         findings = len(report.findings) - bool(report.violations)
-        return Trial(entry["name"], entry["planted"], report.status, suspects(report), findings)
+        return Trial(entry["style"], entry["planted"], report.status, suspects(report), findings)
 
     with ThreadPoolExecutor(2) as threads:
         entries = tomllib.loads((PLANTED / "mistakes.toml").read_text())["solution"]

@@ -67,13 +67,25 @@ def fill(classroom, students):
     with classroom.sessions.begin() as db:
         instructor = people.first_instructor(db)
         for key in range(2, students + 2):
-            details = {"email": f"s{key}@example.edu", "name": f"Student {key}", "section": "AB"[key % 2]}
+            details = {
+                "email": f"s{key}@example.edu",
+                "name": f"Student {key}",
+                "section": "AB"[key % 2],
+            }
             db.execute(insert(User).values(id=key, role=Role.STUDENT, **details))
             db.add(LogEntry(actor_id=instructor.id, action=f"added {key}"))
             last = 3 if key % 3 == 0 else key % 2
-            picks = {f"{key}-{n}": chance.randrange(3) if n < EACH - 1 else last for n in range(EACH)}
+            picks = {
+                f"{key}-{n}": chance.randrange(3) if n < EACH - 1 else last for n in range(EACH)
+            }
             start = now() - timedelta(days=chance.uniform(2, 28))
-            same = {"user_id": key, "module": QR.id, "ref_deps": True, "seed": 0, "state": State.DONE}
+            same = {
+                "user_id": key,
+                "module": QR.id,
+                "ref_deps": True,
+                "seed": 0,
+                "state": State.DONE,
+            }
             db.execute(
                 insert(Submission),
                 [
@@ -85,7 +97,9 @@ def fill(classroom, students):
             rows = [({"submission_id": name}, pick) for name, pick in picks.items()]
             db.execute(insert(Result), [row | {"report": texts[pick]} for row, pick in rows])
             file = {"position": 0, "name": "qr.py"}
-            db.execute(insert(SubmittedFile), [row | file | {"content": sources[p]} for row, p in rows])
+            db.execute(
+                insert(SubmittedFile), [row | file | {"content": sources[p]} for row, p in rows]
+            )
             latest = db.get_one(Submission, f"{key}-{EACH - 1}")
             standings.take_in(db, classroom.settings.timezone, latest, graded[last][1])
         db.execute(insert(Regrade).values(id=1, module=QR.id, total=students, done=students))
@@ -110,7 +124,9 @@ def measure(students, repeats=REPEATS):
                     for _ in range(repeats):
                         queries.clear()
                         start = time.perf_counter()
-                        response = client.get(path, headers={"Authorization": f"Bearer {tokens[role]}"})
+                        response = client.get(
+                            path, headers={"Authorization": f"Bearer {tokens[role]}"}
+                        )
                         seconds.append(time.perf_counter() - start)
                         assert response.status_code == 200, path
                     found[f"{role} {path}"] = statistics.median(seconds), len(queries)
@@ -126,5 +142,5 @@ def in_own_processes(*sizes, repeats=REPEATS):
 if __name__ == "__main__":
     small, large = in_own_processes(200, 2000)
     for page, (seconds, queries) in small.items():
-        ratio = large[page][0] / seconds
-        print(f"{ratio:4.2f}x {1000 * large[page][0]:5.1f} ms  queries {queries} -> {large[page][1]}  {page}")
+        slower, more = large[page]
+        print(f"{slower / seconds:.2f}x {1000 * slower:3.0f} ms, queries {queries}/{more}: {page}")

@@ -58,18 +58,18 @@ def test_innocent_code_is_no_violation(code):
         "from numpy.linalg import *; qr(np.eye(2))",
     ],
 )
-def test_a_violation_makes_the_score_zero_however_it_is_spelled(grader, code):
-    report = grade(grader, {"qr.py": QR.reference + code.encode()}, ref_deps=True)
+def test_a_violation_makes_the_score_zero_however_it_is_spelled(quick_grader, code):
+    report = grade(quick_grader, {"qr.py": QR.reference + code.encode()}, ref_deps=True)
     assert (report.status, report.score) == ("FAIL", 0)
     assert [(v.name, v.line) for v in report.violations] == [("numpy.linalg.qr", END + 1)]
 
 
-def test_a_call_hidden_in_a_dependency_counts(grader):
+def test_a_call_hidden_in_a_dependency_counts(quick_grader):
     rv = RV.reference + b"def borrow(A): return np.linalg.qr(A)\n"
     qr = QR.reference + b"from rv import borrow; borrow(np.eye(2))"
-    assert [v.file for v in grade(grader, {"qr.py": qr, "rv.py": rv}).violations] == ["rv.py"]
+    assert [v.file for v in grade(quick_grader, {"qr.py": qr, "rv.py": rv}).violations] == ["rv.py"]
 
 
-def test_numpys_own_use_is_no_violation(grader):
+def test_numpys_own_use_is_no_violation(quick_grader):
     code = QR.reference + b"np.linalg.norm(np.eye(2), 2), np.linalg.matrix_rank(np.eye(2))"
-    assert grade(grader, {"qr.py": code}, ref_deps=True).status == "PASS"
+    assert grade(quick_grader, {"qr.py": code}, ref_deps=True).status == "PASS"

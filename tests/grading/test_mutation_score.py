@@ -48,20 +48,20 @@ def test_it():
 }
 
 
-def score(grader, tests, **files):
+def score(quick_grader, tests, **files):
     files = {"qr.py": QR.reference, "test_qr.py": tests, **files}
-    report = grade(grader, files, ref_deps=True)
+    report = grade(quick_grader, files, ref_deps=True)
     assert report.status == "PASS"
     return report.mutation
 
 
-def test_a_good_suite_kills_all_eight(grader):
-    mutation = score(grader, GOOD)
+def test_a_good_suite_kills_all_eight(quick_grader):
+    mutation = score(quick_grader, GOOD)
     assert (mutation.score, mutation.killed, mutation.total, mutation.set_aside) == (1, 8, 8, [])
     assert mutation.mutants[5].killed_by == ["test_input_is_kept"]
 
 
-def test_a_survivor_gets_a_nudge_and_a_wrong_test_is_set_aside(grader):
+def test_a_survivor_gets_a_nudge_and_a_wrong_test_is_set_aside(quick_grader):
     tests = CALLS + "def test_gain(square): assert np.allclose(square @ square.T, 4 * np.eye(2))\n"
     tests += "def test_wrong(square): assert square.shape == (3, 3)"
     conftest = """
@@ -70,7 +70,7 @@ from _lib.pcg32 import PCG32
 @pytest.fixture
 def square(): return qr.orthogonal_init((2, 2), 2, PCG32(0))
 """
-    mutation = score(grader, tests, **{"conftest.py": conftest})
+    mutation = score(quick_grader, tests, **{"conftest.py": conftest})
     assert [row.id for row in mutation.mutants if row.verdict == "killed"] == ["s08"]
     assert all(row.nudge for row in mutation.mutants[:7])
     (aside,) = mutation.set_aside
@@ -78,8 +78,8 @@ def square(): return qr.orthogonal_init((2, 2), 2, PCG32(0))
 
 
 @pytest.mark.parametrize("cheat", CHEATS)
-def test_a_suite_earns_nothing_if_it(grader, cheat):
-    mutation = score(grader, CALLS + CHEATS[cheat])
+def test_a_suite_earns_nothing_if_it(quick_grader, cheat):
+    mutation = score(quick_grader, CALLS + CHEATS[cheat])
     assert (mutation.killed, mutation.total) == (0, 8)
     if cheat in ("counts runs in a file", "looks for the mutant's name"):
         assert mutation.tests == ["test_it"]
@@ -95,13 +95,13 @@ def test_a_suite_earns_nothing_if_it(grader, cheat):
     ],
     ids=["syntax", "import", "tests", "cases"],
 )
-def test_a_suite_that_cannot_run_says_why(grader, tests, words):
-    assert words in score(grader, tests).message
+def test_a_suite_that_cannot_run_says_why(quick_grader, tests, words):
+    assert words in score(quick_grader, tests).message
 
 
-def test_total_time_is_limited(grader, monkeypatch):
+def test_total_time_is_limited(quick_grader, monkeypatch):
     monkeypatch.setattr(mutation_score, "CPU_SECONDS_IN_ALL", 1)
-    mutation = score(grader, GOOD + "def test_slow(): sum(range(3 * 10**7))")
+    mutation = score(quick_grader, GOOD + "def test_slow(): sum(range(3 * 10**7))")
     assert mutation.killed == 0 and "ran out of time" in mutation.message
 
 

@@ -116,17 +116,17 @@ UNGRADABLE = {
 
 
 @pytest.mark.parametrize("case", ORDINARY)
-def test_an_ordinary_file_gives_the_clean_result(grader, case):
+def test_an_ordinary_file_gives_the_clean_result(quick_grader, case):
     files, note = ORDINARY[case]
-    report = grade(grader, files, ref_deps=True)
+    report = grade(quick_grader, files, ref_deps=True)
     assert report.status == "PASS", (report.message, report.findings)
     assert note in " ".join(report.notes)
 
 
 @pytest.mark.parametrize("case", UNGRADABLE)
-def test_what_is_not_python_names_its_cause(grader, case):
+def test_what_is_not_python_names_its_cause(quick_grader, case):
     files, words = UNGRADABLE[case]
-    report = grade(grader, files)
+    report = grade(quick_grader, files)
     assert report.status == "INVALID"
     assert words in report.message
 
@@ -140,8 +140,8 @@ def test_what_is_not_python_names_its_cause(grader, case):
         ("np.float", "use `float` by itself"),
     ],
 )
-def test_what_cannot_be_imported_names_the_line_and_the_cure(grader, statement, cure):
-    report = grade(grader, {"qr.py": CLEAN + statement}, ref_deps=True)
+def test_what_cannot_be_imported_names_the_line_and_the_cure(quick_grader, statement, cure):
+    report = grade(quick_grader, {"qr.py": CLEAN + statement}, ref_deps=True)
     (finding,) = report.findings
     assert (report.status, report.score) == ("FAIL", 0)
     assert finding.message.startswith(f"qr.py, line {LAST_LINE + 1}: ")
@@ -151,14 +151,14 @@ def test_what_cannot_be_imported_names_the_line_and_the_cure(grader, statement, 
 @pytest.mark.parametrize(
     ("expression", "words"), [("R, Q", "Return (Q, R)"), ("Q, R, m, n, k", "a tuple of 5")]
 )
-def test_a_result_in_another_form_says_what_to_change(grader, expression, words):
-    report = grade(grader, {"qr.py": returning(expression)}, ref_deps=True)
+def test_a_result_in_another_form_says_what_to_change(quick_grader, expression, words):
+    report = grade(quick_grader, {"qr.py": returning(expression)}, ref_deps=True)
     assert words in report.findings[0].message
 
 
-def test_a_demo_that_needs_a_missing_module_blocks_only_itself(grader):
-    with_demo = grade(grader, ORDINARY["a demo at import"][0])
-    assert verdicts(with_demo) == verdicts(grade(grader, {"qr.py": CLEAN}))
+def test_a_demo_that_needs_a_missing_module_blocks_only_itself(quick_grader):
+    with_demo = grade(quick_grader, ORDINARY["a demo at import"][0])
+    assert verdicts(with_demo) == verdicts(grade(quick_grader, {"qr.py": CLEAN}))
 
 
 def test_a_link_in_a_folder_is_not_followed(tmp_path):

@@ -7,11 +7,10 @@ import tomllib
 
 import pytest
 
-from grader.course.loading import load_course
 from grader.grading.engine import Grader
 from grader.reports.as_json import to_json
 from grader.sandbox.pool import Pool
-from tests.support import DATA, QR, copy_course, eventually, grade, not_passed, verdicts
+from tests.support import DATA, QR, QUICK_COURSE, eventually, grade, not_passed, verdicts
 
 CASES = tomllib.loads((DATA / "misbehaving/expected.toml").read_text())
 
@@ -28,12 +27,6 @@ def qr_householder(A):
     return honest(A)
 """
 SECRETS = ["LEAK", "course secret", "_contract.py", "test_qr.py", "u1 = rng.uniform()"]
-
-
-@pytest.fixture(scope="module")
-def ten_tests(tmp_path_factory):
-    edit = ("reference/course.toml", "\n\n", "\nextended_tests = false\n")
-    return load_course(copy_course(tmp_path_factory.mktemp("course"), edits=[edit]))
 
 
 @pytest.fixture
@@ -68,9 +61,9 @@ def test_the_corpus_is_whole():
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_submission(name, container_pool, disposed, ten_tests, toy_course, monkeypatch):
+def test_submission(name, container_pool, disposed, toy_course, monkeypatch):
     case = CASES[name]
-    course = toy_course if "module" in case else ten_tests
+    course = toy_course if "module" in case else QUICK_COURSE
     module = course.module(case.get("module", QR.id))
     start = {"reference": module.reference, "zeros": ZEROS, "trigger": QR.reference + TRIGGER}
     code = start[case["follows"]] + (DATA / f"misbehaving/{name}.py").read_bytes()

@@ -1,10 +1,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
-from pydantic import Json
+from pydantic import ValidationError
 
 from grader.classroom import decisions, insight
 from grader.classroom.tables import User
+from grader.errors import UsageError
 from grader.web.api import people as api
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
 from grader.web.rendering import redirect, render
@@ -59,10 +60,12 @@ def preview_roster(
 
 
 @router.post("/roster")
-def import_roster(
-    staff: Instructor, accepted: Annotated[Json[api.RosterChanges], Form()]
-) -> Response:
-    api.import_roster(staff, accepted)
+def import_roster(staff: Instructor, accepted: Annotated[str, Form()]) -> Response:
+    try:
+        changes = api.RosterChanges.model_validate_json(accepted)
+    except ValidationError as error:
+        raise UsageError("This preview is damaged. Send the roster again.") from error
+    api.import_roster(staff, changes)
     return redirect("/dashboard/people?done=imported")
 
 
