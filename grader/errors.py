@@ -28,6 +28,10 @@ class TooSoonError(UsageError):
         self.seconds = seconds
 
 
+class ServerError(GraderError):
+    """A server refused, or could not be reached."""
+
+
 class CourseError(GraderError):
     """A course is broken. Trying again will not help."""
 

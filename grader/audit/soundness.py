@@ -124,7 +124,8 @@ class Auditor:
             return Judgement(Fate.SURVIVED, reason=f"{mutant.id} survives {passing[0]}.")
         suspected = [suspect.mutant.id for suspect in diagnose(self._module, run)[1]]
         misread = f"{mutant.id} is diagnosed as {' and '.join(suspected) or 'nothing'}."
-        return Judgement(Fate.KILLED, killers[0], "" if suspected == [mutant.id] else misread)
+        rightly = suspected == [mutant.id] or not mutant.manifest.witnesses
+        return Judgement(Fate.KILLED, killers[0], "" if rightly else misread)
 
     def _judge(self, mutant: Generated, cache: JudgementCache | None) -> Judgement:
         judgement = (cache and cache.get(mutant.source)) or self._hunt.judge(mutant)

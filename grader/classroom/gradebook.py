@@ -1,12 +1,10 @@
-import csv
-import io
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from sqlalchemy import select
 
 from grader.classroom.tables import Role, Standing, User
 from grader.classroom.viewer import Viewer
+from grader.reports.spreadsheet import spreadsheet
 
 
 def plain(staff: Viewer) -> str:
@@ -26,16 +24,6 @@ def for_canvas(staff: Viewer) -> str:
         for s, grades in _grades(staff)
     )
     return spreadsheet([header, points, *rows])
-
-
-def spreadsheet(rows: Iterable[Sequence[str]]) -> str:
-    """CSV in which no cell is a formula, even for a program that splits it at semicolons."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [re.sub(r"(^|[;\t\n])(?=\s*[=+\-@])", r"\1'", cell) for cell in row] for row in rows
-    )
-    # Without the mark, Excel does not read UTF-8.
-    return "\ufeff" + text.getvalue()
 
 
 def _grades(staff: Viewer) -> Iterable[tuple[User, list[str]]]:

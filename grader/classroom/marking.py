@@ -62,7 +62,7 @@ class Marker:
     def store(self, session: Session, submission: Submission, report: Report) -> None:
         submission.status, submission.score = report.status, report.score
         submission.assisted = report.assisted
-        submission.blocked_on = " and ".join(blocker.module for blocker in report.blocked_on)
+        submission.blocked_on = report.needs
         session.add(Result(submission_id=submission.id, report=to_json(report)))
         standings.take_in(session, self._zone, submission, report)
 

@@ -1,4 +1,5 @@
 import contextlib
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,12 +7,30 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from grader.course.loading import load_course
 from grader.errors import GraderError, RuntimeUnavailableError
 from grader.grading.report import Status
 from grader.sandbox.pool import Pool
 from grader.sandbox.runtimes import image
 
-ModuleArgument = Annotated[str, typer.Argument(metavar="MODULE", help="Such as M03.3.")]
+
+def complete_module(incomplete: str) -> list[str]:
+    folder = os.environ.get("GRADER_COURSE")
+    with contextlib.suppress(GraderError):
+        known = load_course(Path(folder) if folder else None).modules
+        return [module_id for module_id in known if module_id.startswith(incomplete)]
+    return []
+
+
+ModuleArgument = Annotated[
+    str, typer.Argument(metavar="MODULE", help="Such as M03.3.", autocompletion=complete_module)
+]
+RefDepsOption = Annotated[
+    bool, typer.Option("--ref-deps", help="Use the reference for missing or failing dependencies.")
+]
+SeedOption = Annotated[
+    int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Chooses the random inputs.")
+]
 CourseOption = Annotated[
     Path | None,
     typer.Option(
@@ -30,6 +49,16 @@ RuntimeOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
+def new_app(about: str) -> typer.Typer:
+    return typer.Typer(
+        help=about,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
 def run(app: typer.Typer) -> NoReturn:
     """Exit codes are verdicts, so wrong usage and our own faults must not exit with 1 or 2."""
     try:
@@ -38,7 +67,7 @@ def run(app: typer.Typer) -> NoReturn:
         if message := error.format_message():
             print(f"{message}\nTry --help.", file=sys.stderr)
         code = Status.ERROR.exit_code
-    except GraderError as error:
+    except (GraderError, OSError) as error:
         print(error, file=sys.stderr)
         code = Status.ERROR.exit_code
     except Exception as error:
@@ -48,13 +77,13 @@ def run(app: typer.Typer) -> NoReturn:
 
 
 @contextlib.contextmanager
-def open_pool(runtime: str) -> Iterator[Pool]:
+def open_pool(runtime: str, spares: int = 0) -> Iterator[Pool]:
     try:
-        pool = Pool.open(runtime)
+        pool = Pool.open(runtime, spares)
     except RuntimeUnavailableError as error:
         if not offer_image(error):
             raise
-        pool = Pool.open(runtime)
+        pool = Pool.open(runtime, spares)
     with contextlib.closing(pool):
         yield pool
 

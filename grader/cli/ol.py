@@ -1,55 +1,103 @@
 """The student's command. It imports no web or database code, so that it starts quickly."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from grader.cli.checking import Check, verdict
 from grader.cli.common import (
     CourseOption,
     JsonOption,
     ModuleArgument,
+    RefDepsOption,
     RuntimeOption,
+    SeedOption,
+    complete_module,
+    new_app,
     open_pool,
     run,
 )
-from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
+from grader.cli.formats import FormatOption, show
+from grader.cli.output import OutputOption, clear_screen, progress_bar, say, write_json, write_lines
 from grader.course.loading import load_course
-from grader.course.model import Course, Module
-from grader.errors import InvalidSubmissionError
+from grader.errors import InvalidSubmissionError, UsageError
 from grader.grading.engine import Grader, Request
-from grader.grading.folders import read_path, read_tests
-from grader.grading.naming import stands_for
-from grader.grading.report import Report, Status
-from grader.grading.uploads import File, unpack
+from grader.grading.folders import read_uploads
+from grader.grading.report import Status
+from grader.reports.graded import Graded
+from grader.student import starting
+from grader.student.desk import Desk
+from grader.student.local import LocalDesk
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app = new_app("Work on the course's modules, in the folder that holds python/.")
 
 PathArgument = Annotated[
     Path | None,
     typer.Argument(metavar="[PATH]", help="A file, a folder or a zip. Default: this folder."),
 ]
-RefDepsOption = Annotated[
-    bool, typer.Option("--ref-deps", help="Use the reference for missing or failing dependencies.")
-]
 TestsOption = Annotated[
     Path | None, typer.Option("--tests", metavar="FILE", help="Your own pytest file.")
 ]
-SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Chooses the random inputs.")]
+RemoteOption = Annotated[
+    bool, typer.Option("--remote", help="Use the server that you are logged in to.")
+]
 
 
-@app.callback()
-def _() -> None:
-    """Check your work on the course's modules."""
+@app.command()
+def start(
+    module_id: ModuleArgument, remote: RemoteOption = False, course_folder: CourseOption = None
+) -> None:
+    """Write a module's stub, with signatures and docstrings. Nothing is ever overwritten."""
+    with _desk(remote, course_folder) as desk:
+        module = desk.course.module(module_id)
+        for line in starting.start(desk, module):
+            typer.echo(line)
+    if needs := module.manifest.needs:
+        typer.echo(f"It needs {' and '.join(needs)}.")
+    typer.echo(f"When you are ready: ol {'submit' if remote else 'check'} {module.id}")
+
+
+@app.command("tests")
+def list_tests(
+    module_id: ModuleArgument,
+    as_json: JsonOption = False,
+    remote: RemoteOption = False,
+    course_folder: CourseOption = None,
+) -> None:
+    """List what a module's tests check."""
+    from grader.student.listings import test_lines
+
+    with _desk(remote, course_folder) as desk:
+        tests = desk.tests(desk.course.module(module_id))
+    if as_json:
+        write_json(tests)
+    else:
+        write_lines(test_lines(tests))
 
 
 @app.command()
 def check(
-    module_id: ModuleArgument,
+    module_id: Annotated[
+        str | None,
+        typer.Argument(metavar="MODULE", help="Such as M03.3.", autocompletion=complete_module),
+    ] = None,
     path: PathArgument = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="In place of MODULE: each, after those it needs.")
+    ] = False,
     ref_deps: RefDepsOption = False,
     tests: TestsOption = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again on each save.")] = False,
+    remote: Annotated[
+        bool, typer.Option("--remote", help="Grade on the server, as a submission.")
+    ] = False,
     as_json: JsonOption = False,
+    form: FormatOption = "terminal",
     output: OutputOption = None,
     seed: SeedOption = 0,
     course_folder: CourseOption = None,
@@ -59,17 +107,58 @@ def check(
 
     The exit code is the verdict: 0 PASS, 1 FAIL, 2 NOT_STARTED, 3 BLOCKED, 4 INVALID, 5 ERROR.
     """
-    course = load_course(course_folder)
-    module = course.module(module_id)
-    with open_pool(runtime) as pool:
-        grader = Grader(course, pool)
-        try:
-            uploads = _uploads(course, module, path, tests)
-            report = grader.grade(Request(module, uploads, seed, ref_deps))
-        except InvalidSubmissionError as invalid:
-            report = grader.ungraded(module.id, seed, Status.INVALID, str(invalid))
-        _show(report, as_json, output)
-    raise typer.Exit(report.status.exit_code)
+    for wrong, complaint in (
+        (not every and not module_id, "Missing argument 'MODULE'. Name one, or add --all."),
+        (every and (path or tests), "--all takes no module and no --tests, only a PATH."),
+        (remote and watch, "--watch would submit on each save. Use it without --remote."),
+        (remote and seed, "The server chooses the seed. Use --seed without --remote."),
+    ):
+        if wrong:
+            raise UsageError(complaint)
+    present = partial(show, form="json" if as_json else form, output=output, many=every)
+
+    def present_anew(results: list[Graded]) -> None:
+        clear_screen()
+        present(results)
+        say("\nWatching for changes. Ctrl-C stops.")
+
+    with _desk(remote, course_folder, runtime, seed, spares=watch or every) as desk:
+        if every:
+            modules = list(desk.course.modules.values())
+            path = Path(module_id) if module_id else None
+        else:
+            modules = [desk.course.module(module_id or "")]
+        checking = Check(desk, modules, path, tests, ref_deps)
+        if watch:
+            return checking.watch(present_anew)
+        present(results := checking.run())
+    raise typer.Exit(verdict(results).exit_code)
+
+
+@app.command()
+def status(
+    as_json: JsonOption = False, remote: RemoteOption = False, course_folder: CourseOption = None
+) -> None:
+    """Show each module as todo, failing, blocked, passed, assisted or stale, and the milestones."""
+    from grader.student.listings import milestones, status_lines
+
+    with _desk(remote, course_folder) as desk:
+        course, standings = desk.course, desk.standings()
+    if as_json:
+        write_json({"modules": standings, "milestones": milestones(course, standings)})
+    else:
+        write_lines(status_lines(course, standings))
+
+
+@app.command()
+def diff(
+    module_id: ModuleArgument, remote: RemoteOption = False, course_folder: CourseOption = None
+) -> None:
+    """Compare your solution with the reference, once it has passed."""
+    from grader.student.listings import diff_lines
+
+    with _desk(remote, course_folder) as desk:
+        write_lines(diff_lines(desk.diff(desk.course.module(module_id))))
 
 
 @app.command()
@@ -90,11 +179,11 @@ def mutate(
     course = load_course(course_folder)
     module = course.module(module_id)
     try:
-        request = Request(module, _uploads(course, module, path, tests), seed, ref_deps)
+        request = Request(module, read_uploads(path, tests, course, module), seed, ref_deps)
         with open_pool(runtime) as pool, progress_bar(module.id) as progress:
             result = own_tests.mutate(Grader(course, pool), request, progress)
     except (own_tests.CannotMutateError, InvalidSubmissionError) as error:
-        typer.echo(error, err=True)
+        say(str(error))
         raise typer.Exit(getattr(error, "status", Status.INVALID).exit_code) from error
     if as_json:
         write_json(own_mutants_document(result))
@@ -102,20 +191,61 @@ def mutate(
         write_lines(own_mutant_lines(module.file_name, result))
 
 
-def _uploads(course: Course, module: Module, path: Path | None, tests: Path | None) -> list[File]:
-    uploads = read_path(path, course, module)
-    if tests is None:
-        return uploads
-    others = [f for f in unpack(uploads) if not stands_for(f.path.name, module.test_file_name)]
-    return others + read_tests(tests, course, module)
+@app.command("login")
+def log_in(
+    url: Annotated[str, typer.Argument(metavar="URL", help="The address of the course's site.")],
+    token: Annotated[
+        str, typer.Option(envvar="GRADER_TOKEN", help="Default: ask, or read standard input.")
+    ] = "",
+) -> None:
+    """Remember a server and your API token, which you make on its site under Account."""
+    from grader.student import login
+    from grader.student.remote import RemoteDesk
+
+    if not token and sys.stdin.isatty():
+        token = typer.prompt("Your API token", hide_input=True, err=True)
+    typed = login.Login.as_typed(url, token or sys.stdin.readline())
+    desk = RemoteDesk(typed, say)
+    login.save(typed)
+    typer.echo(f"Logged in to {desk.course.manifest.title} as {desk.email()}.")
 
 
-def _show(report: Report, as_json: bool, output: Path | None) -> None:
-    if as_json:
-        return write_json(report, output)
-    from grader.reports.terminal import report_lines
+@app.command()
+def submit(
+    module_id: ModuleArgument,
+    path: PathArgument = None,
+    ref_deps: RefDepsOption = False,
+    tests: TestsOption = None,
+    as_json: JsonOption = False,
+    form: FormatOption = "terminal",
+    output: OutputOption = None,
+) -> None:
+    """Hand a module in, and wait for its report. The same as `check --remote`."""
+    check(
+        module_id,
+        path,
+        ref_deps=ref_deps,
+        tests=tests,
+        remote=True,
+        as_json=as_json,
+        form=form,
+        output=output,
+    )
 
-    return write_lines(report_lines(report), output)
+
+@contextmanager
+def _desk(
+    remote: bool, folder: Path | None, runtime: str = "auto", seed: int = 0, spares: int = 0
+) -> Iterator[Desk]:
+    if remote:
+        from grader.student import login
+        from grader.student.remote import RemoteDesk
+
+        yield RemoteDesk(login.current(), say)
+        return
+    with ExitStack() as stack:
+        course = load_course(folder)
+        yield LocalDesk(course, lambda: stack.enter_context(open_pool(runtime, spares)), seed)
 
 
 def main() -> None:

@@ -19,9 +19,19 @@ OutputOption = Annotated[
 ]
 
 
+def say(message: str) -> None:
+    """Beside the result, and so not into a pipe."""
+    typer.echo(message, err=True)
+
+
 def write_json(document: object, output: Path | None = None) -> None:
+    write_text(msgspec.json.encode(document).decode() + "\n", output)
+
+
+def write_text(text: str, output: Path | None = None) -> None:
     with _opened(output) as stream:
-        stream.buffer.write(msgspec.json.encode(document) + b"\n")
+        stream.buffer.write(text.encode(errors="replace"))
+        stream.flush()
 
 
 def write_lines(lines: Iterable["Text"], output: Path | None = None) -> None:
@@ -31,6 +41,12 @@ def write_lines(lines: Iterable["Text"], output: Path | None = None) -> None:
         console = Console(file=stream, soft_wrap=True)
         for line in lines:
             console.print(line)
+
+
+def clear_screen() -> None:
+    from rich.console import Console
+
+    Console().clear()
 
 
 @contextlib.contextmanager
@@ -50,6 +66,7 @@ def _opened(output: Path | None) -> Iterator[TextIO]:
         yield sys.stdout
         return
     try:
+        output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("w", encoding="utf-8") as stream:
             yield stream
     except OSError as error:

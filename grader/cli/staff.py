@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from grader.audit.soundness import DEFAULT_SEEDS, Auditor
-from grader.cli.common import CourseOption, JsonOption, RuntimeOption, offer_image, open_pool, run
-from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
-from grader.course.loading import load_course
+from grader.cli import authoring, platforms
+from grader.cli.common import RuntimeOption, new_app, offer_image, run
 from grader.errors import RuntimeUnavailableError, SandboxError, UsageError
 from grader.sandbox.pool import Pool
 from grader.sandbox.runtimes import image
@@ -18,7 +16,9 @@ from grader.sandbox.runtimes import image
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, help="Run a course.")
+app = new_app("Run a course.")
+app.add_typer(authoring.app)
+app.add_typer(platforms.app)
 users = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
 app.add_typer(users, name="user")
 
@@ -81,41 +81,6 @@ def _database() -> Iterator["Session"]:
 
     with Session(open_database(read_settings())) as session, session.begin():
         yield session
-
-
-@app.command()
-def audit(
-    module_id: Annotated[
-        str | None, typer.Argument(metavar="[MODULE]", help="Default: every module.")
-    ] = None,
-    course_folder: CourseOption = None,
-    as_json: JsonOption = False,
-    form: Annotated[Literal["terminal", "json", "stryker"], typer.Option("--format")] = "terminal",
-    output: OutputOption = None,
-    seeds: Annotated[
-        int, typer.Option(min=1, help="How many the reference must pass on.")
-    ] = DEFAULT_SEEDS,
-    cache: Annotated[bool, typer.Option(help="Use what earlier audits found.")] = True,
-    runtime: RuntimeOption = "auto",
-) -> None:
-    """Prove a catalog with mutants. Exits with 0 only if it is sound."""
-    from grader.reports.mutants import audit_document, audit_lines
-    from grader.reports.stryker import stryker_document
-
-    course = load_course(course_folder)
-    modules = [course.module(module_id)] if module_id else course.modules.values()
-    audits = []
-    with open_pool(runtime) as pool:
-        for module in modules:
-            with progress_bar(module.id) as progress:
-                audits.append(Auditor(course, module, pool).audit(seeds, cache, progress))
-    if form == "stryker":
-        write_json(stryker_document(audits), output)
-    elif as_json or form == "json":
-        write_json(audit_document(audits), output)
-    else:
-        write_lines((line for audit in audits for line in audit_lines(audit)), output)
-    raise typer.Exit(0 if all(audit.sound for audit in audits) else 1)
 
 
 @app.command()

@@ -1,6 +1,11 @@
 import ast
 import graphlib
 import hashlib
+import importlib.util
+import io
+import os
+import re
+import tokenize
 import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,6 +14,7 @@ from typing import NoReturn, TypeVar
 import msgspec
 
 from grader.bundled import bundled
+from grader.course.interface import names_in, read_interface
 from grader.course.manifests import (
     CourseManifest,
     Equivalents,
@@ -24,18 +30,32 @@ T = TypeVar("T")
 
 def load_course(folder: Path | None = None) -> Course:
     """The course in `folder`, or the bundled one."""
-    return _Loader(folder or bundled()).course()
+    return course_from(read_course(folder), folder or bundled())
+
+
+def read_course(folder: Path | None) -> dict[str, bytes]:
+    root = folder or bundled()
+    files = {}
+    for part in ("reference", "mutants"):
+        for parent, inner, names in os.walk(root / part):
+            # Editors and notebooks keep hidden copies.
+            inner[:] = [name for name in inner if name[0] != "." and name != "__pycache__"]
+            prefix = Path(parent).relative_to(root).as_posix()
+            for name in names:
+                if name.endswith((".py", ".toml", ".md")) and name[0] != ".":
+                    files[f"{prefix}/{name}"] = Path(parent, name).read_bytes()
+    return files
+
+
+def course_from(files: dict[str, bytes], folder: Path = Path()) -> Course:
+    """`folder` is for naming files in messages."""
+    return _Loader(dict(sorted(files.items())), folder).course()
 
 
 class _Loader:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, files: dict[str, bytes], folder: Path) -> None:
+        self._files = files
         self._folder = folder
-        self._files = {
-            path.relative_to(folder).as_posix(): path.read_bytes()
-            for part in ("reference", "mutants")
-            for path in sorted((folder / part).rglob("*"))
-            if path.suffix in (".py", ".toml", ".md") and path.is_file()
-        }
 
     def course(self) -> Course:
         manifest = self._toml("reference/course.toml", CourseManifest, optional=True)
@@ -47,11 +67,16 @@ class _Loader:
         if not ids:
             raise CourseError(f"{self._folder} is no course: it has no reference/*/module.toml.")
         modules = {module_id: self._module(module_id, manifest) for module_id in ids}
+        owners: dict[str, str] = {}
+        for module in modules.values():
+            if (owner := owners.setdefault(module.file_name.casefold(), module.id)) != module.id:
+                problem = f"{owner} has a {module.file_name} too, and uploads go by that name"
+                self._refuse(f"reference/{module.id}/module.toml", problem, near="file")
         for required in manifest.milestones.values():
             self._check_known("reference/course.toml", required, modules)
         public = {f"_lib/{name}": code for name, code in self._under("reference/_lib").items()}
         version = hashlib.sha256(msgspec.msgpack.encode(self._files)).hexdigest()[:8]
-        return Course(manifest, version, self._in_order(modules), public)
+        return Course(manifest, version, self._in_order(modules), public, self._files)
 
     def _in_order(self, modules: dict[str, Module]) -> dict[str, Module]:
         needs = {module.id: module.manifest.needs for module in modules.values()}
@@ -68,7 +93,11 @@ class _Loader:
         folder = f"reference/{module_id}"
         path = f"{folder}/module.toml"
         manifest = self._toml(path, ModuleManifest)
-        reference = self._read(f"{folder}/{SOURCE_ROOT}/{manifest.file}")
+        solution = f"{folder}/{SOURCE_ROOT}/{manifest.file}"
+        if solution not in self._files:
+            self._refuse(path, f"{self._folder / solution} is missing", near=manifest.file)
+        reference, tree = self._files[solution], self._parse(solution)
+        self._check_known(path, manifest.functions, names_in(tree))
         catalog = f"{folder}/test_{Path(manifest.file).name}"
         tests = [
             CatalogTest(name, description, manifest.tests.get(name, TestSettings()))
@@ -90,6 +119,7 @@ class _Loader:
             manifest=manifest,
             brief=self._files.get(f"{folder}/brief.md", b"").decode("utf-8-sig", "replace"),
             reference=reference,
+            interface=read_interface(tree, manifest.functions),
             catalog_files={
                 name: code
                 for name, code in self._under(folder).items()
@@ -103,19 +133,20 @@ class _Loader:
     def _mutants(self, module_id: str, reference: bytes, tests: list[str]) -> tuple[Mutant, ...]:
         files = self._under(f"mutants/{module_id}").keys() - {"equivalent.toml"}
         ids = sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(reference).readline)
         mutants = []
         for mutant_id in ids:
             path = f"mutants/{module_id}/{mutant_id}.toml"
             manifest = self._toml(path, MutantManifest)
             self._check_known(path, manifest.killed_by, tests)
             self._check_known(path, (m for w in manifest.witnesses for m in w.explains), ids)
-            source = reference.replace(b"\r\n", b"\n")
+            source = importlib.util.decode_source(reference)
             for edit in manifest.edits:
-                if (count := source.count(edit.old.encode())) != 1:
+                if (count := source.count(edit.old)) != 1:
                     problem = f"its old text is in the reference {count} times, and must be once"
                     self._refuse(path, problem, near=edit.old.strip().partition("\n")[0])
-                source = source.replace(edit.old.encode(), edit.new.encode())
-            mutants.append(Mutant(mutant_id, manifest, source))
+                source = source.replace(edit.old, edit.new)
+            mutants.append(Mutant(mutant_id, manifest, source.encode(encoding, "backslashreplace")))
         return tuple(mutants)
 
     def _under(self, folder: str) -> dict[str, bytes]:
@@ -131,7 +162,9 @@ class _Loader:
         try:
             return ast.parse(self._read(path))
         except SyntaxError as error:
-            raise CourseError(f"{self._folder / path}:{error.lineno}: {error.msg}") from error
+            raise CourseError(f"{self._folder / path}:{error.lineno or 1}: {error.msg}") from error
+        except ValueError as error:
+            self._refuse(path, f"{error}. Save it as UTF-8")
 
     def _toml(self, path: str, kind: type[T], optional: bool = False) -> T:
         content = self._files.get(path, b"") if optional else self._read(path)
@@ -142,12 +175,22 @@ class _Loader:
             quoted = str(error).split("`")[1::2]
             key = quoted[0] if "unknown field" in str(error) else quoted[-1].rpartition(".")[2]
             self._refuse(path, str(error), near=key.partition("[")[0])
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise CourseError(f"{self._folder / path}:{line}: save it as UTF-8") from error
         except ValueError as error:
-            raise CourseError(f"{self._folder / path}: {error}") from error
+            line = (
+                int(at[1])
+                if (at := re.search(r"at line (\d+)", str(error)))
+                else content.count(b"\n")
+            )
+            raise CourseError(f"{self._folder / path}:{line}: {error}") from error
 
     def _check_known(self, path: str, names: Iterable[str], known: Iterable[str]) -> None:
         for name in sorted(set(names) - set(known)):
-            self._refuse(path, f"there is no {name}", near=name)
+            quoted = f'"{name}"'
+            near = quoted if quoted.encode() in self._files[path] else name
+            self._refuse(path, f"there is no {name}", near=near)
 
     def _refuse(self, path: str, problem: str, near: str = "") -> NoReturn:
         lines = self._files[path].splitlines()
@@ -159,5 +202,7 @@ def _tests_in(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tu
     for node in scope.body:
         if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
             yield prefix + node.name, (ast.get_docstring(node) or "").partition("\n")[0]
-        elif isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
+        elif isinstance(node, ast.ClassDef) and (
+            node.name.startswith("Test") or any("TestCase" in ast.unparse(b) for b in node.bases)
+        ):
             yield from _tests_in(node, f"{prefix}{node.name}::")

@@ -28,6 +28,11 @@ class MutationSettings(_Strict, frozen=True):
     bar: Annotated[float, Meta(ge=0, le=1)] = 0
     required: tuple[str, ...] = ()
 
+    @property
+    def is_set(self) -> bool:
+        """Whether a pass depends on the student's tests."""
+        return bool(self.bar or self.required)
+
 
 class ModuleManifest(_Strict, frozen=True):
     title: str
@@ -59,7 +64,7 @@ class MutantManifest(_Strict, frozen=True):
     hint: str
     killed_by: Annotated[tuple[str, ...], Meta(min_length=1)]
     edits: Annotated[tuple[Edit, ...], Meta(min_length=1)]
-    witnesses: Annotated[tuple[Witness, ...], Meta(min_length=1)]
+    witnesses: tuple[Witness, ...] = ()
     side_effects: tuple[str, ...] = ()
     nudge: str = "Which promise of the contract does none of your tests check?"
 

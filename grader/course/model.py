@@ -1,6 +1,6 @@
 """A loaded course. It holds its files' bytes, so a later edit on disk cannot change a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from grader.course.manifests import (
@@ -21,6 +21,10 @@ class CatalogTest:
     description: str
     settings: TestSettings
 
+    @property
+    def kinds(self) -> list[str]:
+        return [*self.settings.kinds, *(["extended"] if self.settings.extended else [])]
+
 
 @dataclass(frozen=True)
 class Mutant:
@@ -30,16 +34,27 @@ class Mutant:
 
 
 @dataclass(frozen=True)
+class Interface:
+    """The manifest's `functions`, by what each is."""
+
+    callables: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()
+    exceptions: dict[str, str] = field(default_factory=dict)
+    """Each with its base, which is built in or comes before it."""
+
+
+@dataclass(frozen=True)
 class Module:
     id: str
     manifest: ModuleManifest
-    brief: str
-    reference: bytes
-    catalog_files: dict[str, bytes]
-    tests: tuple[CatalogTest, ...]
+    brief: str = ""
+    reference: bytes = b""
+    interface: Interface = field(default_factory=Interface)
+    catalog_files: dict[str, bytes] = field(default_factory=dict)
+    tests: tuple[CatalogTest, ...] = ()
     """Those that count, in running order."""
-    mutants: tuple[Mutant, ...]
-    equivalents: tuple[Equivalent, ...]
+    mutants: tuple[Mutant, ...] = ()
+    equivalents: tuple[Equivalent, ...] = ()
 
     @property
     def import_name(self) -> str:
@@ -66,6 +81,8 @@ class Course:
     modules: dict[str, Module]
     """Each comes after those it needs."""
     public_files: dict[str, bytes]
+    files: dict[str, bytes] = field(default_factory=dict)
+    """All that it was loaded from."""
 
     def module(self, module_id: str) -> Module:
         for module in self.modules.values():

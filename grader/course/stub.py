@@ -1,22 +1,32 @@
 import ast
 
+from grader.course.interface import assigned
 from grader.course.model import Module
 
 
 def stub(module: Module) -> bytes:
     """The reference's imports, signatures and docstrings, with bodies that raise."""
     tree = ast.parse(module.reference)
-    tree.body = [
-        *_docstring(tree),
-        *(node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)),
-        *(
+    listed = module.manifest.functions
+    kept = [node for node in tree.body if _name(node) in listed]
+    # What a signature names, such as a default or a base class, has to be there too.
+    for node in kept:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
             _hollow(node)
-            for node in tree.body
-            if isinstance(node, ast.FunctionDef | ast.ClassDef)
-            and node.name in module.manifest.functions
-        ),
-    ]
-    return f"{ast.unparse(tree)}\n".encode()
+        used = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+        kept += [other for other in tree.body if _name(other) in used and other not in kept]
+    imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
+    head = ["\n".join(map(_source, nodes)) for nodes in (_docstring(tree), imports) if nodes]
+    parts = ["\n\n".join(head), *(_source(node) for node in tree.body if node in kept)]
+    return ("\n\n\n".join(filter(None, parts)) + "\n").encode()
+
+
+def _name(node: ast.stmt) -> str:
+    return node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else assigned(node)
+
+
+def _source(node: ast.stmt) -> str:
+    return ast.unparse(ast.Module([node], []))
 
 
 def _docstring(node: ast.Module | ast.FunctionDef | ast.ClassDef) -> list[ast.stmt]:
@@ -24,7 +34,13 @@ def _docstring(node: ast.Module | ast.FunctionDef | ast.ClassDef) -> list[ast.st
 
 
 def _hollow(node: ast.FunctionDef | ast.ClassDef) -> ast.stmt:
-    members = node.body if isinstance(node, ast.ClassDef) else []
-    methods = [_hollow(member) for member in members if isinstance(member, ast.FunctionDef)]
-    node.body = _docstring(node) + (methods or ast.parse("raise NotImplementedError").body)
+    if isinstance(node, ast.FunctionDef):
+        node.body = _docstring(node) + ast.parse("raise NotImplementedError").body
+        return node
+    members = [
+        _hollow(member) if isinstance(member, ast.FunctionDef) else member
+        for member in node.body
+        if (name := _name(member)) and (name[0] != "_" or name.endswith("__"))
+    ]
+    node.body = (_docstring(node) + members) or [ast.Pass()]
     return node

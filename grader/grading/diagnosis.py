@@ -51,7 +51,9 @@ def diagnose(module: Module, run: RunResult) -> tuple[list[Diagnosis], list[Susp
     rows = {s.mutant.id: _row(s.mutant, "suspected") for s in suspects}
     others = [mutant for mutant in module.mutants if mutant.id not in rows]
     for mutant in others:
-        if any(outcome(w.check, w).verdict != Verdict.PASSED for w in mutant.manifest.witnesses):
+        shown_by = [outcome(witness.check, witness) for witness in mutant.manifest.witnesses]
+        shown_by = shown_by or [run.outcome(test) for test in mutant.manifest.killed_by]
+        if any(each.verdict != Verdict.PASSED for each in shown_by):
             rows[mutant.id] = _row(mutant, "unknown")
     for mutant in others:
         rows.setdefault(mutant.id, _row(mutant, "clear"))

@@ -15,7 +15,7 @@ from grader.grading.catalog import catalog_suite, witness_tests
 from grader.grading.dependencies import Resolution, StoredPasses, resolve
 from grader.grading.diagnosis import diagnose
 from grader.grading.findings import findings, test_results
-from grader.grading.intake import Solution, find_solution, find_tests
+from grader.grading.intake import Solution, find_solution, find_tests, missing_file
 from grader.grading.jobs import Jobs, Wiring
 from grader.grading.mutation_score import no_kills, score_tests, shortfall
 from grader.grading.report import Finding, MutationScore, Report, Status, Violation
@@ -95,8 +95,7 @@ class Grader:
         files = unpack(request.uploads)
         solution = find_solution(self.course, module, files)
         if solution is None:
-            message = f"There is no {module.file_name}. Its place is {module.path}."
-            return self.ungraded(request.module.id, request.seed, Status.NOT_STARTED, message)
+            return self.ungraded(module.id, request.seed, Status.NOT_STARTED, missing_file(module))
 
         with self.pool.student() as student:
             resolution = self.resolve(request, files, student)

@@ -15,7 +15,22 @@ from grader.grading.uploads import (
     MAX_UPLOAD_BYTES,
     File,
     is_litter,
+    unpack,
 )
+
+# A virtual environment, and a module of a course, which holds its reference.
+_NOT_THEIR_WORK = ("pyvenv.cfg", "module.toml")
+
+
+def read_uploads(
+    path: Path | None, tests: Path | None, course: Course, module: Module
+) -> list[File]:
+    """`tests` takes the place of any test file that `path` holds."""
+    uploads = read_path(path, course, module)
+    if tests is None:
+        return uploads
+    others = [f for f in unpack(uploads) if not stands_for(f.path.name, module.test_file_name)]
+    return others + _read_tests(tests, course, module)
 
 
 def read_path(path: Path | None, course: Course, module: Module) -> list[File]:
@@ -33,7 +48,7 @@ def read_path(path: Path | None, course: Course, module: Module) -> list[File]:
         raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def read_tests(path: Path, course: Course, module: Module) -> list[File]:
+def _read_tests(path: Path, course: Course, module: Module) -> list[File]:
     """A test file of any name, with its conftest and helpers, in a folder of their own."""
     files = [read_file(path, module.test_file_name)]
     files += [file for file in _read_folder(path.parent, 0, True) if file.name != path.name]
@@ -44,7 +59,7 @@ def read_tests(path: Path, course: Course, module: Module) -> list[File]:
 def read_file(path: Path, name: str | None = None, limit: int = MAX_UPLOAD_BYTES) -> File:
     try:
         with path.open("rb") as stream:
-            return File(name or path.name, stream.read(limit + 1))
+            return File(name or path.name, stream.read(limit + 1), str(path))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
 
@@ -96,5 +111,5 @@ def _walk(folder: Path, depth: int) -> Iterator[Path]:
             continue
         if not entry.is_dir(follow_symlinks=False):
             yield folder / entry.name
-        elif depth and not (folder / entry.name / "pyvenv.cfg").exists():
+        elif depth and not any((folder / entry.name / mark).exists() for mark in _NOT_THEIR_WORK):
             yield from _walk(folder / entry.name, depth - 1)

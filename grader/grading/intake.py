@@ -10,7 +10,7 @@ from grader.grading.naming import is_python, stands_for, stem
 from grader.grading.parsing import not_python, parse
 from grader.grading.reading import Reading
 from grader.grading.report import Violation
-from grader.grading.uploads import MAX_SOURCE_BYTES, File
+from grader.grading.uploads import MAX_SOURCE_BYTES, File, unpack
 from grader.sandbox.guest.messages import Source
 
 MAX_CODE_BYTES = 2 * MAX_SOURCE_BYTES
@@ -86,6 +86,29 @@ def find_tests(course: Course, module: Module, files: list[File]) -> dict[str, b
                 chosen[f"{name}.py"] = waiting[-1]
         _check_total_size(waiting)
     return {name: file.content for name, file in chosen.items()}
+
+
+def files_needed(
+    course: Course, module: Module, uploads: list[File], any_name: bool = True
+) -> list[File]:
+    """Those that grading would read, so that no others need be sent. Empty if it is not started."""
+    files = unpack(uploads)
+    modules = (module, *course.dependencies(module))
+    names = [module.test_file_name, *(each.file_name for each in modules)]
+    try:
+        if not (own := find_solution(course, module, files, any_name)):
+            return []
+        solutions = [own, *(find_solution(course, m, files, False) for m in modules[1:])]
+        tests = find_tests(course, module, files) or {}
+    except InvalidSubmissionError:
+        return files  # Grading names the cause, and may need any of them to.
+    used = {source.code for found in solutions if found for source in found.sources.values()}
+    used.update(tests.values())
+    return [f for f in files if f.content in used or any(stands_for(f.path.name, n) for n in names)]
+
+
+def missing_file(module: Module) -> str:
+    return f"There is no {module.file_name}. Its place is {module.path}."
 
 
 def _choose(files: list[File], name: str, proper_path: str, notes: list[str]) -> File | None:

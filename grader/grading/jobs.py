@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Any
 
 from grader.course.model import Course, Module
 from grader.grading.intake import Solution
@@ -43,10 +44,10 @@ class Jobs:
             sources[self.module.import_name] = Source(self.module.path, subject)
             offered.append(self.module)
         return Job(
+            **_stand_ins([self.module] if subject is None else []),
             seed=self.seed,
             trusted=True,
             sources=sources,
-            remote=_functions([self.module] if subject is None else []),
             exports=_functions(offered),
             by_value=self.course.manifest.by_value,
             suite=suite,
@@ -64,11 +65,11 @@ class Jobs:
             sources |= part.sources
             aliases |= part.aliases
         return Job(
+            **_stand_ins(remote),
             seed=self.seed,
             trusted=False,
             sources=sources,
             aliases=aliases,
-            remote=_functions(remote),
             blocked=frozenset(module.import_name for module in self.wiring.blocked),
             exports=_functions([self.module] if solution else []),
             by_value=self.course.manifest.by_value,
@@ -83,6 +84,14 @@ class Jobs:
             for path, code in self.course.public_files.items()
             if path.endswith(".py")
         }
+
+
+def _stand_ins(modules: list[Module]) -> dict[str, Any]:
+    return {
+        "remote": {module.import_name: module.interface.callables for module in modules},
+        "constants": {module.import_name: module.interface.constants for module in modules},
+        "exceptions": {module.import_name: module.interface.exceptions for module in modules},
+    }
 
 
 def _functions(modules: list[Module]) -> dict[str, tuple[str, ...]]:

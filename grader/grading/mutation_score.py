@@ -55,7 +55,7 @@ def no_kills(module: Module, why: str, set_aside: Iterable[SetAside] = ()) -> Mu
 def shortfall(module: Module, score: MutationScore | None) -> str:
     """Why the module's bar is not met, if it sets one."""
     settings = module.manifest.mutation
-    if not settings.bar and not settings.required:
+    if not settings.is_set:
         return ""
     if score is None:
         return f"This module also asks for your tests: send {module.test_file_name}."

@@ -143,3 +143,7 @@ class Report:
     printed_at_import: str = ""
     hidden_tests: int = 0
     """How many tests this reader is not shown. Status and score then leave them out."""
+
+    @property
+    def needs(self) -> str:
+        return " and ".join(blocker.module for blocker in self.blocked_on)

@@ -6,7 +6,8 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from grader.errors import InvalidSubmissionError, LimitError
@@ -26,6 +27,8 @@ _LITTER_FOLDERS = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "
 class File:
     name: str
     content: bytes
+    origin: str = field(default="", compare=False)
+    """Its path on this disk, if it was read from one."""
 
     @property
     def path(self) -> PurePosixPath:
@@ -36,15 +39,15 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER_FOLDERS
 
 
-def tidy_name(name: str) -> str:
+def tidy_name(name: str, if_empty: str = "unnamed") -> str:
     """A relative path that is safe to store and show."""
     parts = re.split(r"[/\\]", re.sub(r"\s", " ", clean(name, MAX_NAME_CHARS)))
-    return "/".join(part for part in parts if part not in ("", ".", "..")) or "unnamed"
+    return "/".join(part for part in parts if part not in ("", ".", "..")) or if_empty
 
 
 def unpack(uploads: Iterable[File]) -> list[File]:
     """The files in an upload, with zips opened and litter left out."""
-    uploads = [File(tidy_name(upload.name), upload.content) for upload in uploads]
+    uploads = [replace(upload, name=tidy_name(upload.name)) for upload in uploads]
     if sum(len(upload.content) for upload in uploads) > MAX_UPLOAD_BYTES:
         raise LimitError(f"The upload is larger than {MAX_UPLOAD_BYTES >> 20} MiB.")
     budget = _Budget()
@@ -82,21 +85,33 @@ class _Budget:
 
 
 def _unzip(upload: File, budget: _Budget) -> Iterator[File]:
+    with _unless_damaged(upload.name), zipfile.ZipFile(io.BytesIO(upload.content)) as archive:
+        for entry in archive.infolist():
+            name = tidy_name(entry.filename)
+            if re.search(r"^([/\\]|\w:)|(^|[/\\])\.\.([/\\]|$)", entry.filename):
+                raise InvalidSubmissionError(f"{name} points outside {upload.name}.")
+            if entry.filename.endswith(("/", "\\")) or any(map(is_litter, name.split("/"))):
+                continue
+            budget.spend(name, entry.file_size)
+            yield File(name, read_entry(archive, entry, upload.name))
+
+
+def read_entry(
+    archive: zipfile.ZipFile, entry: zipfile.ZipInfo, zip_name: str = "the zip"
+) -> bytes:
+    where = f"{tidy_name(entry.filename)} in {zip_name}"
+    _check_readable(entry, where)
+    with _unless_damaged(where), archive.open(entry) as stream:
+        # With a size, so that an entry which lies about it is not inflated whole.
+        return stream.read(entry.file_size + 1)
+
+
+@contextmanager
+def _unless_damaged(name: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(upload.content)) as archive:
-            for entry in archive.infolist():
-                name = tidy_name(entry.filename)
-                if re.search(r"^([/\\]|\w:)|(^|[/\\])\.\.([/\\]|$)", entry.filename):
-                    raise InvalidSubmissionError(f"{name} points outside {upload.name}.")
-                if entry.filename.endswith(("/", "\\")) or any(map(is_litter, name.split("/"))):
-                    continue
-                _check_readable(entry, f"{name} in {upload.name}")
-                budget.spend(name, entry.file_size)
-                with archive.open(entry) as stream:
-                    # With a size, so that an entry which lies about it is not inflated whole.
-                    yield File(name, stream.read(entry.file_size + 1))
+        yield
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError) as e:
-        message = f"{upload.name} is damaged or is not a zip. Make it again, or send the files."
+        message = f"{name} is damaged or is not a zip. Make it again, or send the files."
         raise InvalidSubmissionError(message) from e
 
 

@@ -28,7 +28,12 @@ def audit_lines(audit: Audit) -> Iterator[Text]:
         yield Text(
             f"  Named mutants: {killed} of {len(audit.named)} killed by the tests they name."
         )
-        yield Text(f"  Generated mutants: {_tally(audit.generated)}.")
+        yield from survivor_lines(audit)
+
+
+def survivor_lines(audit: Audit) -> Iterator[Text]:
+    module = audit.module
+    yield Text(f"  Generated mutants: {_tally(audit.generated)}.")
     yield from _survivors(module.file_name, audit.generated)
     if any(judgement.fate == Fate.SURVIVED for _, judgement in audit.generated):
         yield Text(

@@ -7,43 +7,48 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from grader.grading.report import Finding, MutationScore, Report, Status
-from grader.reports.wording import count, dependency_lines, headline
+from grader.reports.wording import MAX_FINDINGS, count, evidence, headline, mutation_lines, remarks
 from grader.sandbox.outcomes import Verdict
 
-_MAX_FINDINGS = 5
 _STATUS_STYLES = {Status.PASS: "green", Status.BLOCKED: "yellow", Status.NOT_STARTED: "yellow"}
 _VERDICT_STYLES = {Verdict.PASSED: "green", Verdict.BLOCKED: "yellow"}
 
 
 def report_lines(report: Report) -> Iterator[Text]:
-    return _Layout(max(40, min(shutil.get_terminal_size((100, 0)).columns, 100))).report(report)
+    layout = _Layout()
+    yield from layout.summary(report)
+    if report.tests:
+        yield from layout.tests(report)
+        if report.mutation:
+            yield from layout.mutation(report.mutation)
+        yield Text()
+        yield _verdict(report)
+
+
+def course_lines(reports: list[Report]) -> Iterator[Text]:
+    """What there is to mend in each module, then a line for each."""
+    layout = _Layout()
+    for report in reports:
+        if report.status not in (Status.PASS, Status.NOT_STARTED):
+            yield from layout.summary(report)
+            yield Text()
+    yield from map(_verdict, reports)
+
+
+def _verdict(report: Report) -> Text:
+    return Text(headline(report), f"bold {_STATUS_STYLES.get(report.status, 'red')}")
 
 
 class _Layout:
-    def __init__(self, width: int) -> None:
-        self._width = width
+    def __init__(self) -> None:
+        self._width = max(40, min(shutil.get_terminal_size((100, 0)).columns, 100))
 
-    def report(self, report: Report) -> Iterator[Text]:
-        verdict = Text(headline(report), f"bold {_STATUS_STYLES.get(report.status, 'red')}")
-        yield verdict
-        for sentence in (report.message, *dependency_lines(report)):
-            yield from self._prose(sentence)
-        if report.blocked_on:
-            yield from self._prose(
-                "Pass that first, or add --ref-deps to go on with the reference."
-            )
-        for note in report.notes:
-            yield from self._prose(f"Note: {note}", style="dim")
-        if report.runtime == "process":
-            yield from self._prose("Note: this ran without a container (process).", style="dim")
-        for number, finding in enumerate(report.findings[:_MAX_FINDINGS], 1):
+    def summary(self, report: Report) -> Iterator[Text]:
+        yield _verdict(report)
+        for remark in remarks(report):
+            yield from self._prose(remark, style="dim" if remark.startswith("Note: ") else "")
+        for number, finding in enumerate(report.findings[:MAX_FINDINGS], 1):
             yield from self._finding(number, finding)
-        if report.tests:
-            yield from self._tests(report)
-            if report.mutation:
-                yield from self._mutation(report.mutation)
-            yield Text()
-            yield verdict
 
     def _finding(self, number: int, finding: Finding) -> Iterator[Text]:
         facts = [finding.mutant, finding.tests and count(len(finding.tests), "failed test")]
@@ -54,30 +59,25 @@ class _Layout:
         )
         yield from self._prose(finding.message, indent=3)
         yield from self._prose(finding.hint and f"Hint: {finding.hint}", indent=3, style="cyan")
-        for label, block in (
-            ("Try it", finding.code),
-            ("Expected", finding.expected),
-            ("Actual", finding.actual),
-            ("Traceback", finding.traceback),
-            ("Your code printed", finding.printed),
-        ):
-            if block.strip():
-                yield Text(f"\n   {label}:", "dim")
-                yield Text(textwrap.indent(block.rstrip(), " " * 5))
+        for label, block in evidence(finding):
+            yield Text(f"\n   {label}:", "dim")
+            yield Text(textwrap.indent(block, " " * 5))
 
-    def _tests(self, report: Report) -> Iterator[Text]:
+    def tests(self, report: Report) -> Iterator[Text]:
         causes = {test: n for n, f in enumerate(report.findings, 1) for test in f.tests}
         width = max(len(test.name) for test in report.tests)
         yield Text("\nTests", "bold")
         for test in report.tests:
-            cause = causes.get(test.name, _MAX_FINDINGS + 1)
+            cause = causes.get(test.name, MAX_FINDINGS + 1)
             aside = ", ".join([*test.kinds, *(["extended"] if test.extended else [])])
-            yield Text.assemble(
+            row = Text.assemble(
                 (f"  {test.verdict:8}", _VERDICT_STYLES.get(test.verdict, "red")),
                 f"{test.name:{width}}  ",
-                (f"see {cause}" if cause <= _MAX_FINDINGS else aside, "dim"),
+                (f"see {cause}" if cause <= MAX_FINDINGS else aside, "dim"),
             )
-            if cause > _MAX_FINDINGS and test.verdict != Verdict.BLOCKED:
+            row.rstrip()
+            yield row
+            if cause > MAX_FINDINGS and test.verdict != Verdict.BLOCKED:
                 yield from self._prose(test.message, indent=10)
         if report.mutants:
             yield Text("\nKnown mistakes", "bold")
@@ -85,15 +85,11 @@ class _Layout:
             if ids := [mutant.id for mutant in report.mutants if mutant.verdict == verdict]:
                 yield from self._prose(f"{verdict}: {' '.join(ids)}", indent=2)
 
-    def _mutation(self, score: MutationScore) -> Iterator[Text]:
-        yield Text(f"\nYour tests kill {score.killed} of {count(score.total, 'mutant')}", "bold")
-        yield from self._prose(score.message, indent=2)
-        for mutant in score.mutants if score.tests else ():
-            detail = f"by {', '.join(mutant.killed_by)}" if mutant.killed_by else mutant.nudge
-            style = "" if mutant.killed_by else "yellow"
-            yield from self._prose(f"{mutant.id} {mutant.verdict}: {detail}", 2, style)
-        for test in score.set_aside:
-            yield from self._prose(f"{test.name} was set aside. {test.reason}", 2, "dim")
+    def mutation(self, score: MutationScore) -> Iterator[Text]:
+        title, *details = mutation_lines(score)
+        yield Text(f"\n{title}", "bold")
+        for detail in details:
+            yield from self._prose(detail, 2, "yellow" if " survived: " in detail else "")
 
     def _prose(self, text: str, indent: int = 0, style: str = "") -> Iterator[Text]:
         for paragraph in text.splitlines():

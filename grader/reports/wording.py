@@ -1,13 +1,15 @@
-"""Sentences that the terminal and the pages share."""
+"""Sentences that the renderings share."""
 
-from grader.grading.report import Report, Status
+from grader.grading.report import Failure, MutationScore, Report, Status
 from grader.sandbox.outcomes import Verdict
+
+MAX_FINDINGS = 5
 
 
 def headline(report: Report) -> str:
     start = f"{report.status} {report.module}"
     if report.status == Status.BLOCKED:
-        return f"{start} needs {' and '.join(blocker.module for blocker in report.blocked_on)}"
+        return f"{start} needs {report.needs}"
     if not report.tests:
         return start
     passed = sum(test.verdict == Verdict.PASSED for test in report.tests)
@@ -29,6 +31,38 @@ def dependency_lines(report: Report) -> list[str]:
         elif used.source == "stored":
             lines.append(f"{used.module} ({used.file}) is the one that passed earlier.")
     return lines
+
+
+def remarks(report: Report) -> list[str]:
+    """What stands between the headline and the findings."""
+    lines = [report.message, *dependency_lines(report)]
+    if report.blocked_on:
+        lines.append("Pass that first, or add --ref-deps to go on with the reference.")
+    notes = [*report.notes]
+    if report.runtime == "process":
+        notes.append("this ran without a container (process).")
+    return [*filter(None, lines), *(f"Note: {note}" for note in notes)]
+
+
+def evidence(failure: Failure) -> list[tuple[str, str]]:
+    blocks = {
+        "Try it": failure.code,
+        "Expected": failure.expected,
+        "Actual": failure.actual,
+        "Traceback": failure.traceback,
+        "Your code printed": failure.printed,
+    }
+    return [(label, block.rstrip()) for label, block in blocks.items() if block.strip()]
+
+
+def mutation_lines(score: MutationScore) -> list[str]:
+    """The first is a title."""
+    lines = [f"Your tests kill {score.killed} of {count(score.total, 'mutant')}", score.message]
+    for mutant in score.mutants if score.tests else ():
+        detail = f"by {', '.join(mutant.killed_by)}" if mutant.killed_by else mutant.nudge
+        lines.append(f"{mutant.id} {mutant.verdict}: {detail}")
+    lines += [f"{test.name} was set aside. {test.reason}" for test in score.set_aside]
+    return list(filter(None, lines))
 
 
 def count(number: int, noun: str) -> str:

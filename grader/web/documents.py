@@ -50,6 +50,13 @@ class Secret(Document):
     secret: str
 
 
+class CourseDocument(Document):
+    title: str
+    version: str
+    milestones: dict[str, tuple[str, ...]]
+    public_files: dict[str, str]
+
+
 class ModuleDocument(Document):
     id: str
     title: str

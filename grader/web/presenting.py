@@ -15,6 +15,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from grader.grading.report import Report
+from grader.reports.places import mentioned_lines
 
 _MAX_SIDE = 8
 _NUMBER = r"\s*-?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)\s*"
@@ -74,8 +75,7 @@ def marked_lines(
     listings = []
     for index, (path, code) in enumerate(files):
         names = {path.rpartition("/")[2], *([main_name] if index == 0 and main_name else [])}
-        mention = rf'\b(?:{"|".join(map(re.escape, names))})"?, line (\d{{1,9}})'
-        listings.append(Listing(path, code, set(map(int, re.findall(mention, text)))))
+        listings.append(Listing(path, code, set(mentioned_lines(text, names))))
     return listings
 
 

@@ -65,7 +65,7 @@ def test_the_failing_input_can_be_pasted_into_python(tmp_path):
         (["check", "M03.3", "--tests", "absent.py"], "Cannot read absent.py"),
         (["check", "M03.3", "--runtime", "bare"], "There is no runtime 'bare'"),
         (["check", "M03.3", "--course", "."], "is no course"),
-        (["check", "M03.3", "--output", "absent/out"], "Cannot write"),
+        (["check", "M03.3", "--output", "."], "Cannot write"),
     ],
 )
 def test_wrong_usage_exits_with_5_and_names_the_cause(tmp_path, arguments, words):

@@ -72,7 +72,7 @@ class Bridge:
         except Exception:
             self.finish(Undecodable())
         if reply.raised:
-            raise _rebuild(reply.raised)
+            raise self._rebuild(reply.raised)
         return result
 
     def serve(self) -> tuple[Reply, bytes]:
@@ -127,7 +127,7 @@ class Bridge:
         if isinstance(call.target, int):
             if call.action == "read":
                 return self._objects.read(call.target, call.name)
-            return self._objects.lent(call.target)(*args, **kwargs)
+            return self._objects.call(call.target, call.name, args, kwargs)
         offered = self._job.exports.get(call.target)
         if offered is None or not (call.action == "load" or call.name in offered):
             raise PermissionError(f"{call.target}.{call.name} is not offered to this run")
@@ -140,7 +140,8 @@ class Bridge:
             return None
         if not hasattr(module, call.name):
             raise AttributeError(f"{os.path.basename(str(module.__file__))} has no {call.name}")
-        return getattr(module, call.name)(*args, **kwargs)
+        found = getattr(module, call.name)
+        return found if call.action == "read" else found(*args, **kwargs)
 
     def _enter_epoch(self, epoch: int) -> None:
         self._epoch = epoch
@@ -157,17 +158,22 @@ class Bridge:
 
     def _flatten(self, error: BaseException, at_import: bool = False) -> Raised:
         bases = (kind for kind in type(error).__mro__ if _EXCEPTIONS.get(kind.__name__) is kind)
+        names = ((kind.__module__, kind.__name__) for kind in type(error).__mro__)
         return Raised(
             builtin=next(bases, RuntimeError).__name__,
             message=self._feedback.explain(error, at_import),
             traceback=self._feedback.traceback(error),
+            listed=next((n for n in names if n[1] in self._job.exports.get(n[0], ())), None),
         )
 
-
-def _rebuild(raised: Raised) -> Exception:
-    error = _EXCEPTIONS.get(raised.builtin, RuntimeError)(raised.message)
-    vars(error)["remote_traceback"] = raised.traceback
-    return error
+    def _rebuild(self, raised: Raised) -> Exception:
+        kind = _EXCEPTIONS.get(raised.builtin, RuntimeError)
+        module, name = raised.listed or ("", "")
+        if name in self._job.exceptions.get(module, ()):
+            kind = getattr(importlib.import_module(module), name)
+        error = kind(raised.message)
+        vars(error)["remote_traceback"] = raised.traceback
+        return error
 
 
 def _copy_arrays(originals: list[Array], changed: list[Array]) -> None:

@@ -74,6 +74,9 @@ class Packer:
             base = list if isinstance(value, list) else tuple
             self._note_subclass(kind, base)
             return [base.__name__, *self._children(value, depth)]
+        if isinstance(value, set | frozenset):
+            tag = "set" if isinstance(value, set) else "frozenset"
+            return [tag, *self._children(list(value), depth)]
         if isinstance(value, dict):
             return ["dict", *self._children([x for pair in value.items() for x in pair], depth)]
         if isinstance(value, int):
@@ -148,6 +151,10 @@ class Unpacker:
                 return items
             case "tuple", _:
                 return tuple(items)
+            case "set", _:
+                return set(items)
+            case "frozenset", _:
+                return frozenset(items)
             case "dict", _:
                 return dict(zip(items[::2], items[1::2], strict=True))
             case "int", [str(digits)]:

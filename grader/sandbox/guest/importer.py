@@ -58,8 +58,7 @@ class Importer(MetaPathFinder, Loader):
         if (true_name := self._true_name(name)) != name:
             sys.modules[name] = importlib.import_module(true_name)
         elif name in self._job.remote:
-            functions = self._job.remote[name]
-            vars(module).update({f: self._stand_in(name, f) for f in functions}, __all__=functions)
+            self._fill_stand_in(name, vars(module))
         elif name in self._job.sources:
             self._execute(module, self._job.sources[name])
 
@@ -68,6 +67,20 @@ class Importer(MetaPathFinder, Loader):
         if first in self._shadows:
             return name
         return self._job.aliases.get(first, first) + dot + rest
+
+    def _fill_stand_in(self, module: str, namespace: dict[str, Any]) -> None:
+        constants = self._job.constants.get(module, ())
+
+        def read(name: str) -> Any:
+            if name not in constants:
+                raise AttributeError(f"{module}.{name} is not listed in the module's manifest")
+            return self._bridge.request("read", module, name, (), {})
+
+        offered = {name: self._stand_in(module, name) for name in self._job.remote[module]}
+        for name, base in self._job.exceptions.get(module, {}).items():
+            bases: Any = (offered.get(base) or getattr(builtins, base),)
+            offered[name] = type(name, bases, {"__module__": module})
+        namespace.update(offered, __all__=(*offered, *constants), __getattr__=read)
 
     def _stand_in(self, module: str, name: str) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:

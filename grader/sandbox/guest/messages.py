@@ -52,6 +52,10 @@ class Job(_Message, frozen=True):
     """Short names, such as `helper`, for modules of this job."""
     remote: dict[str, tuple[str, ...]] = {}
     """Modules that the other side serves, with their functions."""
+    constants: dict[str, tuple[str, ...]] = {}
+    """Of remote modules. They are read each time that they are asked for."""
+    exceptions: dict[str, dict[str, str]] = {}
+    """Remote modules' own exception classes, each with its base."""
     blocked: frozenset[str] = frozenset()
     """Those remote modules that nobody serves."""
     exports: dict[str, tuple[str, ...]] = {}
@@ -88,6 +92,8 @@ class Raised(Struct, frozen=True, array_like=True):
     builtin: str
     message: str
     traceback: str
+    listed: tuple[str, str] | None = None
+    """The module and name of its nearest class that a manifest lists."""
 
 
 class Reply(_Message, frozen=True):

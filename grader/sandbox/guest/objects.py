@@ -2,8 +2,10 @@
 
 import importlib
 import itertools
+import operator
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NoReturn
 
 from .codec import CannotCrossError
@@ -13,11 +15,26 @@ from .messages import Job
 Request = Callable[[Literal["call", "read"], int, str, tuple[Any, ...], dict[str, Any]], Any]
 
 
+MAX_ITEMS = 100_000
+
+_ON_ONE: dict[str, Callable[..., Any]] = {
+    "len": len,
+    "bool": bool,
+    # An address could tell a mutant's run from the reference's.
+    "str": lambda value: re.sub(r" at 0x[0-9a-f]+", "", str(value)),
+    "neg": operator.neg,
+    "getitem": operator.getitem,
+    "setitem": operator.setitem,
+    "iter": lambda items: list(itertools.islice(items, MAX_ITEMS)),
+}
+_ON_TWO = {name: getattr(operator, name) for name in "eq lt le add sub mul matmul truediv".split()}
+
+
 class Handle:
     """An object on the other side.
 
-    It forwards calls and reads of public attributes, and nothing else. Comparison, truth and
-    conversion to an array stay local, so the other side cannot answer a test's question for it.
+    It is never compared with data over there, nor asked whether it contains some. So the other side
+    cannot answer a test's question for it.
     """
 
     __slots__ = ("_number", "_request")
@@ -46,6 +63,25 @@ class ObjectHandle(Handle):
             raise AttributeError(f"{name} is private to another container")
         return self._request("read", self._number, name, (), {})
 
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._request("call", self._number, "iter", (), {})
+
+    def __hash__(self) -> int:
+        return 0
+
+
+def _forward(name: str) -> Callable[..., Any]:
+    def method(self: ObjectHandle, *args: Any) -> Any:
+        if name in _ON_TWO and not isinstance(args[0], ObjectHandle):
+            return NotImplemented
+        return self._request("call", self._number, name, args, {})
+
+    return method
+
+
+for _name in (_ON_ONE | _ON_TWO).keys() - {"iter"}:
+    setattr(ObjectHandle, f"__{_name}__", _forward(_name))
+
 
 class Objects:
     """The objects that this side has lent out, and the rules on what it may lend."""
@@ -71,6 +107,17 @@ class Objects:
             raise AttributeError(f"{name} is private to another container")
         return getattr(owner, name)
 
+    def call(
+        self, number: int, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        owner = self.lent(number)
+        if not operation:
+            return owner(*args, **kwargs)
+        # Not for a catalog's own objects, whose text could give their private fields away.
+        if operation != "bool" and not self._is_listed(type(owner)):
+            raise TypeError(f"{operation} works only on objects of a class that the manifest lists")
+        return (_ON_ONE | _ON_TWO)[operation](owner, *args)
+
     def copied_back(self, instance: object) -> tuple[str, ...]:
         return self._job.by_value[_full_name(type(instance))]
 
@@ -85,7 +132,7 @@ class Objects:
         if not shows_attributes and not callable(value):
             raise CannotCrossError(
                 f"a {type(value).__name__} cannot cross between tests and solution: "
-                "use numbers, strings, lists, tuples, dicts or NumPy arrays"
+                "use numbers, strings, lists, tuples, sets, dicts or NumPy arrays"
             )
         number = next(self._numbers)
         self._lent[number] = value
@@ -117,8 +164,11 @@ class Objects:
             return True
         return any(name[0].isupper() for names in self._job.remote.values() for name in names)
 
+    def _is_listed(self, kind: type) -> bool:
+        return kind.__name__ in self._job.exports.get(kind.__module__, ())
+
     def _shows_attributes(self, kind: type) -> bool:
-        if kind.__name__ in self._job.exports.get(kind.__module__, ()):
+        if self._is_listed(kind):
             return True
         defined_in = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
         return defined_in.startswith(self._suite_folder)

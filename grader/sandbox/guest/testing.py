@@ -104,7 +104,7 @@ class _Recorder:
         traceback = self._feedback.traceback(error) or _remote_traceback(error)
         self.failure = self.failure or Finished(False, message, traceback, evidence)
 
-    @pytest.hookimpl(tryfirst=True)
+    # Not `tryfirst`: pytest's unittest plugin must first put a TestCase's failure into `call`.
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport:

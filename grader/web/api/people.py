@@ -3,8 +3,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Request, UploadFile
 from pydantic import Field
 
-from grader.classroom import decisions, gradebook, insight, roster
+from grader.classroom import decisions, insight, roster
 from grader.classroom.fields import Input
+from grader.reports.spreadsheet import spreadsheet
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
 from grader.web.documents import Document, Person, PersonDetail
 from grader.web.downloads import CsvDownload
@@ -67,7 +68,7 @@ def invite_all(staff: Instructor, request: Request) -> CsvDownload:
     rows = [
         [user.email, user.name, _url(request, secret)] for user, secret in decisions.invite(staff)
     ]
-    return CsvDownload(gradebook.spreadsheet([["Email", "Name", "Link"], *rows]), "invitations.csv")
+    return CsvDownload(spreadsheet([["Email", "Name", "Link"], *rows]), "invitations.csv")
 
 
 @router.post("/roster/preview")

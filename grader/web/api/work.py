@@ -1,3 +1,4 @@
+import importlib.util
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Header, Path, Query, Request, Response, UploadFile
@@ -11,6 +12,7 @@ from grader.errors import NotFoundError
 from grader.grading.uploads import File
 from grader.web.context import Me, NamedModule, NamedSubmission, Room
 from grader.web.documents import (
+    CourseDocument,
     ModuleDetail,
     ModuleDocument,
     SubmissionDocument,
@@ -31,6 +33,22 @@ Wait = Annotated[
 ]
 
 
+@router.get("/course")
+def get_course(me: Me) -> CourseDocument:
+    """What is public of the course: its milestones, and the files that solutions may import."""
+    course = me.course
+    return CourseDocument(
+        title=course.manifest.title,
+        version=course.version,
+        milestones=course.manifest.milestones,
+        public_files={
+            path: importlib.util.decode_source(code)
+            for path, code in course.public_files.items()
+            if path.endswith(".py")
+        },
+    )
+
+
 @router.get("/modules")
 def list_modules(me: Me) -> list[ModuleDocument]:
     """The released modules, each after those it needs, with where you stand on them."""
@@ -43,7 +61,7 @@ def get_module(me: Me, target: NamedModule) -> ModuleDetail:
         TestDocument(
             name=test.name,
             description=test.description,
-            kinds=[*test.settings.kinds, *(["extended"] if test.settings.extended else [])],
+            kinds=test.kinds,
             points=test.settings.points,
         )
         for test in me.tests(target)

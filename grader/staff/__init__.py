@@ -1,0 +1,1 @@
+"""What staff do without a server: grade a download, start a module, export an autograder."""

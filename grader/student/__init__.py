@@ -1,0 +1,1 @@
+"""A student's folder, and the two places where their work can be graded."""

@@ -1,0 +1,126 @@
+"""The course on this machine. What was checked is remembered in `.ol`, in the student's folder."""
+
+import contextlib
+import difflib
+import functools
+import hashlib
+import importlib.util
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from grader.course.model import Course, Module
+from grader.course.stub import stub
+from grader.errors import GraderError, UsageError
+from grader.grading.engine import Grader, Request
+from grader.grading.folders import read_path
+from grader.grading.intake import find_solution, find_tests
+from grader.grading.report import Report, Status
+from grader.grading.uploads import File, unpack
+from grader.sandbox.pool import Pool
+from grader.student.desk import Desk, ListedTest, Progress, Standing
+
+_MEMORY = Path(".ol")
+
+
+class _Checked(msgspec.Struct):
+    fingerprint: str
+    course_version: str
+    state: Progress
+    detail: str
+
+
+class LocalDesk(Desk):
+    def __init__(self, course: Course, open_pool: Callable[[], Pool], seed: int = 0) -> None:
+        self.course = course
+        self._open_pool = open_pool
+        self._seed = seed
+
+    @functools.cached_property
+    def _grader(self) -> Grader:
+        return Grader(self.course, self._open_pool())
+
+    def stub(self, module: Module) -> bytes:
+        return stub(module)
+
+    def tests(self, module: Module) -> list[ListedTest]:
+        return [ListedTest(t.name, t.description, t.settings.points, t.kinds) for t in module.tests]
+
+    def grade(self, module: Module, files: list[File], ref_deps: bool) -> Report:
+        report = self._grader.grade(Request(module, files, self._seed, ref_deps))
+        if report.status not in (Status.ERROR, Status.NOT_STARTED):
+            # A folder that cannot be read or written is no reason to withhold a report.
+            with contextlib.suppress(OSError, GraderError):
+                self._remember(module, files, report)
+        return report
+
+    def ungraded(self, module: Module, status: Status, message: str) -> Report:
+        return self._grader.ungraded(module.id, self._seed, status, message)
+
+    def standings(self) -> list[Standing]:
+        return [self._standing(module) for module in self.course.modules.values()]
+
+    def diff(self, module: Module) -> str:
+        solution = None
+        if self._standing(module).state in ("passed", "assisted"):
+            solution = find_solution(self.course, module, self._own_files(module))
+        if solution is None:
+            raise UsageError(f"The reference is shown after a pass. Run `ol check {module.id}`.")
+        codes = module.reference, solution.sources[module.import_name].code
+        before, after = (importlib.util.decode_source(code).splitlines() for code in codes)
+        return "\n".join(difflib.unified_diff(before, after, "reference", module.path, lineterm=""))
+
+    def _own_files(self, module: Module) -> list[File]:
+        return read_path(None, self.course, module)
+
+    def _remember(self, module: Module, files: list[File], report: Report) -> None:
+        own = self._own_files(module)
+        fingerprint = own and self._fingerprint(module, own)
+        if not fingerprint or (files != own and self._fingerprint(module, files) != fingerprint):
+            return
+        checked = _Checked(fingerprint, report.course_version, *_summary(report))
+        _MEMORY.mkdir(exist_ok=True)
+        (_MEMORY / ".gitignore").write_text("*\n")
+        (_MEMORY / f"{module.id}.json").write_bytes(msgspec.json.encode(checked))
+
+    def _standing(self, module: Module) -> Standing:
+        files = self._own_files(module)
+        fingerprint = self._fingerprint(module, files)
+        if not fingerprint or stub(module) in (file.content for file in files):
+            return Standing(module.id, "todo")
+        try:
+            remembered = (_MEMORY / f"{module.id}.json").read_bytes()
+            checked = msgspec.json.decode(remembered, type=_Checked)
+        except (OSError, msgspec.DecodeError):
+            return Standing(module.id, "todo", "not checked yet")
+        if checked.fingerprint != fingerprint:
+            return Standing(module.id, "stale", "your code has changed since it was checked")
+        if checked.course_version != self.course.version:
+            return Standing(module.id, "stale", "the course has changed since it was checked")
+        return Standing(module.id, checked.state, checked.detail)
+
+    def _fingerprint(self, module: Module, uploads: list[File]) -> str:
+        """Of all the code that a verdict depends on. Empty if the module has no file."""
+        parts: list[object] = []
+        for each in (module, *self.course.dependencies(module)):
+            try:
+                files = unpack(uploads)
+                solution = find_solution(self.course, each, files, any_name=each is module)
+                has_bar = each is module and module.manifest.mutation.is_set
+                parts.append(find_tests(self.course, each, files) if has_bar else None)
+            except GraderError as invalid:
+                parts.append(str(invalid))
+                continue
+            if solution is None and each is module:
+                return ""
+            parts.append(solution and [source.code for source in solution.sources.values()])
+        return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()
+
+
+def _summary(report: Report) -> tuple[Progress, str]:
+    if report.status == Status.PASS:
+        return "assisted" if report.assisted else "passed", ""
+    if report.status == Status.BLOCKED:
+        return "blocked", f"needs {report.needs}"
+    return "failing", report.findings[0].title if report.findings else report.message.split("\n")[0]

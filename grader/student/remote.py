@@ -1,0 +1,117 @@
+"""The course behind a server. Only stubs, `_lib` and reports reach this machine."""
+
+import secrets
+from collections.abc import Callable
+from urllib.parse import quote
+
+from msgspec import Struct
+
+from grader.course.manifests import CourseManifest, ModuleManifest
+from grader.course.model import SOURCE_ROOT, Course, Module
+from grader.errors import UsageError
+from grader.grading.intake import files_needed, missing_file
+from grader.grading.report import Report, Status
+from grader.grading.uploads import File
+from grader.student.client import WAIT_SECONDS, Client
+from grader.student.desk import Desk, ListedTest, Progress, Standing
+from grader.student.login import Login
+
+_STATES: dict[str, Progress] = {
+    "passed": "passed",
+    "assisted": "assisted",
+    "failing": "failing",
+    "blocked": "blocked",
+}
+
+
+class _Module(Struct):
+    id: str
+    title: str
+    file: str
+    functions: tuple[str, ...]
+    needs: tuple[str, ...]
+    progress: str
+    tests: list[ListedTest] = []
+
+
+class _Course(Struct):
+    title: str
+    version: str
+    milestones: dict[str, tuple[str, ...]]
+    public_files: dict[str, str]
+
+
+class _Submission(Struct):
+    id: str
+    report: Report | None = None
+
+
+class _Page(Struct):
+    items: list[_Submission]
+
+
+class _Account(Struct):
+    email: str
+
+
+class RemoteDesk(Desk):
+    def __init__(self, login: Login, say: Callable[[str], None]) -> None:
+        self._client = Client(login, say)
+        self._say = say
+        self._modules = self._client.document(list[_Module], "modules")
+        about = self._client.document(_Course, "course")
+        self.course = Course(
+            CourseManifest(about.title, milestones=about.milestones),
+            about.version,
+            {listed.id: _outline(listed) for listed in self._modules},
+            {path: text.encode() for path, text in about.public_files.items()},
+        )
+
+    def email(self) -> str:
+        return self._client.document(_Account, "me").email
+
+    def stub(self, module: Module) -> bytes:
+        return self._client.content(f"modules/{quote(module.id)}/stub")
+
+    def tests(self, module: Module) -> list[ListedTest]:
+        return self._client.document(_Module, f"modules/{quote(module.id)}").tests
+
+    def grade(self, module: Module, files: list[File], ref_deps: bool) -> Report:
+        if not (needed := files_needed(self.course, module, files)):
+            return self.ungraded(module, Status.NOT_STARTED, missing_file(module))
+        sent = self._client.document(
+            _Submission,
+            f"modules/{quote(module.id)}/submissions",
+            "POST",
+            files=[("files", (file.name, file.content)) for file in needed],
+            data={"ref_deps": ref_deps},
+            headers={"Idempotency-Key": secrets.token_hex(16)},
+        )
+        self._say(f"{module.id} is submitted: {self._client.url}/submissions/{sent.id}")
+        while sent.report is None:
+            sent = self._client.document(_Submission, f"submissions/{sent.id}?wait={WAIT_SECONDS}")
+        return sent.report
+
+    def ungraded(self, module: Module, status: Status, message: str) -> Report:
+        return Report(
+            module=module.id,
+            status=status,
+            seed=0,
+            runtime="",
+            course_version=self.course.version,
+            message=message,
+        )
+
+    def standings(self) -> list[Standing]:
+        return [Standing(m.id, _STATES.get(m.progress, "todo")) for m in self._modules]
+
+    def diff(self, module: Module) -> str:
+        only = {"module": module.id, "status": "PASS", "email": self.email(), "limit": 1}
+        if not (passes := self._client.document(_Page, "submissions", params=only).items):
+            raise UsageError(f"The reference is shown after a pass. Run `ol submit {module.id}`.")
+        return self._client.content(f"submissions/{passes[0].id}/diff?against=reference").decode()
+
+
+def _outline(listed: _Module) -> Module:
+    file = listed.file.removeprefix(f"{SOURCE_ROOT}/")
+    return Module(listed.id, ModuleManifest(listed.title, file, listed.functions, listed.needs))
