@@ -1,8 +1,9 @@
 """For catalogs: failures that carry evidence, which the grader shows and diagnoses by."""
 
+import copy
 import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -104,3 +105,130 @@ def check_refusal(call: Callable[[], object], what: str, symptom: str, code: str
         raise BrokenError(message, [symptom], code, "ValueError", raised(error)) from error
     message = f"{what} must raise ValueError, but was accepted."
     raise BrokenError(message, [symptom], code, "ValueError", shown(result=result))
+
+
+class Call:
+    """One call of a solution's function, whose failures name the input and carry its code.
+
+    `name` is the function's dotted name. Arguments are passed in order, as copies, so that the
+    solution cannot change what is expected. Those that cannot be written out briefly come from
+    `setup`, which is source that assigns them.
+    """
+
+    def __init__(
+        self, function: Callable[..., object], name: str, /, setup: str = "", **arguments: object
+    ) -> None:
+        self._function = function
+        self._module, _, self._name = name.rpartition(".")
+        self._setup = setup
+        self.arguments = arguments
+        self.passed: dict[str, Any] = {}
+
+    def result(self) -> object:
+        self.passed = copy.deepcopy(self.arguments)
+        try:
+            result = self._function(*self.passed.values())
+        except Exception as error:
+            message = f"{self._name} raised {raised(error)}"
+            memory = ["memory"] if isinstance(error, MemoryError) else []
+            raise self.broken(message, *memory, "raises", actual=raised(error)) from error
+        for name, before in self.arguments.items():
+            if not _same(before, after := self.passed[name]):
+                expected, actual = shown(**{name: before}), shown(**{name: after})
+                message = f"The call changed the caller's {name}"
+                raise self.broken(message, "modified", expected=expected, actual=actual)
+        return result
+
+    def array(self, name: str, result: object, shape: tuple[int, ...]) -> Array:
+        """A result, once it is known to be a float64 array of this shape."""
+        array = as_array(result)
+        if array is None:
+            symptom, found = "form", f"a {type(result).__name__}"
+        elif array.shape != shape:
+            symptom, found = "shape", f"of shape {array.shape}"
+        elif array.dtype != np.float64:
+            symptom, found = "dtype", str(array.dtype)
+        else:
+            return array
+        message = f"{name} must be a float64 array of shape {shape}, but is {found}"
+        raise self.broken(message, symptom, actual=shown(**{name: result}))
+
+    def pair(self, result: object, **shapes: tuple[int, ...]) -> list[Array]:
+        """The two arrays of a result, in the order of `shapes`."""
+        if not isinstance(result, tuple | list) or len(result) != 2:
+            message = f"{self._name} must return the pair ({', '.join(shapes)})"
+            raise self.broken(message, "form", actual=shown(result=result))
+        return [self.array(n, part, shapes[n]) for n, part in zip(shapes, result, strict=True)]
+
+    def compare(
+        self,
+        name: str,
+        actual: Array,
+        expected: Array,
+        allowed: float,
+        lookalikes: Callable[[], Mapping[str, Array]] = dict,
+    ) -> None:
+        """`lookalikes` gives what known mistakes would return, each under its symptom."""
+        if (gap := distance(actual, expected)) <= allowed:
+            return
+        alike = [s for s, wrong in lookalikes().items() if distance(actual, wrong) <= allowed]
+        raise self.broken(
+            f"{name} is off by {gap:.2g} (allowed {allowed:.2g})",
+            *alike,
+            "values",
+            expected=shown(**{name: expected}),
+            actual=shown(**{name: actual}),
+        )
+
+    def refused(self, what: str) -> None:
+        arguments = copy.deepcopy(self.arguments).values()
+        try:
+            check_refusal(lambda: self._function(*arguments), what, "not_refused", "")
+        except BrokenError as error:
+            error.evidence["code"] = self._code()
+            raise
+
+    def broken(
+        self, message: str, *symptoms: str, expected: str = "", actual: str = ""
+    ) -> BrokenError:
+        inputs = filter(None, (_described(*argument) for argument in self.arguments.items()))
+        message = f"{message}, for {', '.join(inputs)}."
+        return BrokenError(message, symptoms, self._code(), expected, actual)
+
+    def _code(self) -> str:
+        assignments = (f"{name} = {_source(value)}" for name, value in self.arguments.items())
+        return (
+            f"import numpy as np\nfrom {self._module} import {self._name}\n\n"
+            + (self._setup or "\n".join(assignments))
+            + f"\nresult = {self._name}({', '.join(self.arguments)})"
+        )
+
+
+def made_by(setup: str, *names: str) -> dict[str, Any]:
+    """Keywords for a `Call`: this source, and the named values that running it gives."""
+    values: dict[str, Any] = {"np": np}
+    exec(setup, values)
+    return {"setup": setup, **{name: values[name] for name in names}}
+
+
+def _same(before: object, after: Any) -> bool:
+    if isinstance(before, list | tuple):
+        return len(before) == len(after) and all(map(_same, before, after))
+    return not isinstance(before, np.ndarray | float | int) or np.array_equal(before, after)
+
+
+def _source(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_source, value))}]"
+    if isinstance(value, np.ndarray) and value.size == 0:
+        return f"np.zeros({value.shape})"
+    return literal(value)
+
+
+def _described(name: str, value: object) -> str:
+    if isinstance(value, np.ndarray) and (value.size > 9 or len(_source(value)) > 70):
+        return f"{name} of shape {value.shape}"
+    if isinstance(value, list) and (len(value) > 9 or len(_source(value)) > 70):
+        return f"{name} of length {len(value)}"
+    plain = isinstance(value, np.ndarray | list | tuple | float | int)
+    return f"{name} = {_source(value)}" if plain else ""
