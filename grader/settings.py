@@ -18,7 +18,13 @@ class Settings(BaseSettings):
     course: Path | None = None
     runtime: str = "auto"
     timezone: ZoneInfo = ZoneInfo("UTC")
-    workers: int = Field(default=2, ge=1, le=256)
+    workers: int = Field(default=2, ge=0, le=256)
+    max_queue: int = Field(default=5000, ge=1)
+    takeover_seconds: float = Field(default=10, ge=2, le=3600)
+
+    @property
+    def database(self) -> str:
+        return self.database_url or f"sqlite:///{self.data_dir.absolute() / 'grader.db'}"
 
 
 def read_settings() -> Settings:

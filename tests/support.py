@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -19,6 +20,7 @@ from grader.grading.uploads import File
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+TOY = DATA / "toy_course"
 SAMPLES = ROOT / "docs" / "samples"
 BIN = Path(sys.executable).parent
 
@@ -142,3 +144,8 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.05)
     return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

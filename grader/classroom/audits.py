@@ -46,11 +46,11 @@ def start(staff: Viewer, queue: Queue, module: Module) -> None:
 
 
 def work(marker: Marker, audit_id: int) -> None:
-    course = marker.grader.course
     with marker.sessions() as session:
+        course = marker.courses.current(session)
         stored = session.get_one(StoredAudit, audit_id)
     try:
-        auditor = Auditor(course, course.module(stored.module), marker.grader.pool)
+        auditor = Auditor(course, course.module(stored.module), marker.pool)
         audit = auditor.audit(DEFAULT_SEEDS, use_cache=False, progress=lambda done, total: None)
         fates = [judgement.fate for _, judgement in audit.generated]
         survivors = [

@@ -1,31 +1,70 @@
+"""SQLite and PostgreSQL, set up to behave alike."""
+
 import sqlite3
+import zlib
 from pathlib import Path
+from typing import Any
 
 import alembic.command
 import alembic.config
 import alembic.util
-from sqlalchemy import Engine, create_engine, event
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy import Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, SQLAlchemyError
+from sqlalchemy.orm import Session
 
 from grader.errors import UsageError
-from grader.settings import Settings
+
+UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
+"""What a database raises that is away, full, or has ended the session."""
+
+# So that a connection which was cut fails within seconds, and not after TCP's quarter of an hour.
+_POSTGRESQL_CLIENT = {
+    "connect_timeout": 5,
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+}
 
 
-def open_database(settings: Settings) -> Engine:
+def open_database(url: str) -> Engine:
     """The database, made or brought up to date."""
     try:
-        if settings.database_url is None:
-            settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
-        engine = create_engine(
-            settings.database_url or f"sqlite:///{settings.data_dir.absolute() / 'grader.db'}",
-            pool_size=10,
-            max_overflow=-1,
-        )
-        if engine.dialect.name == "sqlite":
-            event.listen(engine, "connect", _prepare_sqlite)
+        engine = _engine(url)
         _migrate(engine)
-    except (OSError, ImportError, SQLAlchemyError, alembic.util.CommandError) as error:
-        raise UsageError(f"The database cannot be opened: {error}") from error
+    except (OSError, ImportError, ValueError, SQLAlchemyError, alembic.util.CommandError) as error:
+        raise UsageError(
+            f"The database cannot be opened: {getattr(error, 'orig', error)}"
+        ) from error
+    return engine
+
+
+def lock(db: Session | Connection, name: str, shared: bool = False) -> None:
+    """Until the transaction ends. SQLite needs none, since its writers go one at a time."""
+    if (db.get_bind() if isinstance(db, Session) else db).dialect.name == "postgresql":
+        take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        db.execute(select(take(zlib.crc32(name.encode()))))
+
+
+def _engine(text: str) -> Engine:
+    url = make_url(text)
+    if url.get_backend_name() == "sqlite":
+        Path(url.database or "").parent.mkdir(0o700, parents=True, exist_ok=True)
+        engine = create_engine(url, pool_size=10, max_overflow=-1)
+        event.listen(engine, "connect", _prepare_sqlite)
+        return engine
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise ValueError("its URL must start with sqlite:// or postgresql://")
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        pool_size=8,
+        max_overflow=12,
+        pool_pre_ping=True,
+        connect_args={
+            key: value for key, value in _POSTGRESQL_CLIENT.items() if key not in url.query
+        },
+    )
+    event.listen(engine, "connect", _prepare_postgresql)
     return engine
 
 
@@ -36,6 +75,12 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _prepare_postgresql(connection: Any, _: object) -> None:
+    # The timeout frees the locks of a worker that was paused or cut off in a transaction.
+    connection.execute("SET timezone = 'UTC'; SET idle_in_transaction_session_timeout = '20s'")
+    connection.commit()
+
+
 def _migrate(engine: Engine) -> None:
     config = alembic.config.Config()
     folder = str(Path(__file__).parent / "migrations")
@@ -44,5 +89,6 @@ def _migrate(engine: Engine) -> None:
         if engine.dialect.name == "sqlite":
             # sqlite3 would run each CREATE on its own, so a crash could leave half a schema.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
+        lock(connection, "migrations")
         config.attributes["connection"] = connection
         alembic.command.upgrade(config, "head")

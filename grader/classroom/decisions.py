@@ -46,6 +46,7 @@ def set_policy(staff: Viewer, module: Module, policy: Policy) -> Policy:
     policy.due_at = pinned(policy.due_at, staff.zone)
     if policy.release_at and policy.due_at and policy.due_at < policy.release_at:
         raise UsageError("The deadline is before the release.")
+    standings.hold(staff.db, module.id, None)
     staff.db.merge(StoredPolicy(module=module.id, document=policy.model_dump_json()))
     standings.refresh(staff.db, staff.zone, module.id)
     rules = policy.model_dump(exclude_defaults=True).items()
@@ -60,6 +61,7 @@ def adjust(staff: Viewer, student: User, module: Module, adjustment: Adjustment)
         raise UsageError("Only students have grades.")
     if percent is not None and not adjustment.reason:
         raise UsageError("An override needs a reason.")
+    standings.hold(staff.db, module.id, student.id)
     standing = staff.db.get(Standing, (student.id, module.id)) or standings.blank(
         student.id, module.id
     )

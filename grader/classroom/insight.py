@@ -9,6 +9,8 @@ from pydantic import Field
 from sqlalchemy import Select, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, joinedload
 
+from grader.classroom import presence
+from grader.classroom.courses import latest_offer
 from grader.classroom.fields import Input, Line
 from grader.classroom.policy import day_around
 from grader.classroom.standings import SUSPECTED
@@ -51,12 +53,23 @@ class Stuck:
 
 
 @dataclass(frozen=True)
+class LiveWorker:
+    name: str
+    runtime: str
+    slots: int
+
+
+@dataclass(frozen=True)
 class Overview:
     students: int
     modules: list[ModuleSummary]
     stuck: list[Stuck]
     submissions_by_day: dict[date, int]
     queue: dict[State, int]
+    workers: list[LiveWorker]
+    course_version: str
+    course_problem: str
+    """Why the latest change to the course was not taken up."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +146,9 @@ def overview(staff: Viewer, section: str) -> Overview:
             state: staff.db.scalars(select(func.count()).where(Submission.state == state)).one()
             for state in (State.QUEUED, State.RUNNING)
         },
+        workers=[LiveWorker(w.name, w.runtime, w.slots) for w in presence.alive(staff.db)],
+        course_version=staff.course.version,
+        course_problem=offer.problem if (offer := latest_offer(staff.db)) else "",
     )
 
 

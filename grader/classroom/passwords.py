@@ -7,6 +7,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom import people
+from grader.classroom.database import lock
 from grader.classroom.tables import Purpose, SignInAttempt, User, now
 from grader.errors import TooSoonError, UsageError
 
@@ -38,6 +39,7 @@ def change(session: Session, user: User, password: str) -> None:
 def authenticate(session: Session, email: str, password: str, address: str) -> User | None:
     """Commits. Each try is counted before it is checked, so that tries at once gain nothing."""
     email = people.normal_email(email)
+    lock(session, "sign-in")
     session.execute(delete(SignInAttempt).where(SignInAttempt.at < now() - WINDOW))
     tries = select(func.count(SignInAttempt.id))
     if (

@@ -8,6 +8,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, delete, or_, select
 from sqlalchemy.orm import Session
 
+from grader.classroom.database import lock
 from grader.classroom.tables import Credential, Purpose, Role, User, now
 from grader.errors import ConflictError, NotFoundError, UsageError
 
@@ -41,6 +42,7 @@ def add_user(session: Session, email: str, role: Role, name: str = "") -> User:
 
 
 def first_instructor(session: Session) -> User:
+    lock(session, "first instructor")
     earliest = select(User).where(User.role == Role.INSTRUCTOR).order_by(User.id).limit(1)
     return session.scalar(earliest) or add_user(session, FIRST_INSTRUCTOR, Role.INSTRUCTOR)
 

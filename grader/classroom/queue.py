@@ -1,51 +1,35 @@
 """All that this project knows of DBOS, whose tables share our database and our transactions."""
 
+import itertools
+import logging
+import time
 from collections.abc import Callable
 
 from dbos import DBOS, DBOSClient
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
 
+BEFORE_LIVE_WORK = -1
 BEHIND_LIVE_WORK = 2**30
 
 _NAME = "grading"
 # The default is a hash of the code, which would strand waiting jobs at every upgrade.
 _VERSION = "1"
+_POLL_SECONDS = 0.05
+_DRAIN_SECONDS = 45
+
+_log = logging.getLogger(__name__)
 
 
 class Queue:
-    """DBOS is global, so a process can run one of these at a time."""
+    """Adds jobs. Any process can."""
 
-    def __init__(self, engine: Engine, work: Callable[[str], None]) -> None:
-        DBOS(
-            config={
-                "name": "grader",
-                "system_database_url": engine.url.render_as_string(hide_password=False),
-                "system_database_engine": engine,
-                "application_version": _VERSION,
-                "executor_id": "server",
-                "log_level": "WARNING",
-            }
-        )
-
-        # `work` gives a grade its own tries, so these are for a database that is away or full.
-        @DBOS.step(name="work", retries_allowed=True, max_attempts=100_000, backoff_rate=1.0)
-        def step(job: str) -> None:
-            work(job)
-
-        @DBOS.workflow(name=_NAME)
-        def workflow(job: str) -> None:
-            step(job)
-
+    def __init__(self, engine: Engine) -> None:
+        DBOS.migrate(_url(engine))
+        self.wake: Callable[[], None] = lambda: None
+        """Tells this process's own consumer, if it has one, not to wait for its next poll."""
         self._client = DBOSClient(
             system_database_engine=engine, application_name="grader", lazy=True
-        )
-
-    def start(self, workers: int) -> None:
-        """Start working, first on whatever was under way when the last process ended."""
-        DBOS.launch()
-        DBOS.register_queue(
-            _NAME, worker_concurrency=workers, polling_interval_sec=0.1, on_conflict="always_update"
         )
 
     def add(self, session: Session, job: str, priority: int) -> None:
@@ -57,13 +41,67 @@ class Queue:
                 "queue_name": _NAME,
                 "workflow_id": job,
                 "app_version": _VERSION,
-                "priority": priority + 1,  # Its priorities start at 1.
+                "priority": priority - BEFORE_LIVE_WORK + 1,  # Its priorities start at 1.
             },
             job,
+        )
+
+
+class Consumer:
+    """Does jobs, each at least once. DBOS is global, so a process can have one of these."""
+
+    def __init__(self, engine: Engine, name: str, slots: int, work: Callable[[str], None]) -> None:
+        DBOS(
+            config={
+                "name": "grader",
+                "system_database_url": _url(engine),
+                "system_database_engine": engine,
+                "application_version": _VERSION,
+                "executor_id": name,
+                "log_level": "WARNING",
+            }
+        )
+
+        # Only a step may add further jobs.
+        @DBOS.step(name="work")
+        def step(job: str) -> None:
+            # DBOS would drop a job that raises. A grade counts its own tries, so it does end.
+            for failures in itertools.count():
+                try:
+                    work(job)
+                    break
+                except Exception:
+                    _log.exception("job failed, and will be tried again", extra={"job": job})
+                    time.sleep(min(1 + failures, 10))
+
+        @DBOS.workflow(name=_NAME)
+        def workflow(job: str) -> None:
+            step(job)
+
+        DBOS.launch()
+        DBOS.register_queue(
+            _NAME,
+            worker_concurrency=slots,
+            polling_interval_sec=_POLL_SECONDS,
+            on_conflict="always_update",
         )
 
     def wake(self) -> None:
         DBOS.wake_queue(_NAME)
 
+    def holders(self) -> set[str]:
+        """The names of all consumers, anywhere, that have a job under way."""
+        under_way = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        return {job.executor_id for job in under_way if job.executor_id}
+
+    def take_from(self, names: set[str]) -> int:
+        """Put their jobs back in the queue."""
+        return len(DBOS.recover_workflows(sorted(names)))
+
     def close(self) -> None:
-        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=10)
+        """Take no more jobs, and give those under way time to finish."""
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=_DRAIN_SECONDS)
+
+
+def _url(engine: Engine) -> str:
+    return engine.url.render_as_string(hide_password=False)

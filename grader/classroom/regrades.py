@@ -7,6 +7,7 @@ worker, live work goes first, and cancelling needs only a flag.
 from sqlalchemy import func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
+from grader.classroom import standings
 from grader.classroom.marking import Marker
 from grader.classroom.queue import BEHIND_LIVE_WORK, Queue
 from grader.classroom.tables import Regrade, RegradeItem, Standing, State, Submission, User
@@ -32,7 +33,7 @@ def start(staff: Viewer, queue: Queue, module: Module, student: User | None) -> 
     )
     items = select(func.count()).where(RegradeItem.regrade_id == regrade.id)
     regrade.total = staff.db.scalars(items).one()
-    _queue_next(staff.db, queue, regrade)
+    queue_next(staff.db, queue, regrade)
     staff.record(
         f"started regrade {regrade.id} of {module.id} for {student.email if student else 'all'}"
     )
@@ -62,7 +63,7 @@ def cancel(staff: Viewer, regrade: Regrade) -> None:
         staff.record(f"cancelled regrade {regrade.id} of {regrade.module}")
 
 
-def work(marker: Marker, queue: Queue, regrade_id: int, position: int) -> None:
+def work(marker: Marker, regrade_id: int, position: int) -> None:
     its_turn = (
         update(Regrade).filter_by(id=regrade_id, done=position, cancelled=False).returning(Regrade)
     )
@@ -73,7 +74,7 @@ def work(marker: Marker, queue: Queue, regrade_id: int, position: int) -> None:
         item.tries += 1
     report = marker.report(item.submission, item.tries)
 
-    with marker.sessions.begin() as session:
+    def finish(session: Session) -> None:
         regrade = session.scalar(its_turn.values(done=position + 1))
         if regrade is None:
             return
@@ -82,15 +83,19 @@ def work(marker: Marker, queue: Queue, regrade_id: int, position: int) -> None:
         else:
             item = session.get_one(RegradeItem, (regrade_id, position))
             submission = item.submission
+            standings.hold(session, submission.module, submission.user_id)
+            session.refresh(submission)
             old_status = submission.status
             item.old_score, item.old_grade = submission.score, _grade(session, submission)
             marker.store(session, submission, report)
             item.new_score, item.new_grade = submission.score, _grade(session, submission)
             item.moved = (old_status, item.old_score) != (report.status, report.score)
-        _queue_next(session, queue, regrade)
+        queue_next(session, marker.queue, regrade)
+
+    marker.insist(finish)
 
 
-def _queue_next(session: Session, queue: Queue, regrade: Regrade) -> None:
+def queue_next(session: Session, queue: Queue, regrade: Regrade) -> None:
     if regrade.done < regrade.total:
         queue.add(session, f"{JOB}:{regrade.id}:{regrade.done}", BEHIND_LIVE_WORK)
 

@@ -1,6 +1,6 @@
-"""The running classroom: a course, its database, and workers on its queue."""
+"""What every process of a deployment has: the database, the course in it, and the queue."""
 
-import contextlib
+import logging
 import secrets
 from collections.abc import Callable
 from datetime import datetime
@@ -8,41 +8,42 @@ from datetime import datetime
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, sessionmaker
 
-from grader.classroom import audits, regrades
+from grader.classroom.courses import Courses
 from grader.classroom.database import open_database
-from grader.classroom.marking import Marker
 from grader.classroom.queue import Queue
 from grader.classroom.submissions import uploads_of
-from grader.classroom.tables import State, Submission, SubmittedFile, User, now
+from grader.classroom.tables import UNFINISHED, Submission, SubmittedFile, User, now
 from grader.classroom.viewer import Viewer
-from grader.course.loading import load_course
 from grader.course.model import Module
-from grader.errors import ConflictError, InvalidSubmissionError, LimitError, UsageError
-from grader.grading.engine import Grader
+from grader.errors import (
+    ConflictError,
+    InvalidSubmissionError,
+    LimitError,
+    TooSoonError,
+    UsageError,
+)
 from grader.grading.uploads import File, tidy_name, unpack
-from grader.sandbox.pool import Pool
 from grader.settings import Settings
+
+_RETRY_AFTER_SECONDS = 30
+
+_log = logging.getLogger(__name__)
 
 
 class Classroom:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.course = load_course(settings.course)
         self.on_done: list[Callable[[str], None]] = []
-        with contextlib.ExitStack() as stack:
-            engine = open_database(settings)
-            stack.callback(engine.dispose)
-            self.sessions = sessionmaker(engine, expire_on_commit=False)
-            self.pool = Pool.open(settings.runtime, spares=settings.workers)
-            stack.callback(self.pool.close)
-            self._marker = Marker(self.sessions, Grader(self.course, self.pool), settings.timezone)
-            self.queue = Queue(engine, self._work)
-            stack.callback(self.queue.close)
-            self.queue.start(settings.workers)
-            self.close = stack.pop_all().close
+        self.engine = open_database(settings.database)
+        self.sessions = sessionmaker(self.engine, expire_on_commit=False)
+        self.queue = Queue(self.engine)
+        self.courses = Courses(self.sessions, self.queue)
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def viewer(self, db: Session, user: User) -> Viewer:
-        return Viewer(db, self.course, self.settings.timezone, user)
+        return Viewer(db, self.courses.current(db), self.settings.timezone, user)
 
     def submit(
         self,
@@ -68,7 +69,7 @@ class Classroom:
                     raise ConflictError("This Idempotency-Key was used for a different submission.")
             else:
                 sender.check_may_submit(module)
-                submission = _new_submission(db, user, uploads)
+                submission = _new_submission(user, uploads, self._admit(db, user))
                 submission.module, submission.ref_deps = module.id, ref_deps
                 submission.idempotency_key, submission.received_at = key, received_at
                 db.add(submission)
@@ -78,29 +79,28 @@ class Classroom:
             db.rollback()
             raise
         self.queue.wake()
+        facts = {"submission": submission.id, "user": user.id, "course_module": module.id}
+        _log.info("received", extra=facts)
         return submission
 
-    def _work(self, job: str) -> None:
-        match job.split(":"):
-            case [regrades.JOB, regrade_id, position]:
-                regrades.work(self._marker, self.queue, int(regrade_id), int(position))
-            case [audits.JOB, audit_id]:
-                audits.work(self._marker, int(audit_id))
-            case _:
-                self._marker.mark(job)
-                for listener in self.on_done:
-                    listener(job)
+    def _admit(self, db: Session, user: User) -> int:
+        """The job's priority. A student's second waiting job goes behind everyone's first."""
+        waiting = select(func.count(Submission.id)).where(UNFINISHED)
+        theirs = db.scalars(waiting.filter_by(user_id=user.id)).one()
+        # Nobody misses a deadline because others have filled the queue.
+        if theirs and db.scalars(waiting).one() >= self.settings.max_queue:
+            message = "The queue is full. Send this once your earlier submissions are graded."
+            raise TooSoonError(message, _RETRY_AFTER_SECONDS)
+        return theirs
 
 
-def _new_submission(db: Session, user: User, uploads: list[File]) -> Submission:
-    unfinished = (Submission.user_id == user.id, Submission.state != State.DONE)
+def _new_submission(user: User, uploads: list[File], priority: int) -> Submission:
     return Submission(
         id=secrets.token_hex(8),
         user=user,
         # New inputs each time, so that a table of earlier answers passes nothing.
         seed=secrets.randbelow(2**31),
-        # A student's second waiting job goes behind everyone's first.
-        priority=db.scalars(select(func.count(Submission.id)).where(*unfinished)).one(),
+        priority=priority,
         files=[
             SubmittedFile(position=position, name=upload.name, content=upload.content)
             for position, upload in enumerate(uploads)

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from grader.classroom.database import lock
 from grader.classroom.policy import Policy
 from grader.classroom.tables import Mark, Progress, Role, Standing, StoredPolicy, Submission, User
 from grader.grading.report import Report, Status
@@ -80,8 +81,16 @@ def blank(user_id: int, module_id: str) -> Standing:
     return Standing(user_id=user_id, module=module_id, extension_days=0, override_reason="")
 
 
+def hold(session: Session, module_id: str, user_id: int | None) -> None:
+    """Keep other transactions from one student's standing, or from everyone's."""
+    lock(session, f"standings {module_id}", shared=user_id is not None)
+    if user_id is not None:
+        lock(session, f"standing {module_id} {user_id}")
+
+
 def refresh(session: Session, zone: ZoneInfo, module_id: str, user_id: int | None = None) -> None:
     """Bring one student's standing, or everyone's, up to date. Staff have none."""
+    hold(session, module_id, user_id)
     one = {"user_id": user_id} if user_id else {}
     policy = policy_of(session, module_id)
     stored = session.scalars(select(Standing).filter_by(module=module_id, **one))

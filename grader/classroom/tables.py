@@ -47,6 +47,12 @@ class Progress(StrEnum):
     NOT_STARTED = "not started"
 
 
+class Review(StrEnum):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -158,6 +164,9 @@ class Submission(Table):
     files: Mapped[list["SubmittedFile"]] = relationship(order_by="SubmittedFile.position")
     results: Mapped[list["Result"]] = relationship(order_by="Result.id")
     comments: Mapped[list["Comment"]] = relationship(order_by="Comment.id")
+
+
+UNFINISHED = Submission.state.in_((State.QUEUED, State.RUNNING))
 
 
 class SubmittedFile(Table):
@@ -275,6 +284,31 @@ class StoredAudit(Table):
     module: Mapped[str] = mapped_column(String(100), index=True)
     course_version: Mapped[str] = mapped_column(String(64))
     document: Mapped[str | None] = mapped_column(Text)
+
+
+class StoredCourse(Table):
+    """The last one that was accepted is in use."""
+
+    __tablename__ = "courses"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    offered_at: Mapped[datetime] = mapped_column(default=now)
+    version: Mapped[str] = mapped_column(String(64), default="")
+    review: Mapped[Review] = mapped_column(default=Review.PENDING)
+    problem: Mapped[str] = mapped_column(Text, default="")
+    files: Mapped[bytes] = mapped_column(default=b"", deferred=True)
+    """A MessagePack map from paths to contents."""
+
+
+class Heartbeat(Table):
+    """A worker's. If it is not renewed in time, others take the worker's jobs."""
+
+    __tablename__ = "heartbeats"
+
+    name: Mapped[str] = mapped_column(String(100), primary_key=True)
+    runtime: Mapped[str] = mapped_column(String(20))
+    slots: Mapped[int]
+    alive_until: Mapped[datetime]
 
 
 class LogEntry(Table):

@@ -1,9 +1,9 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, TypeVar
 
 import typer
 
@@ -12,6 +12,8 @@ from grader.errors import GraderError, RuntimeUnavailableError
 from grader.grading.report import Status
 from grader.sandbox.pool import Pool
 from grader.sandbox.runtimes import image
+
+T = TypeVar("T")
 
 
 def complete_module(incomplete: str) -> list[str]:
@@ -76,23 +78,18 @@ def run(app: typer.Typer) -> NoReturn:
     sys.exit(code)
 
 
-@contextlib.contextmanager
-def open_pool(runtime: str, spares: int = 0) -> Iterator[Pool]:
-    try:
-        pool = Pool.open(runtime, spares)
-    except RuntimeUnavailableError as error:
-        if not offer_image(error):
-            raise
-        pool = Pool.open(runtime, spares)
-    with contextlib.closing(pool):
-        yield pool
+def open_pool(runtime: str, spares: int = 0) -> contextlib.AbstractContextManager[Pool]:
+    return contextlib.closing(with_image(lambda: Pool.open(runtime, spares)))
 
 
-def offer_image(error: RuntimeUnavailableError) -> bool:
+def with_image(start: Callable[[], T]) -> T:
     """Build the Docker image if that is what is missing and someone is there to agree."""
-    if not (image.is_missing_from(str(error)) and sys.stdin.isatty()):
-        return False
-    if not typer.confirm("Docker has no sandbox image yet. Build it now?", default=True, err=True):
-        return False
+    try:
+        return start()
+    except RuntimeUnavailableError as error:
+        question = "Docker has no sandbox image yet. Build it now?"
+        can_ask = image.is_missing_from(str(error)) and sys.stdin.isatty()
+        if not (can_ask and typer.confirm(question, default=True, err=True)):
+            raise
     image.build()
-    return True
+    return start()

@@ -1,86 +1,20 @@
 """The staff's command."""
 
 import textwrap
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Annotated, Literal
+from contextlib import closing
+from typing import Annotated
 
 import typer
 
-from grader.cli import authoring, platforms
-from grader.cli.common import RuntimeOption, new_app, offer_image, run
+from grader.cli import authoring, platforms, service
+from grader.cli.common import RuntimeOption, new_app, run
 from grader.errors import RuntimeUnavailableError, SandboxError, UsageError
 from grader.sandbox.pool import Pool
 from grader.sandbox.runtimes import image
 
-if TYPE_CHECKING:
-    from sqlalchemy.orm import Session
-
 app = new_app("Run a course.")
-app.add_typer(authoring.app)
-app.add_typer(platforms.app)
-users = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
-app.add_typer(users, name="user")
-
-
-@app.command()
-def serve(
-    host: str = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    demo: Annotated[bool, typer.Option("--demo", help="A made-up class, kept apart.")] = False,
-) -> None:
-    """Start the site, the API and the workers. Settings are GRADER_* variables."""
-    from grader.settings import read_settings
-    from grader.web import server
-
-    try:
-        server.serve(read_settings(), host, port, demo, typer.echo)
-    except RuntimeUnavailableError as error:
-        if not offer_image(error):
-            raise
-        server.serve(read_settings(), host, port, demo, typer.echo)
-
-
-@users.command("add")
-def add_user(
-    email: str, role: Literal["student", "ta", "instructor"] = "student", name: str = ""
-) -> None:
-    """Add a user. The last line of output is their API token, which is shown only this once."""
-    from grader.classroom import people
-    from grader.classroom.tables import Purpose, Role
-
-    with _database() as session:
-        user = people.add_user(session, email, Role(role), name)
-        link, token = (
-            people.issue(session, user, kind) for kind in (Purpose.PASSWORD, Purpose.API)
-        )
-    typer.echo(f"Added {email} as {role}. They can set a password on the site, at /welcome/{link}")
-    typer.echo(f"Their API token:\n{token}")
-
-
-@users.command("link")
-def make_link(email: str) -> None:
-    """Print the path of a single-use link at which a user sets a new password."""
-    from grader.classroom import people
-    from grader.classroom.tables import Purpose
-
-    with _database() as session:
-        user = people.find_user(session, email)
-        if user is None:
-            raise UsageError(f"There is no user {email}.")
-        link = people.issue(session, user, Purpose.PASSWORD)
-    typer.echo(f"/welcome/{link}")
-
-
-@contextmanager
-def _database() -> Iterator["Session"]:
-    from sqlalchemy.orm import Session
-
-    from grader.classroom.database import open_database
-    from grader.settings import read_settings
-
-    with Session(open_database(read_settings())) as session, session.begin():
-        yield session
+for commands in (service, authoring, platforms):
+    app.add_typer(commands.app)
 
 
 @app.command()

@@ -60,6 +60,17 @@ def diagnose(module: Module, run: RunResult) -> tuple[list[Diagnosis], list[Susp
     return list(rows.values()), suspects
 
 
+def witnessed(module: Module, mutant: Mutant, run: RunResult) -> str:
+    """For an author: the symptoms that each of a mutant's checks and controls gave."""
+    names = witness_tests(module)
+    return " ".join(
+        f"`{code}` gave {', '.join(sorted(symptoms(run.outcome(names[code, w.copy_back]))))}."
+        for w in mutant.manifest.witnesses
+        for code in (w.check, w.control)
+        if code
+    )
+
+
 def symptoms(outcome: Outcome) -> set[str]:
     """The verdict counts as one, so that a catalog of plain assertions can be diagnosed by too."""
     return {outcome.verdict, *(outcome.evidence.symptoms if outcome.evidence else ())}

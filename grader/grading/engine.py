@@ -81,14 +81,26 @@ class Grader:
         )
 
     def resolve(self, request: Request, files: list[File], student: Slot) -> Resolution:
-        def first_problem(module: Module, solution: Solution, wiring: Wiring) -> str:
-            jobs = Jobs(self.course, module, request.seed, wiring)
-            run = self._run_catalog(jobs, solution, student, witnesses=False)
-            found = findings(module, run, [], _violations(solution, run))
-            return f"{found[0].title}. {found[0].message}" if found else ""
-
+        first_problem = partial(self._first_problem, student, request.seed)
         module, stored = request.module, request.stored
         return resolve(self.course, module, files, request.ref_deps, stored, first_problem)
+
+    def reference_problem(self, module: Module) -> str:
+        """Empty if the reference, graded as a student's file, passes every test."""
+        solution = find_solution(self.course, module, [File(module.path, module.reference)])
+        assert solution is not None
+        wiring = Wiring(replaced=self.course.dependencies(module))
+        with self.pool.student() as student:
+            problem = retrying(partial(self._first_problem, student, 0, module, solution, wiring))
+        return problem and f"The reference of {module.id} does not pass: {problem}"
+
+    def _first_problem(
+        self, student: Slot, seed: int, module: Module, solution: Solution, wiring: Wiring
+    ) -> str:
+        jobs = Jobs(self.course, module, seed, wiring)
+        run = self._run_catalog(jobs, solution, student, witnesses=False)
+        found = findings(module, run, [], _violations(solution, run))
+        return f"{found[0].title}. {found[0].message}" if found else ""
 
     def _grade(self, request: Request) -> Report:
         module = request.module

@@ -1,5 +1,6 @@
 """Every error becomes a problem document, or a page that says the same."""
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -8,9 +9,11 @@ from urllib.parse import urlencode
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DataError
+from sqlalchemy.exc import TimeoutError as NoConnectionError
 from starlette.exceptions import HTTPException
 
+from grader.classroom.database import UNAVAILABLE
 from grader.errors import (
     ConflictError,
     ForbiddenError,
@@ -33,6 +36,7 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
     }
 }
 
+_AWAY = (*UNAVAILABLE, NoConnectionError)
 _STATUSES = {
     ForbiddenError: 403,
     TooSoonError: 429,
@@ -41,6 +45,8 @@ _STATUSES = {
     ConflictError: 409,
     UsageError: 422,
 }
+
+_log = logging.getLogger(__name__)
 
 
 def problem(
@@ -58,7 +64,7 @@ def problem(
 
 
 def install(app: FastAPI) -> None:
-    for kind in (*_STATUSES, HTTPException, RequestValidationError, OperationalError, Exception):
+    for kind in (*_STATUSES, HTTPException, RequestValidationError, DataError, *_AWAY, Exception):
         app.add_exception_handler(kind, _translate)
 
 
@@ -69,9 +75,14 @@ async def _translate(request: Request, error: Exception) -> Response:
         case RequestValidationError():
             causes = (f"{'.'.join(map(str, e['loc'][1:]))}: {e['msg']}." for e in error.errors())
             return problem(request, 422, " ".join(causes))
-        case OperationalError():
-            detail = "The database cannot be used just now, and nothing was stored. Try again."
-            return problem(request, 503, detail, {"Retry-After": "10"})
+        case DataError():
+            return problem(request, 422, "A value is too long, or holds a NUL character.")
+    if isinstance(error, _AWAY):
+        _log.error(
+            "the database is unavailable", extra={"cause": str(getattr(error, "orig", error))}
+        )
+        detail = "The database cannot be used just now, so this is not confirmed. Try again."
+        return problem(request, 503, detail, {"Retry-After": "5"})
     wait = {"Retry-After": f"{error.seconds:.0f}"} if isinstance(error, TooSoonError) else {}
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):

@@ -1,52 +1,98 @@
+"""`grader serve`: the site, a watch on the course's folder and, by default, a worker."""
+
+import contextlib
 import socket
+import time
 from collections.abc import Callable
 
 import uvicorn
 
 from grader.classroom import demo, people
+from grader.classroom.courses import Watch, latest_offer
+from grader.classroom.routine import Routine
 from grader.classroom.service import Classroom
-from grader.classroom.tables import Purpose
-from grader.errors import UsageError
+from grader.classroom.tables import Purpose, Review
+from grader.classroom.worker import Worker
+from grader.course.model import Course
+from grader.errors import CourseError, UsageError
 from grader.settings import Settings
 from grader.web.app import create_app
+
+_LOOK_AT_COURSE_SECONDS = 2
 
 
 def serve(
     settings: Settings, host: str, port: int, with_demo: bool, say: Callable[[str], None]
 ) -> None:
-    # Bound first, so that a taken port stops us before a second set of workers starts.
+    if with_demo:
+        settings = settings.model_copy(
+            update={"data_dir": settings.data_dir / "demo", "database_url": None}
+        )
+    with contextlib.ExitStack() as stack:
+        # Bound first, so that a taken port stops us before anything else starts.
+        listener = stack.enter_context(_listen(host, port))
+        classroom = stack.enter_context(contextlib.closing(Classroom(settings)))
+        watch = Watch(classroom.courses, settings.course)
+        grading = "with workers elsewhere"
+        if settings.workers:
+            worker = stack.enter_context(contextlib.closing(Worker(classroom)))
+            grading = f"on {worker.pool.runtime.name}"
+        course = _first_course(classroom, say)
+        stack.callback(Routine("course watch", _LOOK_AT_COURSE_SECONDS, watch.look).close)
+        if with_demo:
+            demo.fill(classroom)
+
+        address = _address(host, listener)
+        say(f"Serving {course.manifest.title} at {address} {grading}")
+        say(_way_in(classroom, address))
+        # uvicorn ends the process by the signal that stopped it, so the app must close the stack.
+        app = create_app(classroom, with_demo, lambda: server.should_exit, stack.close)
+        # No access log: the paths of sign-in links are secrets.
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, timeout_graceful_shutdown=10
+        )
+        server: uvicorn.Server = uvicorn.Server(config)
+        server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise UsageError(f"Cannot listen on {host}:{port}: {error}. Try --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    if with_demo:
-        settings = settings.model_copy(
-            update={"data_dir": settings.data_dir / "demo", "database_url": None}
-        )
-    classroom = Classroom(settings)
-    if with_demo:
-        demo.fill(classroom)
+    return listener
 
-    shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    shown_host = f"[{shown_host}]" if ":" in shown_host else shown_host
-    address = f"http://{shown_host}:{listener.getsockname()[1]}"
-    say(f"Serving {classroom.course.manifest.title} at {address} on {classroom.pool.runtime.name}")
-    with classroom.sessions() as session:
-        instructor = people.first_instructor(session)
+
+def _first_course(classroom: Classroom, say: Callable[[str], None]) -> Course:
+    """The one on disk once it is accepted, or else the last one that was."""
+    has_worker, told = classroom.settings.workers, False
+    while True:
+        with classroom.sessions() as db:
+            offer = latest_offer(db)
+            assert offer is not None
+            decided = offer.review != Review.PENDING
+            with contextlib.suppress(CourseError):
+                if decided or not has_worker:
+                    return classroom.courses.current(db)
+        if decided:
+            raise CourseError(offer.problem)
+        if not (has_worker or told):
+            say("Waiting for a `grader worker` to check the course.")
+            told = True
+        time.sleep(0.05)
+
+
+def _address(host: str, listener: socket.socket) -> str:
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
+
+
+def _way_in(classroom: Classroom, address: str) -> str:
+    with classroom.sessions.begin() as db:
+        instructor = people.first_instructor(db)
         if instructor.password_hash:
-            say(f"Sign in at {address}/sign-in")
-        else:
-            link = f"{address}/enter/{people.issue(session, instructor, Purpose.SIGN_IN)}"
-            session.commit()
-            say(f"Sign in as {instructor.email} (this link works once): {link}")
-
-    # No access log: the paths of sign-in links are secrets.
-    config = uvicorn.Config(
-        create_app(classroom, with_demo),
-        log_level="warning",
-        access_log=False,
-        timeout_graceful_shutdown=10,
-    )
-    uvicorn.Server(config).run([listener])
+            return f"Sign in at {address}/sign-in"
+        link = f"{address}/enter/{people.issue(db, instructor, Purpose.SIGN_IN)}"
+        return f"Sign in as {instructor.email} (this link works once): {link}"

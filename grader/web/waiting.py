@@ -1,41 +1,59 @@
-"""Holding an answer until a submission is graded, without holding a thread."""
+"""Holding answers until their submissions are graded, with no thread and one query for them all."""
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
+from sqlalchemy.exc import SQLAlchemyError
 
 from grader.classroom.service import Classroom
 from grader.classroom.tables import State, Submission
 
-_POLL_SECONDS = 0.5
+# A worker in this process announces its results, so there the poll is only for other workers'.
+_POLL_SECONDS, _POLL_SECONDS_BESIDE_A_WORKER = 0.04, 0.25
 
 
 class WaitingRoom:
-    def __init__(self, classroom: Classroom) -> None:
+    def __init__(self, classroom: Classroom, is_stopping: Callable[[], bool]) -> None:
         self._classroom = classroom
+        self._is_stopping = is_stopping
         self._loop = asyncio.get_running_loop()
         self._events: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
+        self._poller: asyncio.Task[None] | None = None
         classroom.on_done.append(self._announce)
 
     async def wait(self, submission_id: str, seconds: float) -> None:
         done = self._events.setdefault(submission_id, asyncio.Event())
-        deadline = self._loop.time() + seconds
-        while not done.is_set() and (left := deadline - self._loop.time()) > 0:
-            if await run_in_threadpool(self._is_done, submission_id):
+        if self._poller is None or self._poller.done():
+            self._poller = asyncio.create_task(self._poll())
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), seconds)
+
+    async def _poll(self) -> None:
+        has_worker = self._classroom.settings.workers
+        while True:
+            await asyncio.sleep(_POLL_SECONDS_BESIDE_A_WORKER if has_worker else _POLL_SECONDS)
+            if not (awaited := list(self._events)):
                 return
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(done.wait(), min(left, _POLL_SECONDS))
+            over = awaited
+            if not self._is_stopping():
+                over = await run_in_threadpool(self._done_among, awaited)
+            for submission_id in over:
+                self._release(submission_id)
+
+    def _release(self, submission_id: str) -> None:
+        if event := self._events.pop(submission_id, None):
+            event.set()
 
     def _announce(self, submission_id: str) -> None:
-        if event := self._events.get(submission_id):
-            with contextlib.suppress(RuntimeError):  # The server has stopped.
-                self._loop.call_soon_threadsafe(event.set)
+        with contextlib.suppress(RuntimeError):  # The server has stopped.
+            self._loop.call_soon_threadsafe(self._release, submission_id)
 
-    def _is_done(self, submission_id: str) -> bool:
-        with self._classroom.sessions() as session:
-            return (
-                session.scalar(select(Submission.state).filter_by(id=submission_id)) == State.DONE
-            )
+    def _done_among(self, ids: list[str]) -> list[str]:
+        done = select(Submission.id).where(Submission.id.in_(ids)).filter_by(state=State.DONE)
+        with contextlib.suppress(SQLAlchemyError), self._classroom.sessions() as session:
+            return list(session.scalars(done))
+        return []

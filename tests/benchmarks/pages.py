@@ -9,6 +9,7 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import event, insert
 
 from grader.classroom import people, standings
+from grader.classroom.courses import Watch
 from grader.classroom.service import Classroom
 from grader.classroom.tables import (
     LogEntry,
@@ -32,9 +34,10 @@ from grader.classroom.tables import (
 )
 from grader.grading.engine import Grader
 from grader.reports.as_json import to_json
+from grader.sandbox.pool import Pool
 from grader.settings import Settings
 from grader.web.app import create_app
-from tests.support import QR, grade
+from tests.support import COURSE, QR, grade
 
 EACH = 25
 REPEATS = 40
@@ -60,9 +63,13 @@ PAGES = {
 
 
 def fill(classroom, students):
-    grader, chance = Grader(classroom.course, classroom.pool), random.Random(0)
+    Watch(classroom.courses, None)
+    classroom.courses.review(1, lambda course: "")
+    chance = random.Random(0)
     sources = [QR.mutants[0].source, QR.mutants[1].source, QR.mutants[9].source, QR.reference]
-    graded = [(code, grade(grader, {"qr.py": code}, ref_deps=True)) for code in sources]
+    with closing(Pool.open("auto")) as pool:
+        grader = Grader(COURSE, pool)
+        graded = [(code, grade(grader, {"qr.py": code}, ref_deps=True)) for code in sources]
     texts = [to_json(report) for _, report in graded]
     with classroom.sessions.begin() as db:
         instructor = people.first_instructor(db)
@@ -115,7 +122,8 @@ def measure(students, repeats=REPEATS):
     with tempfile.TemporaryDirectory() as folder:
         classroom = Classroom(Settings(data_dir=Path(folder)))
         tokens, queries, found = fill(classroom, students), [], {}
-        # Counted by session, which leaves out the queue's own polling.
+        with classroom.sessions() as db:
+            classroom.courses.current(db)
         event.listen(classroom.sessions, "do_orm_execute", queries.append)
         with TestClient(create_app(classroom)) as client:
             for role, paths in PAGES.items():

@@ -13,7 +13,7 @@ from tests.web.toy import BASE, TESTS, WORDS, send_base, send_words, set_policy
 
 OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
 FOR_STUDENTS = re.compile(
-    r"(/api/v1)?(/|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/submissions)?)?"
+    r"(/api/v1)?(/|/course|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/submissions)?)?"
     r"|/submissions(?!.*comments).*)"
 )
 FOR_INSTRUCTORS = re.compile(
@@ -36,7 +36,7 @@ def routes():
 def test_the_walk_knows_every_documented_route(toy):
     paths = toy.client().get("/openapi.json").json()["paths"]
     documented = {(method.upper(), path) for path in paths for method in paths[path]}
-    assert documented - set(routes()) == {("GET", "/healthz")}
+    assert documented - set(routes()) == {("GET", p) for p in ("/healthz", "/readyz", "/metrics")}
 
 
 @pytest.mark.parametrize("role", ["nobody", "student", "ta", "instructor"])

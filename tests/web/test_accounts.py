@@ -1,5 +1,4 @@
 import re
-import sqlite3
 
 import pytest
 
@@ -40,7 +39,7 @@ def test_a_link_works_once_and_only_the_newest(toy):
     assert toy.client().post(link, data={"password": "short"}).status_code == 422
     assert toy.client().post(link, data={"password": PASSWORD}).status_code == 303
     assert toy.client().post(link, data={"password": PASSWORD}).status_code == 404
-    dump = "\n".join(sqlite3.connect(toy.data_dir / "grader.db").iterdump())
+    dump = toy.all_that_is_stored()
     assert "$argon2id$" in dump and PASSWORD not in dump
 
 

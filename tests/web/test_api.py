@@ -1,4 +1,3 @@
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -128,7 +127,7 @@ def test_students_see_only_their_own_and_staff_see_all(new_client, student):
 
 def test_tokens_are_stored_hashed(server):
     token = server.add_user("hashed@example.edu")
-    dump = "\n".join(sqlite3.connect(server.data_dir / "grader.db").iterdump())
+    dump = server.all_that_is_stored()
     assert "hashed@example.edu" in dump and token not in dump
     assert server.client(token).get("/api/v1/modules").json()[1]["needs"] == ["M07.0"]
 

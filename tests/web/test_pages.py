@@ -122,10 +122,10 @@ def test_an_instructor_goes_from_roster_to_regrade_and_export(pool, browser, tmp
         zoes_page.get_by_text("Due Wed 01 Jul 2099, 23:59 (America/Chicago, UTC-05:00)")
     ).to_be_visible()
 
-    server.stop()
+    before = zoes_client.get("/api/v1/course").json()["version"]
     with (course / "reference/base/test_base.py").open("a") as catalog:
         catalog.write('\n\ndef test_tabs():\n    assert split("a\\tb") == ["a", "b"]\n')
-    server.start()
+    eventually(lambda: zoes_client.get("/api/v1/course").json()["version"] != before)
     page.goto(f"{server.url}/dashboard/modules/base/catalog")
     click(page, "Regrade everyone")
     expect(page.locator("h1")).to_have_text("Regrade of base: finished")

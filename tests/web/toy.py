@@ -14,8 +14,8 @@ def send_base(client, code=BASE, **options):
     return submit(client, {"base.py": code}, "base", **options)
 
 
-def send_words(client, code=WORDS.reference, ref_deps=True, **files):
-    return submit(client, {"words.py": code, **files}, "words", ref_deps=str(ref_deps))
+def send_words(client, code=WORDS.reference, ref_deps=True, wait=100, **files):
+    return submit(client, {"words.py": code, **files}, "words", wait, ref_deps=str(ref_deps))
 
 
 def set_policy(server, module, **policy):

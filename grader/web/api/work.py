@@ -6,6 +6,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
 from grader.classroom import source, submissions
+from grader.classroom.tables import State, Submission
 from grader.classroom.viewer import Viewer
 from grader.course.stub import stub
 from grader.errors import NotFoundError
@@ -93,7 +94,7 @@ async def submit(
     uploads = [File(file.filename or "", await file.read()) for file in files]
     sent = await run_in_threadpool(room.submit, me, target, uploads, ref_deps, idempotency_key)
     response.headers["Location"] = f"/api/v1/submissions/{sent.id}"
-    return await _when_done(request, me, sent.id, wait)
+    return await _when_done(request, me, sent, wait)
 
 
 @router.get("/submissions")
@@ -116,7 +117,7 @@ async def get_submission(
     me: Me, submission: NamedSubmission, request: Request, wait: Wait = 0
 ) -> SubmissionDocument:
     """A submission and its report, for its owner and for staff."""
-    return await _when_done(request, me, submission.id, wait)
+    return await _when_done(request, me, submission, wait)
 
 
 @router.get("/submissions/{submission_id}/files/{position}", response_class=Download)
@@ -133,12 +134,16 @@ def get_diff(me: Me, submission: NamedSubmission, against: str) -> str:
     return source.diff(me, submission, against)
 
 
-async def _when_done(request: Request, me: Viewer, key: str, wait: float) -> SubmissionDocument:
+async def _when_done(
+    request: Request, me: Viewer, submission: Submission, wait: float
+) -> SubmissionDocument:
+    key = submission.id
+
     def document() -> SubmissionDocument:
         me.db.expire_all()
         return SubmissionDocument.in_full(me, me.submission(key))
 
-    if wait:
-        me.db.commit()  # Gives its connection back for the time being.
+    if wait and submission.state != State.DONE:
+        await run_in_threadpool(me.db.commit)  # Gives its connection back for the time being.
         await request.state.waiting_room.wait(key, min(wait, MAX_WAIT_SECONDS))
     return await run_in_threadpool(document)

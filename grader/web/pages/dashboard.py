@@ -14,15 +14,13 @@ router.get("/gradebook.csv")(api.get_gradebook)
 
 
 @router.get("")
-def overview(request: Request, staff: Staff, room: Room, section: str = "") -> Response:
+def overview(request: Request, staff: Staff, section: str = "") -> Response:
     return render(
         request,
         "dashboard/overview.html",
         overview=api.get_overview(staff, section),
         section=section,
         sections=insight.sections(staff),
-        workers=room.settings.workers,
-        runtime=room.pool.runtime.name,
         stuck_after=insight.STUCK_AFTER_ATTEMPTS,
     )
 

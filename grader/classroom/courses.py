@@ -1,0 +1,103 @@
+"""The course in use lives in the database, so that every process has the same one.
+
+A server offers what it finds on disk. A worker accepts that if each reference passes.
+"""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session, sessionmaker
+
+from grader.bundled import bundled
+from grader.classroom.database import lock
+from grader.classroom.queue import BEFORE_LIVE_WORK, Queue
+from grader.classroom.tables import Review, StoredCourse
+from grader.course.loading import course_from, read_course
+from grader.course.model import Course
+from grader.errors import CourseError, GraderError
+
+JOB = "course"
+
+_log = logging.getLogger(__name__)
+
+
+class Courses:
+    def __init__(self, sessions: sessionmaker[Session], queue: Queue) -> None:
+        self._sessions = sessions
+        self._queue = queue
+        self._loaded: tuple[int, Course] | None = None
+
+    @property
+    def last_seen(self) -> Course:
+        """For where the database must not be asked."""
+        assert self._loaded is not None
+        return self._loaded[1]
+
+    def current(self, db: Session) -> Course:
+        key = db.scalar(select(func.max(StoredCourse.id)).filter_by(review=Review.ACCEPTED))
+        if key is None:
+            raise CourseError("No course has been accepted yet.")
+        loaded = self._loaded
+        if loaded is None or loaded[0] != key:
+            loaded = self._loaded = key, _unpacked(db.get_one(StoredCourse, key))
+        return loaded[1]
+
+    def offer(self, files: dict[str, bytes], folder: Path) -> None:
+        offered = StoredCourse(files=msgspec.msgpack.encode(files, order="sorted"))
+        try:
+            offered.version = course_from(files, folder).version
+        except CourseError as error:
+            offered = StoredCourse(review=Review.REFUSED, problem=str(error))
+            _log.error("course refused", extra={"problem": offered.problem})
+        with self._sessions.begin() as db:
+            lock(db, JOB)
+            last = latest_offer(db)
+            if last and last.version == offered.version and last.review != Review.REFUSED:
+                return
+            db.add(offered)
+            db.flush()
+            if offered.review == Review.PENDING:
+                self._queue.add(db, f"{JOB}:{offered.id}", BEFORE_LIVE_WORK)
+        self._queue.wake()
+
+    def review(self, offer_id: int, first_problem: Callable[[Course], str]) -> None:
+        with self._sessions() as db:
+            offered = db.get_one(StoredCourse, offer_id)
+            db.refresh(offered, ["files"])
+        try:
+            problem = first_problem(_unpacked(offered))
+        except GraderError as error:
+            problem = str(error)
+        review = Review.REFUSED if problem else Review.ACCEPTED
+        with self._sessions.begin() as db:
+            undecided = update(StoredCourse).filter_by(id=offer_id, review=Review.PENDING)
+            db.execute(undecided.values(review=review, problem=problem))
+        facts = {"version": offered.version, "problem": problem}
+        _log.log(logging.ERROR if problem else logging.INFO, f"course {review}", extra=facts)
+
+
+class Watch:
+    """Offers a folder's course once it has changed, and then not between two looks."""
+
+    def __init__(self, courses: Courses, folder: Path | None) -> None:
+        self._courses = courses
+        self._folder = folder or bundled()
+        self._offered = self._seen = read_course(self._folder)
+        courses.offer(self._offered, self._folder)
+
+    def look(self) -> None:
+        before, self._seen = self._seen, read_course(self._folder)
+        if self._seen == before != self._offered:
+            self._courses.offer(self._seen, self._folder)
+            self._offered = self._seen
+
+
+def latest_offer(db: Session) -> StoredCourse | None:
+    return db.scalar(select(StoredCourse).order_by(StoredCourse.id.desc()).limit(1))
+
+
+def _unpacked(stored: StoredCourse) -> Course:
+    return course_from(msgspec.msgpack.decode(stored.files, type=dict[str, bytes]))

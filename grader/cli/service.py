@@ -1,0 +1,122 @@
+"""The commands that use the class's database. Their settings are GRADER_* variables."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from grader.cli.common import with_image
+from grader.errors import UsageError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+    from sqlalchemy.orm import Session
+
+app = typer.Typer()
+users = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
+app.add_typer(users, name="user")
+
+BackupArgument = Annotated[Path, typer.Argument(metavar="FILE")]
+
+
+@app.command()
+def serve(
+    host: str = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    demo: Annotated[bool, typer.Option("--demo", help="A made-up class, kept apart.")] = False,
+) -> None:
+    """Start the site, the API and a worker. Settings are GRADER_* variables."""
+    from grader.logs import log_as_json
+    from grader.settings import read_settings
+    from grader.web import server
+
+    log_as_json()
+    with_image(lambda: server.serve(read_settings(), host, port, demo, typer.echo))
+
+
+@app.command()
+def worker() -> None:
+    """Grade for the servers that use the same database."""
+    from grader.classroom.service import Classroom
+    from grader.classroom.worker import Worker
+    from grader.logs import log_as_json
+    from grader.settings import read_settings
+
+    log_as_json()
+    if not (settings := read_settings()).workers:
+        raise UsageError("GRADER_WORKERS is 0, so this worker would grade nothing.")
+    stop = threading.Event()
+    with closing(Classroom(settings)) as room, closing(with_image(lambda: Worker(room))) as working:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        typer.echo(f"Worker {working.name} is grading on {working.pool.runtime.name}")
+        stop.wait()
+    # Python would wait for a job that has not finished, which is another worker's by now.
+    os._exit(0)
+
+
+@app.command()
+def backup(file: BackupArgument) -> None:
+    """Copy the whole class into a file, while it runs."""
+    from grader.classroom.backup import back_up
+
+    typer.echo(f"Wrote {file} ({back_up(_engine(), file)}).")
+
+
+@app.command()
+def restore(file: BackupArgument) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup."""
+    from grader.classroom import backup
+
+    typer.echo(f"Restored {file} ({backup.restore(file, _engine())}).")
+
+
+@users.command("add")
+def add_user(
+    email: str, role: Literal["student", "ta", "instructor"] = "student", name: str = ""
+) -> None:
+    """Add a user. The last line of output is their API token, which is shown only this once."""
+    from grader.classroom import people
+    from grader.classroom.tables import Purpose, Role
+
+    with _database() as session:
+        user = people.add_user(session, email, Role(role), name)
+        link, token = (
+            people.issue(session, user, kind) for kind in (Purpose.PASSWORD, Purpose.API)
+        )
+    typer.echo(f"Added {email} as {role}. They can set a password on the site, at /welcome/{link}")
+    typer.echo(f"Their API token:\n{token}")
+
+
+@users.command("link")
+def make_link(email: str) -> None:
+    """Print the path of a single-use link at which a user sets a new password."""
+    from grader.classroom import people
+    from grader.classroom.tables import Purpose
+
+    with _database() as session:
+        user = people.find_user(session, email)
+        if user is None:
+            raise UsageError(f"There is no user {email}.")
+        link = people.issue(session, user, Purpose.PASSWORD)
+    typer.echo(f"/welcome/{link}")
+
+
+def _engine() -> "Engine":
+    from grader.classroom.database import open_database
+    from grader.settings import read_settings
+
+    return open_database(read_settings().database)
+
+
+@contextmanager
+def _database() -> Iterator["Session"]:
+    from sqlalchemy.orm import Session
+
+    with Session(_engine()) as session, session.begin():
+        yield session
