@@ -30,6 +30,7 @@ lint: .venv/.installed
 	$(BIN)/lint-imports
 
 test: setup lint
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || .ci/apt-install postgresql || true
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # Needs uv.
@@ -38,4 +39,4 @@ lock:
 	    --output-file requirements.lock pyproject.toml
 
 bench: setup
-	for name in diagnosis audit pages seeds; do $(BIN)/python -m tests.benchmarks.$$name; done
+	for name in speed faults diagnosis audit pages seeds; do $(BIN)/python -m tests.benchmarks.$$name; done

@@ -1,5 +1,6 @@
 """All that this project knows of mutmut, whose generator is not a public interface."""
 
+import ast
 import contextlib
 import functools
 import hashlib
@@ -51,10 +52,9 @@ def generate(source: bytes) -> list[Generated]:
         twins = sum(
             (m.function, m.old, m.new) == (function.name.value, old, new) for m in found.values()
         )
+        identity = repr((function.name.value, old, new, twins))
         found[code] = Generated(
-            id=hashlib.sha256(repr((function.name.value, old, new, twins)).encode()).hexdigest()[
-                :8
-            ],
+            id=hashlib.sha256(identity.encode()).hexdigest()[:8],
             function=function.name.value,
             line=line,
             old=old,
@@ -72,6 +72,15 @@ def _configure() -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         Path("src").mkdir()
         config()
+
+
+def without_exception_text(source: bytes) -> str:
+    """The same for two sources that differ only in what they pass to the exceptions they raise."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+            node.exc.args = []
+    return ast.dump(tree)
 
 
 def changed_range(before: list[str], after: list[str]) -> tuple[int, int, int]:

@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 
 from grader.audit.cache import JudgementCache
-from grader.audit.generator import Generated, generate
+from grader.audit.generator import Generated, generate, without_exception_text
 from grader.audit.hunt import KILLS, Fate, Hunt, Judgement, compiles
 from grader.course.model import Course, Module, Mutant
 from grader.course.stub import stub
 from grader.grading.catalog import catalog_suite
-from grader.grading.diagnosis import diagnose
+from grader.grading.diagnosis import diagnose, witnessed
 from grader.grading.engine import retrying
 from grader.grading.jobs import Jobs
 from grader.sandbox.guest.messages import Suite
@@ -123,7 +123,8 @@ class Auditor:
         if passing := list(filter(run.passed, killers)):
             return Judgement(Fate.SURVIVED, reason=f"{mutant.id} survives {passing[0]}.")
         suspected = [suspect.mutant.id for suspect in diagnose(self._module, run)[1]]
-        misread = f"{mutant.id} is diagnosed as {' and '.join(suspected) or 'nothing'}."
+        seen = witnessed(self._module, mutant, run)
+        misread = f"{mutant.id} is diagnosed as {' and '.join(suspected) or 'nothing'}. {seen}"
         rightly = suspected == [mutant.id] or not mutant.manifest.witnesses
         return Judgement(Fate.KILLED, killers[0], "" if rightly else misread)
 
@@ -136,7 +137,7 @@ class Auditor:
     def _apply_marks(self, judged: list[tuple[Generated, Judgement]]) -> list[str]:
         """Set marked survivors aside. A mark that fits no survivor is untrue or out of date."""
         problems = []
-        for mark in self._module.equivalents:
+        for mark in self._module.equivalents.equivalent:
             marked = {
                 index: judgement.fate
                 for index, (mutant, judgement) in enumerate(judged)
@@ -148,6 +149,13 @@ class Auditor:
             if all(fate in KILLS for fate in marked.values()):
                 state = "a test kills it" if marked else "there is no such mutant"
                 problems.append(f"`{mark.new}` is marked as equivalent, but {state}.")
+        if self._module.equivalents.exception_text_is_free:
+            free = Judgement(Fate.EQUIVALENT, "", "The contract names the exception, not its text.")
+            original = without_exception_text(self._module.reference)
+            for index, (mutant, judgement) in enumerate(judged):
+                survives = judgement.fate == Fate.SURVIVED
+                if survives and without_exception_text(mutant.source) == original:
+                    judged[index] = mutant, free
         return problems
 
     def _run_until_failure(self, source: bytes, tests: Sequence[str]) -> RunResult:

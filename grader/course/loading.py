@@ -127,7 +127,7 @@ class _Loader:
             },
             tests=counted,
             mutants=mutants,
-            equivalents=marks.equivalent,
+            equivalents=marks,
         )
 
     def _mutants(self, module_id: str, reference: bytes, tests: list[str]) -> tuple[Mutant, ...]:

@@ -77,4 +77,5 @@ class Equivalent(_Strict, frozen=True):
 
 
 class Equivalents(_Strict, frozen=True):
+    exception_text_is_free: bool = False
     equivalent: tuple[Equivalent, ...] = ()

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from grader.course.manifests import (
     CourseManifest,
-    Equivalent,
+    Equivalents,
     ModuleManifest,
     MutantManifest,
     TestSettings,
@@ -54,7 +54,7 @@ class Module:
     tests: tuple[CatalogTest, ...] = ()
     """Those that count, in running order."""
     mutants: tuple[Mutant, ...] = ()
-    equivalents: tuple[Equivalent, ...] = ()
+    equivalents: Equivalents = field(default_factory=Equivalents)
 
     @property
     def import_name(self) -> str:

@@ -28,6 +28,8 @@ _UNUSED_PLUGINS = """
 def inside_pytest(serve: Callable[[SuiteRunner], NoReturn]) -> None:
     class TakeOver:
         def pytest_collection(self, session: pytest.Session) -> None:
+            # The unittest plugin reads the debugger's options.
+            vars(session.config.option).update(trace=False, usepdb=False)
             serve(partial(_run_suite, session))
 
     scratch = os.getcwd()
