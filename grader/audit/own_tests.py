@@ -52,7 +52,11 @@ def mutate(grader: Grader, request: Request, progress: Progress) -> OwnMutants:
             sources = {module.import_name: msgspec.structs.replace(own, code=code)}
             select = None if tests is None else tuple(tests)
             suite = Suite(
-                test_files, (module.test_file_name,), select, stop_at_first_failure=bool(select)
+                test_files,
+                (module.test_file_name,),
+                select,
+                stop_at_first_failure=bool(select),
+                explain_asserts=not select,
             )
             job = jobs.student_side(replace(solution, sources=solution.sources | sources), suite)
             with grader.pool.course() as course:

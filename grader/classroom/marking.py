@@ -49,8 +49,8 @@ class Marker:
             .returning(Submission)
         )
         begin = unfinished.values(state=State.RUNNING, tries=Submission.tries + 1)
-        waiting = self.insist(lambda db: db.get_one(Submission, submission_id))
-        if waiting.state == State.DONE or self._put_off(waiting):
+        waiting = self._when_its_turn_comes(submission_id)
+        if waiting is None:
             return False
         # Second tries go one at a time, so that one which kills workers uses up no other's tries.
         with self._suspects if waiting.tries else contextlib.nullcontext():
@@ -99,24 +99,28 @@ class Marker:
         session.add(Result(submission_id=submission.id, report=to_json(report)))
         standings.take_in(session, self._zone, submission, report)
 
-    def _put_off(self, submission: Submission) -> bool:
-        """Until the dependencies that its owner sent before it are graded. True if queued anew."""
+    def _when_its_turn_comes(self, submission_id: str) -> Submission | None:
+        """After the dependencies that its owner sent before it. None if done, or queued anew."""
 
-        def ahead(db: Session) -> Submission | None:
-            course = self.courses.current(db)
+        def look(db: Session) -> tuple[Submission, Submission | None]:
+            submission, course = db.get_one(Submission, submission_id), self.courses.current(db)
             module = course.modules.get(submission.module)
             needs = [needed.id for needed in course.dependencies(module)] if module else []
-            return db.scalar(_earlier(submission, *needs).where(UNFINISHED))
+            return submission, db.scalar(_earlier(submission, *needs).where(UNFINISHED))
 
         deadline = time.monotonic() + _WAIT_FOR_EARLIER_SECONDS
-        while earlier := self.insist(ahead):
+        while True:
+            submission, ahead = self.insist(look)
+            if submission.state == State.DONE:
+                return None
+            if ahead is None:
+                return submission
             if time.monotonic() > deadline:
                 job = f"{submission.id}:{secrets.token_hex(4)}"
-                behind_it = max(earlier.priority, submission.priority) + 1
+                behind_it = max(ahead.priority, submission.priority) + 1
                 self.insist(partial(self.queue.add, job=job, priority=behind_it))
-                return True
+                return None
             time.sleep(0.05)
-        return False
 
 
 def _request(submission: Submission, module: Module, needs: list[str], db: Session) -> Request:

@@ -1,11 +1,14 @@
 """All that this project knows of DBOS, whose tables share our database and our transactions."""
 
+import contextlib
 import itertools
 import logging
+import threading
 import time
 from collections.abc import Callable
 
 from dbos import DBOS, DBOSClient
+from dbos import error as dbos_errors
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
 
@@ -15,7 +18,9 @@ BEHIND_LIVE_WORK = 2**30
 _NAME = "grading"
 # The default is a hash of the code, which would strand waiting jobs at every upgrade.
 _VERSION = "1"
-_POLL_SECONDS = 0.05
+# With SQLite, whoever adds a job is most likely this process, and wakes its consumer.
+_POLL_SECONDS = {"postgresql": 0.05, "sqlite": 0.15}
+_SLOT_FREED_SECONDS = 0.015
 _DRAIN_SECONDS = 45
 
 _log = logging.getLogger(__name__)
@@ -77,17 +82,20 @@ class Consumer:
         @DBOS.workflow(name=_NAME)
         def workflow(job: str) -> None:
             step(job)
+            # By then DBOS has freed the slot, or else the next poll finds it free.
+            threading.Timer(_SLOT_FREED_SECONDS, self.wake).start()
 
         DBOS.launch()
         DBOS.register_queue(
             _NAME,
             worker_concurrency=slots,
-            polling_interval_sec=_POLL_SECONDS,
+            polling_interval_sec=_POLL_SECONDS[engine.dialect.name],
             on_conflict="always_update",
         )
 
     def wake(self) -> None:
-        DBOS.wake_queue(_NAME)
+        with contextlib.suppress(dbos_errors.DBOSException):  # It is closing.
+            DBOS.wake_queue(_NAME)
 
     def holders(self) -> set[str]:
         """The names of all consumers, anywhere, that have a job under way."""

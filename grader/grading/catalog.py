@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from grader.course.model import Module
 from grader.sandbox.guest.messages import Suite
 
-_WITNESS_FILE = "test_witnesses_.py"
-
 
 def witness_tests(module: Module) -> dict[tuple[str, bool], str]:
     """A test's name for each distinct (expression, copy_back)."""
@@ -27,12 +25,11 @@ def catalog_suite(
     stop_at_first_failure: bool = False,
 ) -> Suite:
     probes = witness_tests(module)
-    lines = [f"import {module.test_file_name.removesuffix('.py')} as catalog"]
-    lines += [f"def {name}(): eval({code!r}, vars(catalog))" for (code, _), name in probes.items()]
     select = [test.name for test in module.tests] if tests is None else list(tests)
     return Suite(
-        files=module.catalog_files | {_WITNESS_FILE: "\n".join(lines).encode()},
-        targets=(module.test_file_name, *([_WITNESS_FILE] if witnesses else [])),
+        files=module.catalog_files,
+        targets=(module.test_file_name,),
+        probes={name: code for (code, _), name in probes.items()},
         select=(*select, *(probes.values() if witnesses else ())),
         copy_back=(
             *(test.name for test in module.tests if test.settings.copy_back),

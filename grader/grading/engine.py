@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -17,7 +18,7 @@ from grader.grading.diagnosis import diagnose
 from grader.grading.findings import findings, test_results
 from grader.grading.intake import Solution, find_solution, find_tests, missing_file
 from grader.grading.jobs import Jobs, Wiring
-from grader.grading.mutation_score import no_kills, score_tests, shortfall
+from grader.grading.mutation_score import no_kills, scoring, shortfall
 from grader.grading.report import Finding, MutationScore, Report, Status, Violation
 from grader.grading.uploads import File, unpack
 from grader.sandbox.outcomes import RunResult, Verdict
@@ -109,11 +110,12 @@ class Grader:
         if solution is None:
             return self.ungraded(module.id, request.seed, Status.NOT_STARTED, missing_file(module))
 
-        with self.pool.student() as student:
-            resolution = self.resolve(request, files, student)
-            jobs = Jobs(self.course, module, request.seed, resolution.wiring)
-            run = self._run_catalog(jobs, solution, student, witnesses=True)
-        mutation = self._score_tests(jobs, files)
+        with self._scoring(module, files) as score_tests:
+            with self.pool.student() as student:
+                resolution = self.resolve(request, files, student)
+                jobs = Jobs(self.course, module, request.seed, resolution.wiring)
+                run = self._run_catalog(jobs, solution, student, witnesses=True)
+            mutation = score_tests(jobs)
 
         tests = test_results(module, run)
         violations = _violations(solution, run)
@@ -161,12 +163,15 @@ class Grader:
             raise CourseError(f"The catalog of {module.id} cannot run: {why}")
         return run
 
-    def _score_tests(self, jobs: Jobs, files: list[File]) -> MutationScore | None:
+    def _scoring(
+        self, module: Module, files: list[File]
+    ) -> AbstractContextManager[Callable[[Jobs], MutationScore | None]]:
         try:
-            test_files = find_tests(self.course, jobs.module, files)
+            test_files = find_tests(self.course, module, files)
         except InvalidSubmissionError as invalid:
-            return no_kills(jobs.module, str(invalid))
-        return None if test_files is None else score_tests(self.pool, jobs, test_files)
+            score = no_kills(module, str(invalid))
+            return nullcontext(lambda _: score)
+        return nullcontext(lambda _: None) if test_files is None else scoring(self.pool, test_files)
 
 
 def _violations(solution: Solution, run: RunResult) -> list[Violation]:

@@ -7,9 +7,14 @@ is set aside.
 """
 
 import math
+import os
 import random
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from queue import SimpleQueue
 
 from grader.course.model import Module, Mutant
 from grader.grading.jobs import Jobs
@@ -28,6 +33,9 @@ WALL_SECONDS_IN_ALL = 600
 REFERENCE_RUNS = 12
 MIN_RUNS_PER_MUTANT = 3
 
+LANES = 2
+"""Pairs of containers that share the runs."""
+
 
 class _StoppedError(Exception):
     pass
@@ -38,14 +46,23 @@ def scored_mutants(module: Module) -> list[Mutant]:
     return [mutant for mutant in module.mutants if chosen is None or mutant.id in chosen]
 
 
-def score_tests(pool: Pool, jobs: Jobs, files: dict[str, bytes]) -> MutationScore:
-    with pool.student(with_pytest=True) as student, pool.course() as course:
-        trial = _Trial(jobs, files, student, course)
+@contextmanager
+def scoring(pool: Pool, files: dict[str, bytes]) -> Iterator[Callable[[Jobs], MutationScore]]:
+    """Its containers come up while the caller does something else."""
+
+    def score(jobs: Jobs) -> MutationScore:
+        lanes = [(student, stack.enter_context(pool.course())) for student in students]
+        trial = _Trial(jobs, files, lanes)
         try:
             kills = trial.kills()
         except _StoppedError as stopped:
             return no_kills(jobs.module, str(stopped), trial.set_aside)
-    return _score(jobs.module, kills, trial.tests, trial.set_aside, "")
+        return _score(jobs.module, kills, trial.tests, trial.set_aside, "")
+
+    with ExitStack() as stack:
+        count = min(LANES, os.cpu_count() or 1)
+        students = [stack.enter_context(pool.student(with_pytest=True)) for _ in range(count)]
+        yield score
 
 
 def no_kills(module: Module, why: str, set_aside: Iterable[SetAside] = ()) -> MutationScore:
@@ -67,12 +84,14 @@ def shortfall(module: Module, score: MutationScore | None) -> str:
 
 
 class _Trial:
-    def __init__(self, jobs: Jobs, files: dict[str, bytes], student: Slot, course: Slot) -> None:
+    def __init__(self, jobs: Jobs, files: dict[str, bytes], lanes: list[tuple[Slot, Slot]]) -> None:
         self._jobs = jobs
         self._files = files
-        self._student = student
-        self._course = course
-        self._cpu_left: float = CPU_SECONDS_IN_ALL
+        self._lanes = len(lanes)
+        self._free: SimpleQueue[tuple[Slot, Slot]] = SimpleQueue()
+        for lane in lanes:
+            self._free.put(lane)
+        self._spent: list[float] = []
         self._deadline = time.monotonic() + WALL_SECONDS_IN_ALL
         self.tests: list[str] = []
         self.set_aside: list[SetAside] = []
@@ -116,8 +135,9 @@ class _Trial:
         """Run `tests` on each subject, where None is the reference, and compare with before."""
         random.SystemRandom().shuffle(subjects)
         unsteady: set[str] = set()
-        for subject in subjects:
-            run = self._run(subject, tests)
+        with ThreadPoolExecutor(self._lanes) as threads:
+            runs = list(threads.map(partial(self._run, tests=tests), subjects))
+        for subject, run in zip(subjects, runs, strict=True):
             failed = {test for test in tests if not run.passed(test)}
             before = failures.setdefault(subject.id if subject else None, failed)
             unsteady |= failed ^ before.intersection(tests)
@@ -128,15 +148,24 @@ class _Trial:
     def _run(self, mutant: Mutant | None, tests: list[str] | None) -> RunResult:
         module = self._jobs.module
         select = None if tests is None else tuple(tests)
-        suite = Suite(self._files, (module.test_file_name,), select)
+        suite = Suite(self._files, (module.test_file_name,), select, explain_asserts=tests is None)
         subject = mutant.source if mutant else module.reference
-        run = run_suite(
-            Side(self._student, self._jobs.student_side(None, suite)),
-            Side(self._course, self._jobs.course_side(subject=subject)),
-            Allowance(module.manifest.cpu_seconds, self._cpu_left, MAX_CASES),
-        )
-        self._cpu_left -= run.spent_seconds
-        if self._cpu_left <= 0 or time.monotonic() > self._deadline:
+        student, course = lane = self._free.get()
+        try:
+            run = run_suite(
+                Side(student, self._jobs.student_side(None, suite)),
+                Side(course, self._jobs.course_side(subject=subject)),
+                Allowance(
+                    module.manifest.cpu_seconds, CPU_SECONDS_IN_ALL - sum(self._spent), MAX_CASES
+                ),
+            )
+        except BaseException:
+            course.discard()  # It may be in the middle of a call.
+            raise
+        finally:
+            self._free.put(lane)
+        self._spent.append(run.spent_seconds)
+        if sum(self._spent) >= CPU_SECONDS_IN_ALL or time.monotonic() > self._deadline:
             raise _StoppedError(
                 f"Your tests ran out of time before any kill was confirmed. They run about 50 "
                 f"times and may use {CPU_SECONDS_IN_ALL} s of CPU time in all."

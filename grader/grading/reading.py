@@ -29,7 +29,8 @@ class Reading:
             or entry_points is None
             or node.name in entry_points
         ]
-        demo += set(_reached(demo, functions)) - set(_reached(roots, functions))
+        if demo:
+            demo += set(_reached(demo, functions)) - set(_reached(roots, functions))
         self._demo_names = _names(demo)
         self._code = sorted(set(rest) - set(demo), key=lambda node: node.lineno)
         self._nodes = [node for statement in self._code for node in ast.walk(statement)]
@@ -48,7 +49,7 @@ class Reading:
         return found
 
     def demo_imports(self) -> tuple[int, ...]:
-        used = _names(self._code)
+        used = {node.id for node in self._nodes if isinstance(node, ast.Name)}
         return tuple(
             node.lineno
             for node in self._tree.body
@@ -68,7 +69,14 @@ class Reading:
                 meanings.update((t.id, meaning) for t in node.targets if isinstance(t, ast.Name))
 
         found = set()
-        for statement in self._code:
+        # Most files name nothing that is forbidden, and need no closer look.
+        suspicious = any(
+            _matches(name, pattern)
+            for name in {_resolve(n, meanings) for n in self._nodes if isinstance(n, ast.expr)}
+            for pattern in forbidden
+            if name
+        )
+        for statement in self._code if suspicious else ():
             visible = ChainMap[str, str](dict.fromkeys(_own(statement, meanings), ""), meanings)
             inner = {id(n.value) for n in ast.walk(statement) if isinstance(n, ast.Attribute)}
             for node in ast.walk(statement):

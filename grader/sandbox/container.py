@@ -1,15 +1,22 @@
 """The host's end of one container. Nothing here blocks on the code inside."""
 
+import base64
 import contextlib
+import fcntl
 import functools
+import importlib.util
 import json
+import marshal
 import os
 import secrets
 import select
 import signal
 import subprocess
+import sys
 import time
+import zlib
 from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
 
 import msgspec
 
@@ -44,6 +51,10 @@ class Container:
         self._stdin, self._stdout = process.stdin.fileno(), process.stdout.fileno()
         self._stderr = process.stderr.fileno()
         os.set_blocking(self._stdin, False)
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                # Room for the whole parcel, or the container could not come up unattended.
+                fcntl.fcntl(self._stdin, fcntl.F_SETPIPE_SZ, 2**18)
         self._events = select.poll()
         self._events.register(self._stdout, select.POLLIN)
         self._events.register(self._stderr, select.POLLIN)
@@ -51,6 +62,7 @@ class Container:
         self._unsent = bytearray()
         self._frames = FrameBuffer(_FROM_WORKER)
         self._reports = FrameBuffer(_FROM_WARDEN)
+        self._nonce = ""
         self._up = False
         self._working = False
         self._exited: Exited | None = None
@@ -62,7 +74,10 @@ class Container:
         self._write(json.dumps(parcel).encode() + b"\n")
 
     def start(self, job: Job) -> None:
-        """Hand a job to a new worker, and wait until that is confined."""
+        self.hand_over(job)
+        self.wait_until_confined()
+
+    def hand_over(self, job: Job) -> None:
         while not self._up:
             self._pump()
         if self._working:
@@ -70,11 +85,14 @@ class Container:
         self._frames.unread.clear()
         self._working, self._exited, self.cpu_seconds = True, None, 0.0
         # The last worker may have left frames behind, but it cannot know this.
-        nonce = secrets.token_hex(8)
-        self.send(msgspec.structs.replace(job, nonce=nonce, confinement=self._runtime.confinement))
+        self._nonce = secrets.token_hex(8)
+        confinement = self._runtime.confinement
+        self.send(msgspec.structs.replace(job, nonce=self._nonce, confinement=confinement))
+
+    def wait_until_confined(self) -> None:
         give_up = _after_ticks(_RESTART_TICKS if self.used else _START_TICKS, "no worker started")
         try:
-            if self.receive(give_up).message != Ready(nonce):
+            if self.receive(give_up).message != Ready(self._nonce):
                 raise GarbageError
         except WorkerEndedError as ended:
             raise SandboxError(f"a worker did not start: {ended.exited.output}") from ended
@@ -224,5 +242,14 @@ def _after_ticks(count: int, complaint: str) -> Callable[[], None]:
 
 
 @functools.cache
-def _guest_files() -> dict[str, str]:
-    return {path.name: path.read_text() for path in GUEST_FOLDER.glob("*.py")}
+def _guest_files() -> str:
+    """Packed with their bytecode, as unchecked .pyc files (PEP 552), which other Pythons ignore."""
+    files = {}
+    for path in GUEST_FOLDER.glob("*.py"):
+        code = SourceFileLoader(path.stem, str(path)).get_code(path.stem)
+        header = importlib.util.MAGIC_NUMBER + b"\1".ljust(12, b"\0")
+        files[path.name] = path.read_bytes()
+        files[f"__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"] = (
+            header + marshal.dumps(code)
+        )
+    return base64.b64encode(zlib.compress(marshal.dumps(files), 1)).decode()

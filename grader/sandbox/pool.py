@@ -1,9 +1,9 @@
 """Containers started ahead of need. The course's are used again; a student's never are."""
 
+import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Self
 
 from grader.errors import RuntimeUnavailableError, SandboxError
@@ -21,7 +21,8 @@ class Pool:
         self._fresh: list[Container] = []
         self._course: list[Container] = []
         self._lock = threading.Lock()
-        self._undertaker = ThreadPoolExecutor(thread_name_prefix="container-close")
+        self._refilling = threading.Lock()
+        self._background = ThreadPoolExecutor(thread_name_prefix="containers")
         self._closed = False
 
     @classmethod
@@ -54,7 +55,7 @@ class Pool:
         tested.start(Job(seed=0, trusted=True))
         tested.quit()
 
-    @contextmanager
+    @contextlib.contextmanager
     def course(self) -> Iterator["Slot"]:
         slot = Slot(self, self._course, with_pytest=True)
         try:
@@ -67,17 +68,24 @@ class Pool:
                 self._course.append(container)
         slot.discard()
 
-    @contextmanager
+    @contextlib.contextmanager
     def student(self, with_pytest: bool = False) -> Iterator["Slot"]:
         slot = Slot(self, [] if with_pytest else self._fresh, with_pytest)
         try:
+            slot.occupy()
+            with contextlib.suppress(RuntimeError):  # The pool has closed meanwhile.
+                self._background.submit(self._refill)
             yield slot
         finally:
             slot.discard()
-            # Only now, so that a container's start does not compete with the grade for a core.
-            with self._lock:
-                while not self._closed and len(self._fresh) < self._spares:
-                    self._fresh.append(Container(self.runtime, with_pytest=False))
+
+    def _refill(self) -> None:
+        # Not under the main lock, since a run may be waiting for that.
+        with self._refilling:
+            while not self._closed and len(self._fresh) < self._spares:
+                container = Container(self.runtime, with_pytest=False)
+                with self._lock:
+                    self._fresh.append(container)
 
     def take(self, waiting: list[Container]) -> Container | None:
         with self._lock:
@@ -85,16 +93,16 @@ class Pool:
 
     def dispose(self, container: Container) -> None:
         try:
-            self._undertaker.submit(container.close)
+            self._background.submit(container.close)
         except RuntimeError:  # The pool has closed meanwhile.
             container.close()
 
     def close(self) -> None:
-        with self._lock:
+        with self._refilling, self._lock:
             self._closed = True
             while waiting := self._fresh or self._course:
                 self.dispose(waiting.pop())
-        self._undertaker.shutdown()
+        self._background.shutdown()
 
 
 class Slot:
@@ -106,21 +114,33 @@ class Slot:
         self._with_pytest = with_pytest
         self._container: Container | None = None
         self._second_hand = False
+        self._job: Job
 
-    @property
-    def container(self) -> Container:
+    def occupy(self) -> Container:
+        """A container that has to be started comes up in the background."""
         if self._container is None:
             taken = self._pool.take(self._waiting)
             self._container = taken or Container(self._pool.runtime, self._with_pytest)
             self._second_hand = taken is not None
         return self._container
 
-    def start(self, job: Job) -> Container:
-        """Start a worker. An earlier job may have spoiled the container, or it died waiting."""
+    def hand_over(self, job: Job) -> None:
+        """Without waiting, so that the other side's worker can start meanwhile."""
+        self._job = job
+        self._insist(lambda container: container.hand_over(job))
+
+    def confined(self) -> Container:
+        first = self.occupy()
+        return self._insist(
+            lambda each: each.wait_until_confined() if each is first else each.start(self._job)
+        )
+
+    def _insist(self, step: Callable[[Container], None]) -> Container:
+        """An earlier job may have spoiled the container, or it died waiting."""
         while True:
-            container = self.container
+            container = self.occupy()
             try:
-                container.start(job)
+                step(container)
             except SandboxError:
                 self.discard()
                 if not (container.used or self._second_hand):

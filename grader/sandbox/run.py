@@ -12,6 +12,7 @@ import msgspec
 from grader.errors import SandboxError
 from grader.sandbox.clock import Clock, OutOfTimeError
 from grader.sandbox.container import Container, WorkerEndedError
+from grader.sandbox.cores import claim_core, staying_on
 from grader.sandbox.guest import messages
 from grader.sandbox.guest.frames import GarbageError
 from grader.sandbox.guest.messages import Call, Evidence, Finished, Job, Reply
@@ -52,7 +53,8 @@ def run_suite(tester: Side, server: Side | None, allowance: Allowance) -> RunRes
     suite = tester.job.suite
     assert suite is not None
     while True:
-        _Attempt(tester, server, allowance, clock, result).run()
+        with claim_core() as core:
+            _Attempt(tester, server, allowance, clock, result).run(core)
         result.spent_seconds = clock.spent
         left = tuple(test for test in result.collected if test not in result.cases)
         if result.stopped or not left:
@@ -90,13 +92,16 @@ class _Attempt:
         """Sides take turns, so the depth of nested calls tells whose turn it is."""
         return self._depth % 2
 
-    def run(self) -> None:
-        self._containers = [side.slot.start(side.job) for side in self._sides]
+    def run(self, core: int | None) -> None:
+        for side in self._sides:
+            side.slot.hand_over(msgspec.structs.replace(side.job, core=core))
+        self._containers = [side.slot.confined() for side in self._sides]
         self._clock.watch(self._containers)
         self._started = time.monotonic()
         try:
-            while not self._result.stopped and (self._pending is None or self._pending):
-                self._handle(*self._containers[self._active].receive(self._clock.on_tick))
+            with staying_on(core):
+                while not self._result.stopped and (self._pending is None or self._pending):
+                    self._handle(*self._containers[self._active].receive(self._clock.on_tick))
         except _BlockedError as blocked:
             self._record(Outcome(Verdict.BLOCKED, f"It needs {blocked}, which is not there."))
         except OutOfTimeError as error:

@@ -1,6 +1,7 @@
 """`grader serve`: the site, a watch on the course's folder and, by default, a worker."""
 
 import contextlib
+import gc
 import socket
 import time
 from collections.abc import Callable
@@ -52,6 +53,7 @@ def serve(
             app, log_config=None, access_log=False, timeout_graceful_shutdown=10
         )
         server: uvicorn.Server = uvicorn.Server(config)
+        gc.freeze()  # Or collections would walk all that was imported, and stall a request.
         server.run([listener])
 
 

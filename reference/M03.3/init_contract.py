@@ -13,7 +13,16 @@ from qr_contract import TOLERANCE, check_qr, lapack_qr
 from tinyllm.linalg.qr import orthogonal_init, qr_householder
 from tinyllm.prob.rv import normal
 
-from _lib.checks import Array, BrokenError, as_array, check_refusal, distance, raised, shown
+from _lib.checks import (
+    Array,
+    BrokenError,
+    as_array,
+    at_once,
+    check_refusal,
+    distance,
+    raised,
+    shown,
+)
 from _lib.pcg32 import PCG32
 
 IMPORTS = "from _lib.pcg32 import PCG32\nfrom tinyllm.linalg.qr import orthogonal_init\n\n"
@@ -24,8 +33,17 @@ Shape = tuple[int, int]
 
 def weights(shape: Shape, gain: float, seed: int, rng: PCG32 | None = None) -> Array:
     """The solution's weights, once they are known to be a float64 array of the right shape."""
+    return _weights(lambda: orthogonal_init(shape, gain, rng or PCG32(seed)), shape, gain, seed)
+
+
+def weights_by_seed(shape: Shape, gain: float, seeds: range) -> list[Array]:
+    calls = at_once(orthogonal_init, [(shape, gain, PCG32(seed)) for seed in seeds])
+    return [_weights(call, shape, gain, seed) for call, seed in zip(calls, seeds, strict=True)]
+
+
+def _weights(call: Callable[[], object], shape: Shape, gain: float, seed: int) -> Array:
     try:
-        result = orthogonal_init(shape, gain, rng or PCG32(seed))
+        result = call()
     except Exception as error:
         message = f"orthogonal_init raised {raised(error)}"
         fail(message, shape, gain, seed, error, "init_raises")

@@ -1,5 +1,7 @@
 """The contract of `qr_householder`, and names for the ways of breaking it."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 from tinyllm.linalg.qr import qr_householder
@@ -8,6 +10,7 @@ from _lib.checks import (
     Array,
     BrokenError,
     as_array,
+    at_once,
     check_refusal,
     distance,
     literal,
@@ -30,6 +33,16 @@ def lapack_qr(A: Array) -> tuple[Array, Array]:
 
 def check_qr(A: ArrayLike, strict: bool = False, match: float | None = None) -> None:
     """With `match`, the factors must also be LAPACK's, to that share of their largest entries."""
+    _check(lambda: qr_householder(A), A, strict, match)
+
+
+def check_each_qr(matrices: Iterable[Array], strict: bool = False) -> None:
+    rows = [(A,) for A in matrices]
+    for call, (A,) in zip(at_once(qr_householder, rows), rows, strict=True):
+        _check(call, A, strict, None)
+
+
+def _check(call: Callable[[], object], A: ArrayLike, strict: bool, match: float | None) -> None:
     # Copied before the call, so that overwriting the input cannot change what is expected.
     given = np.array(A) if isinstance(A, np.ndarray) else A
     exact = np.array(A, dtype=np.float64)
@@ -47,7 +60,7 @@ def check_qr(A: ArrayLike, strict: bool = False, match: float | None = None) -> 
         )
 
     try:
-        result = qr_householder(A)
+        result = call()
     except Exception as error:
         fault = {"raises": f"qr_householder raised {raised(error)}"}
         raise broken(fault, actual=raised(error)) from error

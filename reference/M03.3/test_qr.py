@@ -1,11 +1,19 @@
 """Each test tries its smallest inputs first, so that a failure shows one."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
-from init_contract import check_init, check_orthogonal, check_refuses_shape, fail, weights
-from qr_contract import check_qr, check_refuses
+from init_contract import (
+    check_init,
+    check_orthogonal,
+    check_refuses_shape,
+    fail,
+    weights,
+    weights_by_seed,
+)
+from qr_contract import check_each_qr, check_qr, check_refuses
 
 from _lib.checks import run_seed
 from _lib.pcg32 import PCG32
@@ -87,7 +95,7 @@ def test_orthogonal_init_draws_normals_in_c_order():
 
 def test_orthogonal_init_is_uniform_on_signs():
     """Over 400 seeds, the first weight is positive about half of the time."""
-    positive = sum(bool(weights((2, 2), 1.0, seed)[0, 0] > 0) for seed in range(400))
+    positive = sum(bool(W[0, 0] > 0) for W in weights_by_seed((2, 2), 1.0, range(400)))
     if not 160 <= positive <= 240:
         # Seed 0 must give a negative first weight and seed 1 a positive one.
         seed = int(positive < 160)
@@ -103,12 +111,10 @@ def test_orthogonal_init_rejects_bad_shapes():
 
 def test_zero_pivot():
     """A column may start with 0, in the first step or a later one."""
-    for pivot, below in itertools.product([0.0, -0.0], [1.0, -1.0]):
-        check_qr(np.array([[pivot], [below]]))
+    check_each_qr(np.array([[pivot], [below]]) for pivot in (0.0, -0.0) for below in (1.0, -1.0))
     check_qr(np.array([[0.0, 1.0], [1.0, 0.0]]))
     check_qr(np.array([[1.0, 2.0], [0.0, 0.0], [0.0, 3.0]]))
-    for rows in itertools.permutations(np.eye(3)):
-        check_qr(np.array(rows))
+    check_each_qr(np.array(rows) for rows in itertools.permutations(np.eye(3)))
 
 
 def test_integer_input():
@@ -122,8 +128,8 @@ def test_integer_input():
 def test_scale_does_not_matter():
     """Small is not zero: scales from 1e-100 to 1e100 all work, and so does a small remainder."""
     check_qr(np.array([[1e-20], [1e-20]]))
-    for scale in (1e-8, 1e-20, 1e-50, 1e-100, 1e20, 1e100):
-        check_qr(scale * TALL, strict=True)
+    scales = (1e-8, 1e-20, 1e-50, 1e-100, 1e20, 1e100)
+    check_each_qr((scale * TALL for scale in scales), strict=True)
     for small in (1e-6, 1e-9, 1e-11):
         check_qr(np.array([[1.0, 1.0], [0.0, small], [0.0, small]]))
         check_qr(np.array([[small, 1.0], [small, 2.0]]))
@@ -146,11 +152,10 @@ def test_float32_is_promoted():
 def test_cancellation_with_either_sign():
     """A column close to its axis works whichever way it points, in any step."""
     check_qr(np.array([[-1.0, 2.0], [1e-9, 3.0]]))
-    for pivot, tail in itertools.product([-1, 1], [1e-5, 1e-7, 1e-9, 1e-11]):
-        check_qr(near_first_axis(pivot, tail))
-        check_qr(np.array([[2.0, 1.0], [0.0, pivot], [0.0, tail]]))
-    for pivot in (-0.5, 0.5, -1e9, 1e9):
-        check_qr(near_first_axis(pivot, 1e-9))
+    cases = list(itertools.product([-1, 1], [1e-5, 1e-7, 1e-9, 1e-11]))
+    check_each_qr(near_first_axis(pivot, tail) for pivot, tail in cases)
+    check_each_qr(np.array([[2.0, 1.0], [0.0, pivot], [0.0, tail]]) for pivot, tail in cases)
+    check_each_qr(near_first_axis(pivot, 1e-9) for pivot in (-0.5, 0.5, -1e9, 1e9))
 
 
 def test_only_matrices_are_accepted():
@@ -175,20 +180,22 @@ def test_every_small_shape(rng):
     """Every shape up to 4 x 4 works, single rows and single columns too."""
     check_qr(np.array([[1.0, 2.0]]))
     check_qr(np.array([[1.0], [1.0]]))
-    for shape in sorted(itertools.product(range(1, 5), repeat=2), key=np.prod):
-        check_qr(rng.uniform_array(shape, -1, 1))
+    shapes = sorted(itertools.product(range(1, 5), repeat=2), key=math.prod)
+    check_each_qr(rng.uniform_array(shape, -1, 1) for shape in shapes)
 
 
 def test_structured_matrices(rng):
     """A sweep of zeros, signs and ties, where special cases in a solution go wrong."""
-    for shape in [(1, 1), (1, 2), (2, 1), (2, 2)]:
-        for entries in itertools.product([0.0, 1.0, -1.0], repeat=shape[0] * shape[1]):
-            check_qr(np.reshape(entries, shape), strict=True)
+    matrices = [
+        np.reshape(entries, shape)
+        for shape in [(1, 1), (1, 2), (2, 1), (2, 2)]
+        for entries in itertools.product([0.0, 1.0, -1.0], repeat=shape[0] * shape[1])
+    ]
     for A in (np.eye(3), np.triu(SQUARE), np.tril(SQUARE), np.ones((4, 4)), np.eye(4, 3, -1)):
-        check_qr(A, strict=True)
-        check_qr(-A, strict=True)
+        matrices += [A, -A]
     for shape in [(3, 2), (2, 3), (3, 3), (4, 3)] * 4:
-        check_qr(np.floor(rng.uniform_array(shape, -1, 2)), strict=True)
+        matrices.append(np.floor(rng.uniform_array(shape, -1, 2)))
+    check_each_qr(matrices, strict=True)
 
 
 def test_orthogonal_init_square_is_not_transposed():

@@ -1,9 +1,11 @@
 """For catalogs: failures that carry evidence, which the grader shows and diagnoses by."""
 
+import contextlib
 import copy
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,6 +46,20 @@ class Note(UserWarning):
 
 def run_seed() -> int:
     return int(os.environ.get("OL_SEED", "0"))
+
+
+def at_once(
+    function: Callable[..., object], rows: list[tuple[Any, ...]]
+) -> list[Callable[[], object]]:
+    """For each row, something that gives what `function(*row)` does.
+
+    In grading, all rows go to the solution in one trip. If one raises, each is called by itself.
+    """
+    with contextlib.suppress(Exception):
+        results = vars(function)["each"](rows)
+        if isinstance(results, list) and len(results) == len(rows):
+            return [partial(results.__getitem__, index) for index in range(len(rows))]
+    return [partial(function, *row) for row in rows]
 
 
 def as_array(result: object) -> Array | None:

@@ -6,8 +6,9 @@ One side runs at a time. While it waits for a reply it serves the other's calls,
 import builtins
 import importlib
 import os
+import sys
 from functools import partial
-from typing import Any, Literal, NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from .codec import Array, CannotCrossError, Packer, Unpacker
 from .feedback import Feedback
 from .frames import Channel, GarbageError
-from .messages import Blocked, Call, Job, Quit, Raised, Reply, Undecodable
+from .messages import Action, Blocked, Call, Job, Quit, Raised, Reply, Undecodable
 from .objects import Objects
 
 # StopIteration would end a catalog's loop early, and the others cannot be built from a message.
@@ -48,7 +49,7 @@ class Bridge:
 
     def request(
         self,
-        action: Literal["load", "call", "read"],
+        action: Action,
         target: str | int,
         name: str,
         args: tuple[Any, ...],
@@ -133,7 +134,7 @@ class Bridge:
             raise PermissionError(f"{call.target}.{call.name} is not offered to this run")
         self._loading = True
         try:
-            module = importlib.import_module(call.target)
+            module = sys.modules.get(call.target) or importlib.import_module(call.target)
         finally:
             self._loading = False
         if call.action == "load":
@@ -141,6 +142,8 @@ class Bridge:
         if not hasattr(module, call.name):
             raise AttributeError(f"{os.path.basename(str(module.__file__))} has no {call.name}")
         found = getattr(module, call.name)
+        if call.action == "each":
+            return [found(*row) for row in args]
         return found if call.action == "read" else found(*args, **kwargs)
 
     def _enter_epoch(self, epoch: int) -> None:

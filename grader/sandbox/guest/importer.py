@@ -6,14 +6,17 @@ student's files import and nothing else.
 
 import ast
 import builtins
+import contextlib
 import importlib
 import importlib.util
 import linecache
+import marshal
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
@@ -86,7 +89,12 @@ class Importer(MetaPathFinder, Loader):
         def call(*args: Any, **kwargs: Any) -> Any:
             return self._bridge.request("call", module, name, args, kwargs)
 
+        def each(rows: Iterable[Sequence[Any]]) -> Any:
+            """`[call(*row) for row in rows]`, in one trip."""
+            return self._bridge.request("each", module, name, tuple(rows), {})
+
         call.__name__ = call.__qualname__ = name
+        vars(call)["each"] = each
         return call
 
     def _execute(self, module: ModuleType, source: Source) -> None:
@@ -102,6 +110,8 @@ class Importer(MetaPathFinder, Loader):
                 raise ImportError("code at the top level calls a module that is missing") from None
 
     def _compile(self, source: Source) -> CodeType:
+        if self._job.trusted and source.path.startswith("_lib/"):
+            return _compiled_once(source)
         if not source.demo_imports:
             return compile(source.code, source.path, "exec", dont_inherit=True)
         tree = ast.parse(source.code)
@@ -138,3 +148,17 @@ class Importer(MetaPathFinder, Loader):
         # Inside a package Python would give the standard module, so its names work as well.
         vars(module).setdefault("__getattr__", lambda n: getattr(importlib.import_module(name), n))
         return module
+
+
+def _compiled_once(source: Source) -> CodeType:
+    """For the course's side, where scratch keeps what starts with `suite_` from job to job."""
+    kept = Path("suite_lib", importlib.util.source_hash(source.path.encode() + source.code).hex())
+    code: CodeType
+    try:
+        code = marshal.loads(kept.read_bytes())
+    except (OSError, EOFError, ValueError):
+        code = compile(source.code, source.path, "exec", dont_inherit=True)
+        with contextlib.suppress(OSError):
+            kept.parent.mkdir(exist_ok=True)
+            kept.write_bytes(marshal.dumps(code))
+    return code

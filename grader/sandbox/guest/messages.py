@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+Action = Literal["load", "call", "each", "read"]
+
 
 class Source(Struct, frozen=True):
     path: str
@@ -21,6 +23,9 @@ class Suite(Struct, frozen=True):
     """The tests that see what a call did to their arrays. None is all of them."""
     load_first: tuple[str, ...] = ()
     stop_at_first_failure: bool = False
+    probes: dict[str, str] = {}
+    """Further tests, by name: expressions to evaluate among the first target's names."""
+    explain_asserts: bool = True
 
 
 class Confinement(Struct, frozen=True):
@@ -64,6 +69,7 @@ class Job(_Message, frozen=True):
     forbidden: tuple[str, ...] = ()
     suite: Suite | None = None
     confinement: Confinement = Confinement()
+    core: int | None = None
     nonce: str = ""
 
 
@@ -78,7 +84,7 @@ class Quit(_Message, frozen=True):
 
 
 class Call(_Message, frozen=True):
-    action: Literal["load", "call", "read"]
+    action: Action
     target: str | int
     """A module's name, or a handle's number."""
     name: str

@@ -148,7 +148,9 @@ class Objects:
                 return ObjectHandle(number, self._request)
             case ["value", str(name), dict(attributes)] if name in self._job.by_value:
                 module, _, class_name = name.rpartition(".")
-                kind = getattr(importlib.import_module(module), class_name)
+                kind = getattr(
+                    sys.modules.get(module) or importlib.import_module(module), class_name
+                )
                 if any(hasattr(kind, attribute) for attribute in attributes):
                     raise GarbageError("an attribute would hide a method")
                 instance = object.__new__(kind)

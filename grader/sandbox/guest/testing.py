@@ -1,15 +1,18 @@
 """pytest, started once in the warden and taken over by each worker at the point of collection."""
 
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
-import numpy.testing  # noqa: F401  (many suites use it, and each fork would import it anew)
+import numpy.random
+import numpy.testing  # noqa: F401  (many suites use these, and each fork would import them anew)
 import pytest
+from _pytest.runner import runtestprotocol
 
 from .bridge import Bridge
 from .feedback import Feedback
@@ -56,8 +59,10 @@ def _run_suite(
     channel.send(Loaded())
 
     recorder = _Recorder(feedback)
-
     session.config.pluginmanager.register(recorder)
+    if not suite.explain_asserts:
+        rewriter: Any = session.config.pluginmanager.rewrite_hook
+        sys.meta_path.remove(rewriter)
     try:
         items = session.perform_collect([str(folder / target) for target in suite.targets])
     except Exception as error:
@@ -70,13 +75,20 @@ def _run_suite(
         tests.setdefault(clean(item.nodeid.partition("::")[2].partition("[")[0]), []).append(item)
     chosen = tests if suite.select is None else suite.select
     cases = [(name, item) for name in chosen for item in tests.get(name, ())]
-    channel.send(Collected(tuple((name, clean(item.name, 200)) for name, item in cases)))
+    listed = [(name, clean(item.name, 200)) for name, item in cases]
+    probes = [name for name in chosen if name in suite.probes]
+    channel.send(Collected((*listed, *zip(probes, probes, strict=True))))
 
     following = [*(item for _, item in cases[1:]), None]
-    for (name, item), next_item in zip(cases, following, strict=False):
+    steps: list[tuple[str, Callable[[], object]]] = [
+        (name, partial(item.ihook.pytest_runtest_protocol, item=item, nextitem=next_item))
+        for (name, item), next_item in zip(cases, following, strict=False)
+    ]
+    steps += [(name, partial(recorder.evaluate, suite.probes[name], items[0])) for name in probes]
+    for name, step in steps:
         bridge.begin_test(suite.copy_back is None or name in suite.copy_back)
         seed_everything(job.seed)
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
+        step()
         channel.send(finished := recorder.take())
         if suite.stop_at_first_failure and not finished.passed:
             return
@@ -105,6 +117,18 @@ class _Recorder:
         evidence = msgspec.convert(getattr(error, "evidence", None), Evidence | None)
         traceback = self._feedback.traceback(error) or _remote_traceback(error)
         self.failure = self.failure or Finished(False, message, traceback, evidence)
+
+    def evaluate(self, expression: str, beside: Any) -> None:
+        try:
+            eval(expression, vars(beside.module))
+            self._body_passed = True
+        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
+            self.fail(error)
+
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
+        # Nobody reads pytest's own log, which takes longer than most tests.
+        runtestprotocol(item, log=False, nextitem=nextitem)
+        return True
 
     # Not `tryfirst`: pytest's unittest plugin must first put a TestCase's failure into `call`.
     def pytest_runtest_makereport(

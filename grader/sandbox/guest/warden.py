@@ -19,7 +19,7 @@ import numpy as np
 
 from .frames import READ_BYTES, Channel, pack, write_all
 from .lockdown import Lockdown, die_with_parent, hide_from_children
-from .messages import TICK_SECONDS, Exited, Tick, Up
+from .messages import TICK_SECONDS, Exited, Job, Tick, Up
 from .text import clean, shorten
 from .worker import SHOW_PRINTS, SHOW_STACK, SuiteRunner, work
 
@@ -54,27 +54,38 @@ class _Warden:
     def serve(self, run_suite: SuiteRunner | None) -> NoReturn:
         # Keeps a worker's collector from touching, and so copying, every page of this process.
         gc.freeze()
+        gc.enable()
         self._report(Up())
         stream = select.poll()
-        stream.register(self._incoming, select.POLLIN)
-        while not stream.poll()[0][1] & select.POLLHUP:
+        stream.register(self._incoming, select.POLLHUP)
+        # Each worker is forked ahead of its job. It closes `idle` when that comes.
+        while not stream.poll(0):
             output, worker_output = os.pipe()
+            job_came, idle = os.pipe()
             if (pid := os.fork()) == 0:
                 os.close(output)
-                self._become_worker(worker_output, run_suite)
+                os.close(job_came)
+                self._become_worker(worker_output, idle, run_suite)
             os.close(worker_output)
+            os.close(idle)
+            os.read(job_came, 1)
             self._report(self._watch(pid, output))
             os.close(output)
+            os.close(job_came)
         os._exit(0)
 
-    def _become_worker(self, output: int, run_suite: SuiteRunner | None) -> NoReturn:
+    def _become_worker(self, output: int, idle: int, run_suite: SuiteRunner | None) -> NoReturn:
         try:
             die_with_parent()
             os.dup2(output, 1)
             os.dup2(output, 2)
             os.close(output)
             os.close(self._reports)
-            work(Channel(self._incoming, self._outgoing), self._lockdown, run_suite)
+            channel = Channel(self._incoming, self._outgoing)
+            job = channel.receive().message
+            os.close(idle)
+            if isinstance(job, Job):
+                work(job, channel, self._lockdown, run_suite)
         except BaseException as error:
             write_all(2, "".join(traceback.format_exception_only(error)).encode(errors="replace"))
         finally:

@@ -1,6 +1,7 @@
 """One job, in a fresh fork of the warden."""
 
 import builtins
+import contextlib
 import faulthandler
 import hashlib
 import os
@@ -28,10 +29,7 @@ SuiteRunner = Callable[[Job, Path, Channel, Bridge, Feedback], None]
 SHOW_STACK, SHOW_PRINTS = signal.SIGUSR1, signal.SIGUSR2
 
 
-def work(channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner | None) -> NoReturn:
-    job = channel.receive().message
-    if not isinstance(job, Job):
-        os._exit(1)
+def work(job: Job, channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner | None) -> NoReturn:
     suite_folder = _prepare_scratch(job)
     feedback = Feedback(job, f"{suite_folder}/")
     bridge = Bridge(channel, job, feedback, f"{suite_folder}/")
@@ -42,6 +40,9 @@ def work(channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner | None) ->
     faulthandler.enable(file=2)
     seed_everything(job.seed)
     tripwires.lay(job, channel)
+    if job.core is not None:
+        with contextlib.suppress(OSError):  # Docker may run on another machine.
+            os.sched_setaffinity(0, {job.core})
     lockdown.apply(job.confinement)
     channel.send(Ready(job.nonce))
 
