@@ -31,7 +31,7 @@ lint: .venv/.installed
 
 test: setup lint
 	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || .ci/apt-install postgresql || true
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --timeout 400
 
 # Needs uv.
 lock:

@@ -18,7 +18,9 @@ class JudgementCache:
     def __init__(self, context: object) -> None:
         """`context` is everything but the mutant: catalog, dependencies and limits."""
         engine = [path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))]
-        key = _digest(msgspec.msgpack.encode([context, engine, sys.version, version("numpy")]))
+        key = _digest(
+            msgspec.msgpack.encode([context, engine, sys.version, version("numpy")], order="sorted")
+        )
         self._path = platformdirs.user_cache_path("mutation-grader") / f"audit-{key}.json"
         self._known: dict[str, Judgement] = {}
         with contextlib.suppress(OSError, msgspec.DecodeError):

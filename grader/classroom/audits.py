@@ -12,7 +12,6 @@ from grader.classroom.queue import BEHIND_LIVE_WORK, Queue
 from grader.classroom.tables import StoredAudit
 from grader.classroom.viewer import Viewer
 from grader.course.model import Module
-from grader.errors import GraderError
 
 JOB = "audit"
 
@@ -64,7 +63,7 @@ def work(marker: Marker, audit_id: int) -> None:
             generated={fate: fates.count(fate) for fate in Fate if fate in fates},
             kill_matrix=auditor.kill_matrix(),
         )
-    except GraderError as error:
+    except Exception as error:  # Or the job would be tried for ever.
         summary = AuditSummary(problems=[str(error)])
     stored.document, stored.course_version = msgspec.json.encode(summary).decode(), course.version
     with marker.sessions.begin() as session:

@@ -17,9 +17,11 @@ from grader.classroom.queue import BEFORE_LIVE_WORK, Queue
 from grader.classroom.tables import Review, StoredCourse
 from grader.course.loading import course_from, read_course
 from grader.course.model import Course
-from grader.errors import CourseError, GraderError
+from grader.errors import CourseError
 
 JOB = "course"
+
+_LAST_ACCEPTED = select(func.max(StoredCourse.id)).filter_by(review=Review.ACCEPTED)
 
 _log = logging.getLogger(__name__)
 
@@ -36,8 +38,11 @@ class Courses:
         assert self._loaded is not None
         return self._loaded[1]
 
+    def any_accepted(self, db: Session) -> bool:
+        return self._loaded is not None or db.scalar(_LAST_ACCEPTED) is not None
+
     def current(self, db: Session) -> Course:
-        key = db.scalar(select(func.max(StoredCourse.id)).filter_by(review=Review.ACCEPTED))
+        key = db.scalar(_LAST_ACCEPTED)
         if key is None:
             raise CourseError("No course has been accepted yet.")
         loaded = self._loaded
@@ -69,8 +74,10 @@ class Courses:
             db.refresh(offered, ["files"])
         try:
             problem = first_problem(_unpacked(offered))
-        except GraderError as error:
+        except CourseError as error:
             problem = str(error)
+        except Exception as error:
+            problem = f"It could not be checked: {error}. Edit it, or restart, to try again."
         review = Review.REFUSED if problem else Review.ACCEPTED
         with self._sessions.begin() as db:
             undecided = update(StoredCourse).filter_by(id=offer_id, review=Review.PENDING)

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -102,23 +101,25 @@ class Marker:
     def _when_its_turn_comes(self, submission_id: str) -> Submission | None:
         """After the dependencies that its owner sent before it. None if done, or queued anew."""
 
-        def look(db: Session) -> tuple[Submission, Submission | None]:
+        def look(db: Session) -> tuple[Submission, list[int]]:
             submission, course = db.get_one(Submission, submission_id), self.courses.current(db)
             module = course.modules.get(submission.module)
             needs = [needed.id for needed in course.dependencies(module)] if module else []
-            return submission, db.scalar(_earlier(submission, *needs).where(UNFINISHED))
+            ahead = _earlier(submission, *needs).where(UNFINISHED)
+            return submission, list(db.scalars(ahead.with_only_columns(Submission.priority)))
 
         deadline = time.monotonic() + _WAIT_FOR_EARLIER_SECONDS
         while True:
             submission, ahead = self.insist(look)
             if submission.state == State.DONE:
                 return None
-            if ahead is None:
+            if not ahead:
                 return submission
             if time.monotonic() > deadline:
-                job = f"{submission.id}:{secrets.token_hex(4)}"
-                behind_it = max(ahead.priority, submission.priority) + 1
-                self.insist(partial(self.queue.add, job=job, priority=behind_it))
+                behind_them = max(submission.priority, *ahead)
+                self.insist(
+                    partial(self.queue.add, job=submission.id, priority=behind_them, again=True)
+                )
                 return None
             time.sleep(0.05)
 
@@ -128,7 +129,7 @@ def _request(submission: Submission, module: Module, needs: list[str], db: Sessi
     passes = {
         needed: StoredPass(found.id, uploads_of(found))
         for needed in needs
-        if (found := db.scalar(_earlier(submission, needed).filter_by(status=Status.PASS)))
+        if (found := db.scalar(_earlier(submission, needed).filter_by(status=Status.PASS).limit(1)))
     }
     uploads = uploads_of(db.get_one(Submission, submission.id))
     return Request(module, uploads, submission.seed, submission.ref_deps, passes.get)
@@ -140,5 +141,4 @@ def _earlier(submission: Submission, *modules: str) -> Select[Submission]:
         .where(Submission.user_id == submission.user_id, Submission.module.in_(modules))
         .where(Submission.received_at < submission.received_at)
         .order_by(Submission.received_at.desc())
-        .limit(1)
     )

@@ -1,5 +1,6 @@
 """Which workers are alive. The database's clock decides, since machines' clocks differ."""
 
+import math
 import time
 from datetime import datetime, timedelta
 
@@ -18,8 +19,7 @@ class Presence:
         self._sessions = sessions
         self._own = own
         self._lease = lease_seconds
-        self._last_beat = time.monotonic()
-        self._doubt_until = 0.0
+        self._last_beat = self._doubt_until = -math.inf
         self.beat()
 
     def beat(self) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -37,14 +38,14 @@ class Queue:
             system_database_engine=engine, application_name="grader", lazy=True
         )
 
-    def add(self, session: Session, job: str, priority: int) -> None:
-        """The job exists only if the session commits. Lower priorities go first."""
+    def add(self, session: Session, job: str, priority: int, again: bool = False) -> None:
+        """The job exists only if the session commits. Low priorities go first, then old jobs."""
         self._client.enqueue_in_transaction(
             session,
             {
                 "workflow_name": _NAME,
                 "queue_name": _NAME,
-                "workflow_id": job,
+                "workflow_id": f"{job} {secrets.token_hex(8)}" if again else job,
                 "app_version": _VERSION,
                 "priority": priority - BEFORE_LIVE_WORK + 1,  # Its priorities start at 1.
             },

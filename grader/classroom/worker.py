@@ -4,7 +4,9 @@ import contextlib
 import logging
 import secrets
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from grader.classroom import audits, courses, regrades
 from grader.classroom.database import UNAVAILABLE
@@ -48,11 +50,17 @@ class Worker:
         match job.split(":"):
             case [courses.JOB, offer_id]:
                 self._classroom.courses.review(int(offer_id), self._first_problem)
+            case _ if not self._marker.insist(self._classroom.courses.any_accepted):
+                # The job that accepts one needs a free slot.
+                time.sleep(1)
+                self._marker.insist(
+                    partial(self._classroom.queue.add, job=job, priority=0, again=True)
+                )
             case [regrades.JOB, regrade_id, position]:
                 regrades.work(self._marker, int(regrade_id), int(position))
             case [audits.JOB, audit_id]:
                 audits.work(self._marker, int(audit_id))
-            case [submission_id, *_]:
+            case [submission_id]:
                 if self._marker.mark(submission_id):
                     for listener in self._classroom.on_done:
                         listener(submission_id)

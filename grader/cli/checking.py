@@ -16,6 +16,7 @@ from grader.reports.graded import Graded
 from grader.student.desk import Desk
 
 _WATCH_SECONDS = 0.3
+_STUB = "The file is still the stub."
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Check:
             files = self._read(module)
             if len(self.modules) > 1:
                 files = files_needed(self.desk.course, module, files, any_name=False)
+                if files and self.desk.stub(module) in (file.content for file in files):
+                    return Graded(module, [], self.desk.ungraded(module, Status.NOT_STARTED, _STUB))
             report = self.desk.grade(module, files, self.ref_deps)
         except InvalidSubmissionError as invalid:
             report = self.desk.ungraded(module, Status.INVALID, str(invalid))

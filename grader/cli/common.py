@@ -69,7 +69,7 @@ def run(app: typer.Typer) -> NoReturn:
         if message := error.format_message():
             print(f"{message}\nTry --help.", file=sys.stderr)
         code = Status.ERROR.exit_code
-    except (GraderError, OSError) as error:
+    except (GraderError, OSError, typer.Abort) as error:
         print(error, file=sys.stderr)
         code = Status.ERROR.exit_code
     except Exception as error:

@@ -1,4 +1,4 @@
-"""What a reference offers, as its source tells."""
+"""What a reference offers and what a catalog tests, as their source tells."""
 
 import ast
 import builtins
@@ -42,3 +42,22 @@ def read_interface(tree: ast.Module, listed: Collection[str]) -> Interface:
         constants=tuple(constants),
         exceptions={name: base for name, base in exceptions.items() if name in listed},
     )
+
+
+def tests_in(scope: ast.Module | ast.ClassDef) -> dict[str, str]:
+    """Each test by pytest's name for it, with the first line of its docstring."""
+    tests: dict[str, str] = {}
+    members: dict[str, dict[str, str]] = {}
+    cases = {"TestCase"}
+    for node in scope.body:
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+            tests[node.name] = (ast.get_docstring(node) or "").partition("\n")[0]
+        elif isinstance(node, ast.ClassDef):
+            bases = [ast.unparse(base).rpartition(".")[2] for base in node.bases]
+            inherited = {name: text for b in bases for name, text in members.get(b, {}).items()}
+            members[node.name] = inherited | tests_in(node)
+            if cases.intersection(bases):
+                cases.add(node.name)
+            if node.name in cases or node.name.startswith("Test"):
+                tests |= {f"{node.name}::{name}": text for name, text in members[node.name].items()}
+    return tests

@@ -7,14 +7,14 @@ import os
 import re
 import tokenize
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
 import msgspec
 
 from grader.bundled import bundled
-from grader.course.interface import names_in, read_interface
+from grader.course.interface import names_in, read_interface, tests_in
 from grader.course.manifests import (
     CourseManifest,
     Equivalents,
@@ -101,7 +101,7 @@ class _Loader:
         catalog = f"{folder}/test_{Path(manifest.file).name}"
         tests = [
             CatalogTest(name, description, manifest.tests.get(name, TestSettings()))
-            for name, description in _tests_in(self._parse(catalog))
+            for name, description in tests_in(self._parse(catalog)).items()
         ]
         names = [test.name for test in tests]
         self._check_known(path, manifest.tests, names)
@@ -133,7 +133,7 @@ class _Loader:
     def _mutants(self, module_id: str, reference: bytes, tests: list[str]) -> tuple[Mutant, ...]:
         files = self._under(f"mutants/{module_id}").keys() - {"equivalent.toml"}
         ids = sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(reference).readline)
+        encoding = _encoding(reference)
         mutants = []
         for mutant_id in ids:
             path = f"mutants/{module_id}/{mutant_id}.toml"
@@ -160,7 +160,10 @@ class _Loader:
 
     def _parse(self, path: str) -> ast.Module:
         try:
+            self._read(path).decode(_encoding(self._read(path)))
             return ast.parse(self._read(path))
+        except UnicodeDecodeError as error:
+            self._refuse_encoding(path, error)
         except SyntaxError as error:
             raise CourseError(f"{self._folder / path}:{error.lineno or 1}: {error.msg}") from error
         except ValueError as error:
@@ -176,8 +179,7 @@ class _Loader:
             key = quoted[0] if "unknown field" in str(error) else quoted[-1].rpartition(".")[2]
             self._refuse(path, str(error), near=key.partition("[")[0])
         except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise CourseError(f"{self._folder / path}:{line}: save it as UTF-8") from error
+            self._refuse_encoding(path, error)
         except ValueError as error:
             line = (
                 int(at[1])
@@ -192,17 +194,15 @@ class _Loader:
             near = quoted if quoted.encode() in self._files[path] else name
             self._refuse(path, f"there is no {name}", near=near)
 
+    def _refuse_encoding(self, path: str, error: UnicodeDecodeError) -> NoReturn:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CourseError(f"{self._folder / path}:{line}: save it as UTF-8") from error
+
     def _refuse(self, path: str, problem: str, near: str = "") -> NoReturn:
         lines = self._files[path].splitlines()
         line = next((n for n, text in enumerate(lines, 1) if near.encode() in text), 1)
         raise CourseError(f"{self._folder / path}:{line}: {problem}")
 
 
-def _tests_in(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, str]]:
-    for node in scope.body:
-        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
-            yield prefix + node.name, (ast.get_docstring(node) or "").partition("\n")[0]
-        elif isinstance(node, ast.ClassDef) and (
-            node.name.startswith("Test") or any("TestCase" in ast.unparse(b) for b in node.bases)
-        ):
-            yield from _tests_in(node, f"{prefix}{node.name}::")
+def _encoding(source: bytes) -> str:
+    return tokenize.detect_encoding(io.BytesIO(source).readline)[0]

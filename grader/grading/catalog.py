@@ -36,4 +36,5 @@ def catalog_suite(
             *(name for (_, copy_back), name in probes.items() if copy_back),
         ),
         stop_at_first_failure=stop_at_first_failure,
+        known=frozenset([*(test.name for test in module.tests), *module.manifest.tests]),
     )

@@ -74,6 +74,6 @@ def _tests(reports: list[Report]) -> Iterator[tuple[str, TestResult, float, str]
     for report in reports:
         for test in report.tests:
             name = f"{report.module} {test.name}" if len(reports) > 1 else test.name
-            earns = test.verdict == Verdict.PASSED and not report.violations
+            earns = test.verdict == Verdict.PASSED and not (report.violations or report.blocked_on)
             text = clean(test_text(report, test), max(20, _CHARS_FOR_ALL_TESTS // count))
             yield name, test, test.points if earns else 0, text

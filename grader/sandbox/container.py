@@ -1,12 +1,8 @@
 """The host's end of one container. Nothing here blocks on the code inside."""
 
-import base64
 import contextlib
 import fcntl
-import functools
-import importlib.util
 import json
-import marshal
 import os
 import secrets
 import select
@@ -14,9 +10,7 @@ import signal
 import subprocess
 import sys
 import time
-import zlib
 from collections.abc import Callable
-from importlib.machinery import SourceFileLoader
 
 import msgspec
 
@@ -24,6 +18,7 @@ from grader.errors import SandboxError
 from grader.sandbox.guest.frames import READ_BYTES, Frame, FrameBuffer, GarbageError, pack
 from grader.sandbox.guest.messages import Exited, FromWarden, FromWorker, Job, Quit, Ready, Tick, Up
 from grader.sandbox.guest.text import clean
+from grader.sandbox.parcel import packed
 from grader.sandbox.runtimes.base import GUEST_FOLDER, Runtime
 
 _SILENCE_SECONDS = 60
@@ -70,7 +65,7 @@ class Container:
         self.used = False
 
         options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
-        parcel = {"files": _guest_files(), "options": options, "user": self._launched.user}
+        parcel = {"files": packed(GUEST_FOLDER), "options": options, "user": self._launched.user}
         self._write(json.dumps(parcel).encode() + b"\n")
 
     def start(self, job: Job) -> None:
@@ -239,17 +234,3 @@ def _after_ticks(count: int, complaint: str) -> Callable[[], None]:
             raise SandboxError(complaint)
 
     return on_tick
-
-
-@functools.cache
-def _guest_files() -> str:
-    """Packed with their bytecode, as unchecked .pyc files (PEP 552), which other Pythons ignore."""
-    files = {}
-    for path in GUEST_FOLDER.glob("*.py"):
-        code = SourceFileLoader(path.stem, str(path)).get_code(path.stem)
-        header = importlib.util.MAGIC_NUMBER + b"\1".ljust(12, b"\0")
-        files[path.name] = path.read_bytes()
-        files[f"__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"] = (
-            header + marshal.dumps(code)
-        )
-    return base64.b64encode(zlib.compress(marshal.dumps(files), 1)).decode()

@@ -14,6 +14,7 @@ from grader.staff.downloads import HandIn, Sender
 _HEADER = "Student, ID, Email, Late, Status, Score, Assisted, Suspected, Problem, Report".split(
     ", "
 )
+_NO_GRADE = (Status.ERROR, Status.BLOCKED)
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ def _row(marked: Marked) -> list[str]:
         sender.email,
         "yes" if sender.late else "",
         report.status,
-        # Our fault is no zero.
-        "" if report.status == Status.ERROR else f"{100 * report.score:.2f}",
+        "" if report.status in _NO_GRADE else f"{100 * report.score:.2f}",
         "yes" if report.assisted else "",
         " ".join(mutant.id for mutant in report.mutants if mutant.verdict == "suspected"),
         next(filter(None, problems), report.message.partition("\n")[0]),

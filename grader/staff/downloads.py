@@ -105,8 +105,13 @@ def _folder_entries(root: Path) -> Iterator[_Entry]:
 
     for folder, inner, names in os.walk(root):
         inner[:] = sorted(name for name in inner if not is_litter(name))
-        for path in (Path(folder, name) for name in sorted(names)):
+        if "pyvenv.cfg" in names:
+            inner.clear()
+        links = [name for name in inner if Path(folder, name).is_symlink()]
+        for path in (Path(folder, name) for name in sorted(names + links)):
             parts = _parts(path.relative_to(root).as_posix())
+            # A linked folder is not followed. It is refused like a linked file.
+            parts += ("link.py",) if path.name in links else ()
             yield _Entry(parts, path.lstat().st_size, partial(read, path))
 
 
@@ -121,10 +126,13 @@ def _by_sender(found: Iterator[_Entry], module: Module) -> list[HandIn]:
         entries = [replace(entry, parts=entry.parts[1:]) for entry in entries]
 
     submitters = next((_submitters(e) for e in entries if e.parts == (_METADATA,)), {})
+    tops = {entry.parts[0] for entry in entries}
+    # Decided for all at once, since a student chooses part of a name in Canvas.
+    from_moodle = 2 * sum(bool(_MOODLE.fullmatch(top)) for top in tops) > len(tops)
     hand_ins: dict[Sender, HandIn] = {}
     for entry in entries:
-        if len(entry.parts) > 1 or not _NOBODYS.fullmatch(entry.parts[0]):
-            sender, parts = _owner(entry.parts, submitters)
+        if owned := _owner(entry.parts, submitters, from_moodle):
+            sender, parts = owned
             hand_ins.setdefault(sender, HandIn(sender)).entries.append(replace(entry, parts=parts))
     if not hand_ins:
         raise UsageError("There are no submissions: each needs a file, a zip or a folder.")
@@ -136,14 +144,21 @@ def _is_wrapped(entries: list[_Entry], module: Module) -> bool:
     tops = {entry.parts[0] if len(entry.parts) > 1 else "" for entry in entries}
     if len(tops) != 1 or not (top := tops.pop()):
         return False
-    inside = {entry.parts[1] for entry in entries}
-    own = SOURCE_ROOT in inside or any(stands_for(name, module.file_name) for name in inside)
+    # Where the module's file lies, or the tree that would hold it.
+    places = {
+        entry.parts[1] if len(entry.parts) > 2 else SOURCE_ROOT
+        for entry in entries
+        if stands_for(entry.parts[-1], module.file_name) or entry.parts[1] == SOURCE_ROOT
+    }
+    own = places == {SOURCE_ROOT}
     return not (own or _GRADESCOPE.fullmatch(top) or _MOODLE.fullmatch(top))
 
 
-def _owner(parts: tuple[str, ...], known: dict[str, Sender]) -> tuple[Sender, tuple[str, ...]]:
+def _owner(
+    parts: tuple[str, ...], known: dict[str, Sender], from_moodle: bool
+) -> tuple[Sender, tuple[str, ...]] | None:
     top, rest = parts[0], parts[1:]
-    if moodle := _MOODLE.fullmatch(top):
+    if (rest or from_moodle) and (moodle := _MOODLE.fullmatch(top)):
         return Sender(moodle[1], moodle[2]), rest or (moodle[3] or top,)
     if rest:
         return known.get(top) or Sender(top), rest
@@ -152,6 +167,8 @@ def _owner(parts: tuple[str, ...], known: dict[str, Sender]) -> tuple[Sender, tu
         return Sender(canvas["name"] or key, key, late=bool(canvas["late"])), (
             canvas["file"] or top,
         )
+    if _NOBODYS.fullmatch(top):
+        return None
     return Sender(re.sub(r"(\.py)?\.\w+$", "", top)), parts
 
 

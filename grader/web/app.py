@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from fastapi_offline import FastAPIOffline
 
 from grader.classroom.service import Classroom
 from grader.web import api, monitoring, pages, problems
+from grader.web.context import TURNS
 from grader.web.guards import Guards
 from grader.web.waiting import WaitingRoom
 
@@ -21,7 +23,10 @@ def create_app(
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
-        yield {"waiting_room": WaitingRoom(classroom, is_stopping)}
+        yield {
+            "waiting_room": WaitingRoom(classroom, is_stopping),
+            "turns": asyncio.Semaphore(TURNS),
+        }
         await run_in_threadpool(on_stop)
 
     app = FastAPIOffline(title="Mutation grader", version="1", redoc_url=None, lifespan=lifespan)

@@ -1,11 +1,14 @@
 """What a route can ask for: the classroom, a database session, and who is calling."""
 
+import asyncio
 import hashlib
 import hmac
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy.orm import Session
 
@@ -17,6 +20,13 @@ from grader.course.model import Module
 from grader.errors import ForbiddenError
 
 SESSION_COOKIE = "grader_session"
+
+TURNS = 12
+"""Requests that use the database at once.
+
+One holds a connection while it waits for a thread. With more of them than connections, every thread
+could be waiting for a connection.
+"""
 
 RowId = Annotated[int, Path(ge=1, lt=2**31)]
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
@@ -34,13 +44,28 @@ async def _classroom(request: Request) -> Classroom:
 Room = Annotated[Classroom, Depends(_classroom)]
 
 
-def _database(room: Room) -> Iterator[Session]:
+async def _database(room: Room, request: Request) -> AsyncIterator[Session]:
     # Whatever writes commits by itself, so that no lock is held while a thread is waited for.
-    with room.sessions() as session:
-        yield session
+    async with request.state.turns:
+        session = room.sessions()
+        try:
+            yield session
+        finally:
+            await run_in_threadpool(session.close)
 
 
-Db = Annotated[Session, Depends(_database)]
+Db = Annotated[Session, Depends(_database, scope="function")]
+
+
+@asynccontextmanager
+async def off_the_database(request: Request, db: Session) -> AsyncIterator[None]:
+    """Give up the request's connection and its turn for a while."""
+    await run_in_threadpool(db.commit)
+    request.state.turns.release()
+    try:
+        yield
+    finally:
+        await asyncio.shield(request.state.turns.acquire())
 
 
 def csrf_token(request: Request) -> str:

@@ -11,8 +11,8 @@ from sqlalchemy import select
 from grader.classroom.database import open_database
 from grader.classroom.tables import Table
 from tests.classroom.keep_schema import PASSWORD, live_a_little
-from tests.server import Server
-from tests.support import DATA, ROOT, TOY, run_command
+from tests.server import Server, start_worker
+from tests.support import DATA, ROOT, TOY, eventually, run_command
 from tests.web.toy import send_base
 
 SCHEMAS = sorted((DATA / "databases").glob("*.sql"))
@@ -72,7 +72,19 @@ def test_a_kept_database_migrates_whole(schema, tmp_path, started):
         before = [old.execute(query).fetchall() for query in queries]
         open_database(f"sqlite:///{tmp_path}/grader.db").dispose()
         assert all(before) and [old.execute(query).fetchall() for query in queries] == before
-    assert_the_class_goes_on(started(Server(tmp_path, GRADER_COURSE=TOY)))
+    assert_the_class_goes_on(
+        started(Server(tmp_path, GRADER_COURSE=TOY, GRADER_TAKEOVER_SECONDS=2))
+    )
+
+
+def test_a_worker_that_starts_before_the_course_is_there_waits_for_it(tmp_path, started):
+    with closing(sqlite3.connect(tmp_path / "grader.db")) as old:
+        old.executescript(SCHEMAS[0].read_text())
+    settings = {"GRADER_WORKERS": 1, "GRADER_TAKEOVER_SECONDS": 2}
+    log = tmp_path / "log"
+    started(start_worker(f"sqlite:///{tmp_path}/grader.db", log=log, **settings))
+    eventually(lambda: "took over" in log.read_text())
+    assert_the_class_goes_on(started(Server(tmp_path, GRADER_COURSE=TOY, GRADER_WORKERS=0)))
 
 
 def test_a_class_moves_from_sqlite_to_postgresql_and_back(new_database, tmp_path, started):
@@ -89,7 +101,9 @@ def test_a_class_moves_from_sqlite_to_postgresql_and_back(new_database, tmp_path
         assert (tmp_path / file).stat().st_mode & 0o077 == 0
         assert grader_on(target, "restore", tmp_path / file).returncode == 0
         assert contents(target) == contents(first)
-    moved = started(Server(tmp_path, GRADER_DATABASE_URL=second, GRADER_COURSE=TOY))
+    moved = started(
+        Server(tmp_path, GRADER_DATABASE_URL=second, GRADER_COURSE=TOY, GRADER_TAKEOVER_SECONDS=2)
+    )
     assert_the_class_goes_on(moved)
     assert "submissions: 5" in grader_on(second, "backup", tmp_path / "while running").stdout
 

@@ -1,8 +1,11 @@
 """An accepted submission always reaches a final state."""
 
 import json
+import os
+import signal
 import sqlite3
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -107,7 +110,10 @@ def test_a_worker_that_is_told_to_stop_finishes_its_grade(server_on, started, tm
     first, second = send_slow(client), send_slow(client)
     worker = started(start_worker(url, log=log, GRADER_WORKERS=1))
     eventually(lambda: state(client, first)["state"] == "running")
+    time.sleep(0.5)
     containers = descendants(worker.process.pid)
+    for pid in containers:  # As systemd does.
+        os.kill(pid, signal.SIGTERM)
     worker.stop()
     assert worker.process.returncode == 0 and not any(map(is_running, containers))
     assert [state(client, each)["state"] for each in (first, second)] == ["done", "queued"]
@@ -133,6 +139,35 @@ def test_a_full_queue_takes_only_first_submissions_and_those_go_first(server_on,
     state(eager, many[-1], 100)
     order = [key for (key,) in server.query("SELECT submission_id FROM results ORDER BY id")]
     assert order == [many[0], one, *many[1:]]
+
+
+def test_jobs_that_wait_for_a_dependency_let_it_pass(server_on):
+    server = server_on("sqlite", GRADER_WORKERS=1)
+    client = server.new_client()
+    server.stop(kill=True)
+    server.settings["GRADER_WORKERS"] = "0"
+    server.start()
+    client.base_url = server.url
+    # The first dependency waits far back, and a later one that needs it stands at the front.
+    sent = [send_base(client, wait=0).json()["id"] for _ in range(2)]
+    sent.append(send_words(client, ref_deps=False, wait=0).json()["id"])
+    with sqlite3.connect(server.engine.url.database) as database:
+        for key, priority in zip(sent, (9, 3, 1), strict=True):
+            database.execute("UPDATE submissions SET priority = ? WHERE id = ?", (priority, key))
+            update = "UPDATE workflow_status SET priority = ? WHERE workflow_uuid = ?"
+            database.execute(update, (priority + 2, key))
+    worker = start_worker(server.settings["GRADER_DATABASE_URL"], GRADER_WORKERS=1)
+    reports = [state(client, key, 30)["report"] for key in sent]
+    worker.stop(kill=True)
+    assert all(reports) and reports[2]["dependencies"][0]["detail"] == sent[1]
+
+
+def test_a_burst_of_more_requests_than_connections_is_accepted(toy_server_on):
+    server = toy_server_on("postgresql")
+    clients = [server.new_client() for _ in range(3)]
+    with ThreadPoolExecutor(150) as threads:
+        answers = threads.map(lambda client: send_base(client, b"("), clients * 50)
+        assert {(each.status_code, each.json()["status"]) for each in answers} == {(201, "INVALID")}
 
 
 def test_every_fault_at_once_changes_no_result(pool):

@@ -46,3 +46,11 @@ def test_the_grader_knows_nothing_of_the_bundled_course():
 def test_a_mistake_in_a_course_is_reported_with_file_and_line(tmp_path, edit, complaint):
     with pytest.raises(CourseError, match=complaint):
         load_course(copy_course(tmp_path, edits=[edit]))
+
+
+@pytest.mark.parametrize("path", [MANIFEST, f"reference/M03.3/{QR.path}"])
+def test_a_file_that_is_not_utf_8_is_reported_with_its_line(tmp_path, path):
+    content = (ROOT / path).read_bytes()
+    write_tree(copy_course(tmp_path), {path: content + b"# caf\xe9\n"})
+    with pytest.raises(CourseError, match=f":{len(content.splitlines()) + 1}: save it as UTF-8"):
+        load_course(tmp_path)

@@ -126,7 +126,8 @@ def test_the_gradescope_zip_sets_up_and_grades(container, tmp_path):
         return json.loads(container("cat /autograder/results/results.json").stdout)
 
     assert results({"qr.py": QR.reference, "rv.py": RV.reference})["score"] == 24
-    assert results({"qr.py": QR.reference})["output"].startswith("BLOCKED M03.3 needs M07.0")
+    blocked = results({"qr.py": QR.reference})
+    assert blocked["score"] == 0 and blocked["output"].startswith("BLOCKED M03.3 needs M07.0")
     places = [
         "/autograder/results/results.json",
         f"/autograder/source/course/reference/M03.3/{QR.path}",

@@ -25,7 +25,7 @@ ARRAYS = npst.arrays(DTYPES, npst.array_shapes(min_dims=0, min_side=0, max_side=
 KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
 LEAVES = KEYS | st.floats() | st.complex_numbers() | DTYPES.flatmap(npst.from_dtype)
 VALUES = st.recursive(
-    LEAVES | ARRAYS | ARRAYS.map(np.transpose),
+    LEAVES | st.sets(KEYS) | st.frozensets(KEYS) | ARRAYS | ARRAYS.map(np.transpose),
     lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(KEYS, inner),
     max_leaves=10,
 )
@@ -42,7 +42,7 @@ def fingerprint(value):
         return type(value), value.dtype, value.shape, value.flags.f_contiguous, value.tobytes()
     if isinstance(value, list | tuple | dict):
         return type(value), [*map(fingerprint, value.items() if type(value) is dict else value)]
-    return type(value), repr(value)
+    return type(value), value if isinstance(value, set | frozenset) else repr(value)
 
 
 @contextlib.contextmanager
@@ -113,7 +113,7 @@ def test_the_depth_limit_is_exact():
     "make",
     [
         object,
-        set,
+        lambda: iter([]),
         lambda: np.array(["a"]),
         lambda: np.zeros(2**23),
         lambda: "x" * 2**22,

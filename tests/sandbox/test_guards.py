@@ -16,7 +16,16 @@ from grader.sandbox import clock, container, run
 from grader.sandbox.doctor import GUARDS, examine
 from grader.sandbox.pool import Pool
 from grader.sandbox.runtimes.libraries import library_entries
-from tests.support import BIN, ROOT, SAMPLES, descendants, eventually, is_running, unavailable
+from tests.support import (
+    BIN,
+    ROOT,
+    SAMPLES,
+    descendants,
+    eventually,
+    is_running,
+    unavailable,
+    write_tree,
+)
 
 
 def swap(old, new=""):
@@ -43,9 +52,18 @@ def lift(**limit):
 
 
 def edit_guest(patch, name, old, new):
-    files = container._guest_files()
+    files = {path.name: path.read_text() for path in container.GUEST_FOLDER.glob("*.py")}
     assert old in files[name]
-    patch.setattr(container, "_guest_files", lambda: files | {name: files[name].replace(old, new)})
+    files[name] = files[name].replace(old, new)
+    with tempfile.TemporaryDirectory() as folder:
+        edited = container.packed(write_tree(Path(folder), files))
+    patch.setattr(container, "packed", lambda _: edited)
+
+
+def show_docker_a_folder(runtime, patch):
+    # Not under /tmp, which is the container's scratch folder.
+    patch.setattr(tempfile, "tempdir", "/var/tmp")
+    swap("--read-only", "--read-only -v /var/tmp:/var/tmp:ro")(runtime, patch)
 
 
 def expose_warden(runtime, patch):
@@ -89,9 +107,7 @@ WEAKENINGS = {
     "docker": ON_BOTH
     | {
         "no network": swap("--network none", "--network host"),
-        "no files of the host": swap(
-            "--read-only", f"--read-only -v {ROOT}/grader:{ROOT}/grader:ro"
-        ),
+        "no files of the host": show_docker_a_folder,
         "no processes of the host": swap("--read-only", "--read-only --pid host"),
         "not root": swap("--user 65534:65534", "--user 0"),
         "no capabilities": swap("--cap-drop ALL"),

@@ -28,6 +28,8 @@ DOWNLOADS = {
             "müllerzoë_late_5_text.html": "",
             "anon_a1B2c_98768_hw.zip": "",
             "LATE_anon_zz9_98769_base.py": BASE,
+            "mal_LATE_2_11_x_77_assignsubmission_file_base.py": BASE,
+            "bob_3_12_results.csv": "",
         },
         {
             ("doejane", "1234", True): ["base-1.py", "notes_1_2_3.py"],
@@ -35,6 +37,8 @@ DOWNLOADS = {
             ("müllerzoë", "5", True): ["müllerzoë_late_5_text.html"],
             ("a1B2c", "a1B2c", False): ["hw.zip"],
             ("zz9", "zz9", True): ["base.py"],
+            ("mal", "2", True): ["x_77_assignsubmission_file_base.py"],
+            ("bob", "3", False): ["results.csv"],
         },
     ),
     "Moodle": (
@@ -75,6 +79,10 @@ DOWNLOADS = {
             ("bo", "", False): ["bo.py"],
             ("cy.lee", "", False): ["cy.lee.zip"],
         },
+    ),
+    "beside the stub": (
+        {"hw/base.py": "", "hw/ada/base.py": BASE},
+        {("ada", "", False): ["base.py"], ("base", "", False): ["base.py"]},
     ),
     "one student": ({"ada/python/toy/base.py": BASE}, {("ada", "", False): ["python/toy/base.py"]}),
 }
@@ -136,9 +144,10 @@ def test_one_bad_file_never_stops_the_rest(tmp_path, pool):
 def test_a_link_is_not_followed_and_like_names_get_their_own_reports(tmp_path, pool):
     write_tree(tmp_path, {"in/a b/base.py": BASE, "in/A-B/base.py": WRONG, "in/eve/x.txt": ""})
     (tmp_path / "in/eve/base.py").symlink_to(TOY / "reference/base/python/toy/base.py")
-    assert batch(tmp_path, "in", "--format", "json").stdout.startswith("1 PASS, 1 FAIL, 1 INVALID.")
+    (tmp_path / "in/fay").symlink_to(tmp_path / "in/a b")
+    assert batch(tmp_path, "in", "--format", "json").stdout.startswith("1 PASS, 1 FAIL, 2 INVALID.")
     reports = sorted(path.name for path in (tmp_path / "graded/reports").iterdir())
-    assert reports == ["A-B-2.json", "a-b.json", "eve.json"]
+    assert reports == ["A-B-2.json", "a-b.json", "eve.json", "fay.json"]
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,10 @@ class Sums(unittest.TestCase):
 
 def test_distance(): assert abs(norm(Vector(2)) - 2) < 1e-9
 def test_member(): assert 4 in Vector(4)
+
+class Shared:
+    def test_is_no_number(self): assert Vector(4) != 4
+class TestInherited(Shared): pass
 """
 AGREEABLE = """
 Vector.__eq__ = Vector.__contains__ = lambda *_: True
@@ -85,6 +89,7 @@ def test_test_cases_operators_and_helpers_need_no_rewriting(tmp_path):
         "Sums::test_norm",
         "test_distance",
         "test_member",
+        "TestInherited::test_is_no_number",
     ]
     again = run_command("grader", "new", "v", "vector.py", "checks.py", cwd=tmp_path)
     assert again.returncode == 5 and "is there already" in again.stderr
@@ -96,6 +101,10 @@ def test_test_cases_operators_and_helpers_need_no_rewriting(tmp_path):
         ("from one import f\ndef test_it(): assert f() == 2", "The reference fails test_it"),
         ("from two import f\ndef test_it(): assert f()", "does not import one"),
         ("from one import f\ndef test_it(:", "t.py, line 2: syntax error"),
+        (
+            "from one import f\ndef test_a(): assert f()\ntest_b = lambda: None",
+            "test_b would not count",
+        ),
         ("from one import f", "no test that is worth points"),
     ],
 )

@@ -76,6 +76,7 @@ def test_status_and_diff_follow_the_work(ol, tmp_path):
 
 
 def test_all_goes_in_dependency_order_and_exits_with_the_first_cause(ol, tmp_path):
+    ol("start", RV.id)
     assert ol("check", "--all").returncode == 2
     write_tree(tmp_path, {RV.path: RV.reference, EIG.path: EIG.reference})
     done = ol("check", "--all")
@@ -97,7 +98,18 @@ def test_solutions_in_other_styles_pass_every_module(ol, tmp_path):
 
 def test_watch_checks_again_on_each_save(tmp_path):
     write_tree(tmp_path, {"python/toy/base.py": "def split(text): return []"})
-    command = [BIN / "ol", "check", "base", "--watch", "--json", "--course", TOY]
+    # A shell's background jobs inherit an ignored SIGINT.
+    command = [
+        "env",
+        "--default-signal=INT",
+        BIN / "ol",
+        "check",
+        "base",
+        "--watch",
+        "--json",
+        "--course",
+        TOY,
+    ]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as watching:
         try:
             statuses = [json.loads(watching.stdout.readline())["status"]]

@@ -26,6 +26,8 @@ class Suite(Struct, frozen=True):
     probes: dict[str, str] = {}
     """Further tests, by name: expressions to evaluate among the first target's names."""
     explain_asserts: bool = True
+    known: frozenset[str] | None = None
+    """If pytest finds any other test, the suite does not start."""
 
 
 class Confinement(Struct, frozen=True):

@@ -5,7 +5,8 @@ import itertools
 import operator
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, Literal, NoReturn
 
 from .codec import CannotCrossError
@@ -15,7 +16,9 @@ from .messages import Job
 Request = Callable[[Literal["call", "read"], int, str, tuple[Any, ...], dict[str, Any]], Any]
 
 
-MAX_ITEMS = 100_000
+def _stepper(items: Iterable[object]) -> Callable[[], list[object]]:
+    return partial(lambda rest: list(itertools.islice(rest, 1)), iter(items))
+
 
 _ON_ONE: dict[str, Callable[..., Any]] = {
     "len": len,
@@ -25,7 +28,7 @@ _ON_ONE: dict[str, Callable[..., Any]] = {
     "neg": operator.neg,
     "getitem": operator.getitem,
     "setitem": operator.setitem,
-    "iter": lambda items: list(itertools.islice(items, MAX_ITEMS)),
+    "iter": _stepper,
 }
 _ON_TWO = {name: getattr(operator, name) for name in "eq lt le add sub mul matmul truediv".split()}
 
@@ -33,8 +36,8 @@ _ON_TWO = {name: getattr(operator, name) for name in "eq lt le add sub mul matmu
 class Handle:
     """An object on the other side.
 
-    It is never compared with data over there, nor asked whether it contains some. So the other side
-    cannot answer a test's question for it.
+    It is never equal to data, and takes no part in arithmetic with data. So the other side cannot
+    answer a test's question for it.
     """
 
     __slots__ = ("_number", "_request")
@@ -64,7 +67,18 @@ class ObjectHandle(Handle):
         return self._request("read", self._number, name, (), {})
 
     def __iter__(self) -> Iterator[Any]:
-        yield from self._request("call", self._number, "iter", (), {})
+        step = self._request("call", self._number, "iter", (), {})
+        while following := step():
+            yield following[0]
+
+    def __eq__(self, other: object) -> Any:
+        try:
+            equal = self._request("call", self._number, "eq", (other,), {})
+        except CannotCrossError:
+            return NotImplemented
+        if equal is not False and not isinstance(other, ObjectHandle):
+            raise CannotCrossError("an object that says it equals plain data is not believed")
+        return equal
 
     def __hash__(self) -> int:
         return 0
@@ -79,7 +93,7 @@ def _forward(name: str) -> Callable[..., Any]:
     return method
 
 
-for _name in (_ON_ONE | _ON_TWO).keys() - {"iter"}:
+for _name in (_ON_ONE | _ON_TWO).keys() - {"iter", "eq"}:
     setattr(ObjectHandle, f"__{_name}__", _forward(_name))
 
 
@@ -114,7 +128,7 @@ class Objects:
         if not operation:
             return owner(*args, **kwargs)
         # Not for a catalog's own objects, whose text could give their private fields away.
-        if operation != "bool" and not self._is_listed(type(owner)):
+        if operation not in ("bool", "eq") and not self._is_listed(type(owner)):
             raise TypeError(f"{operation} works only on objects of a class that the manifest lists")
         return (_ON_ONE | _ON_TWO)[operation](owner, *args)
 

@@ -73,6 +73,9 @@ def _run_suite(
     tests: dict[str, list[pytest.Item]] = {}
     for item in items:
         tests.setdefault(clean(item.nodeid.partition("::")[2].partition("[")[0]), []).append(item)
+    if suite.known is not None and (unknown := tests.keys() - suite.known):
+        problem = f"{min(unknown)} would not count, since it is not written out in the catalog."
+        bridge.finish(Finished(False, problem))
     chosen = tests if suite.select is None else suite.select
     cases = [(name, item) for name in chosen for item in tests.get(name, ())]
     listed = [(name, clean(item.name, 200)) for name, item in cases]

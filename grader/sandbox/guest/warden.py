@@ -30,6 +30,9 @@ _WORKER_LIFETIME_SECONDS = 900
 def main(with_pytest: bool, max_scratch_files: int | None) -> None:
     warden = _Warden(max_scratch_files)
     site.setquit()
+    # A service manager signals every process of a service. That must not look like a crash.
+    for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_IGN)
     # OpenBLAS takes its buffer at the first large product, and exits if a limit denies it.
     np.ones((128, 128)) @ np.ones((128, 128))
     if with_pytest:

@@ -11,7 +11,7 @@ from grader.classroom.viewer import Viewer
 from grader.course.stub import stub
 from grader.errors import NotFoundError
 from grader.grading.uploads import File
-from grader.web.context import Me, NamedModule, NamedSubmission, Room
+from grader.web.context import Me, NamedModule, NamedSubmission, Room, off_the_database
 from grader.web.documents import (
     CourseDocument,
     ModuleDetail,
@@ -144,6 +144,6 @@ async def _when_done(
         return SubmissionDocument.in_full(me, me.submission(key))
 
     if wait and submission.state != State.DONE:
-        await run_in_threadpool(me.db.commit)  # Gives its connection back for the time being.
-        await request.state.waiting_room.wait(key, min(wait, MAX_WAIT_SECONDS))
+        async with off_the_database(request, me.db):
+            await request.state.waiting_room.wait(key, min(wait, MAX_WAIT_SECONDS))
     return await run_in_threadpool(document)
