@@ -6,9 +6,11 @@ import functools
 import hashlib
 import importlib.util
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from grader.errors import UsageError
 
@@ -37,15 +39,15 @@ def generate(source: bytes) -> list[Generated]:
         raise UsageError(f"mutmut cannot read this file: {error}") from error
 
     encoding = libcst.parse_module(source).encoding
+    wrapper = libcst.MetadataWrapper(module, unsafe_skip_copy=True)
+    parents = wrapper.resolve(libcst.metadata.ParentNodeProvider)
     before = text.splitlines()
     found: dict[str, Generated] = {}
     for mutation in mutations:
         function = mutation.contained_by_top_level_function
         if not isinstance(function, libcst.FunctionDef):
             continue
-        mutated = module.deep_replace(mutation.original_node, mutation.mutated_node)
-        assert isinstance(mutated, libcst.Module)
-        code = mutated.code
+        code = _with_replaced(mutation.original_node, mutation.mutated_node, parents).code
         if code == text or code in found:
             continue
         line, old, new = _difference(before, code.splitlines())
@@ -62,6 +64,19 @@ def generate(source: bytes) -> list[Generated]:
             source=code.encode(encoding),
         )
     return list(found.values())
+
+
+def _with_replaced(old: Any, new: Any, parents: Mapping[Any, Any]) -> Any:
+    """The whole tree. libcst's own `deep_replace` would copy every node for every mutant."""
+    while parent := parents.get(old):
+        for field in fields(parent):
+            value = getattr(parent, field.name)
+            if value is old:
+                new = parent.with_changes(**{field.name: new})
+            elif isinstance(value, list | tuple) and any(item is old for item in value):
+                new = parent.with_changes(**{field.name: [new if x is old else x for x in value]})
+        old = parent
+    return new
 
 
 @functools.cache

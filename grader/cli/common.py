@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -63,6 +64,8 @@ def new_app(about: str) -> typer.Typer:
 
 def run(app: typer.Typer) -> NoReturn:
     """Exit codes are verdicts, so wrong usage and our own faults must not exit with 1 or 2."""
+    # Commands import a great deal, and by default the collector would keep walking it.
+    gc.set_threshold(50_000)
     try:
         code = app(standalone_mode=False) or 0
     except typer.TyperException as error:
@@ -75,6 +78,7 @@ def run(app: typer.Typer) -> NoReturn:
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__)
         code = Status.ERROR.exit_code
+    gc.freeze()
     sys.exit(code)
 
 

@@ -1,6 +1,7 @@
 """`grader audit M03.3` beside `mutmut run`: the same reference, tests and cores, and no cache."""
 
 import os
+import re
 import statistics
 import tempfile
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from tests.support import COURSE, QR, RV, run_command, write_tree
 
-ROUNDS = 3
+ROUNDS = 5
 MUTMUT_SETTINGS = """
 [tool.mutmut]
 source_paths = ["tinyllm/linalg"]
@@ -34,8 +35,25 @@ def mutmut_run():
         return timed("mutmut", "run", "--max-children", os.cpu_count(), cwd=folder, **fair)
 
 
+def audit(*arguments):
+    return timed("grader", "audit", QR.id, "--no-cache", *arguments)
+
+
+def audit_of_generated_mutants():
+    """What mutmut does: one clean run, and no named mutants."""
+    files = {p: c for p, c in COURSE.files.items() if not re.search(r"M03.3/[sx]\d+.toml", p)}
+    manifest = "reference/M03.3/module.toml"
+    files[manifest] = files[manifest].partition(b"[mutation]")[0]
+    with tempfile.TemporaryDirectory() as folder:
+        return audit("--seeds", 1, "--course", write_tree(Path(folder), files))
+
+
 if __name__ == "__main__":
-    rounds = [(timed("grader", "audit", QR.id, "--no-cache"), mutmut_run()) for _ in range(ROUNDS)]
-    ours, theirs = (statistics.median(s for s, _ in side) for side in zip(*rounds, strict=True))
-    print(rounds[0][0][1], *rounds[0][1][1].splitlines()[-2:], sep="\n")
-    print(f"grader audit {ours:.1f} s, mutmut run {theirs:.1f} s: {theirs / ours:.1f}x as fast")
+    rounds = [(audit(), audit_of_generated_mutants(), mutmut_run()) for _ in range(ROUNDS)]
+    whole, same, theirs = (
+        statistics.median(s for s, _ in side) for side in zip(*rounds, strict=True)
+    )
+    print(rounds[0][1][1], *rounds[0][2][1].splitlines()[-2:], sep="\n")
+    print(f"mutmut run: {theirs:.1f} s")
+    print(f"the audit of the same mutants: {same:.1f} s, {theirs / same:.1f}x as fast")
+    print(f"the whole audit: {whole:.1f} s, {theirs / whole:.1f}x as fast")

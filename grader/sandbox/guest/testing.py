@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -27,18 +28,40 @@ _UNUSED_PLUGINS = """
     unraisableexception threadexception setuponly setupplan
 """.split()
 
+_REHEARSAL = """
+import numpy as np, pytest
+@pytest.fixture
+def matrix(): return np.eye(2)
+@pytest.mark.parametrize("scale", range(8))
+def test_it(matrix, scale):
+    np.testing.assert_allclose(np.linalg.inv(matrix) * scale, scale * matrix)
+    assert np.array2string(matrix) and scale == pytest.approx(scale)
+"""
+
 
 def inside_pytest(serve: Callable[[SuiteRunner], NoReturn]) -> None:
     class TakeOver:
         def pytest_collection(self, session: pytest.Session) -> None:
             # The unittest plugin reads the debugger's options.
             vars(session.config.option).update(trace=False, usepdb=False)
+            _rehearse(session)
             serve(partial(_run_suite, session))
 
     scratch = os.getcwd()
     options = ["-qs", "-c", os.devnull, "--rootdir", scratch, "--confcutdir", scratch]
     options += [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS]
     pytest.main([*options, "--basetemp", f"{scratch}/pytest"], plugins=[TakeOver()])
+
+
+def _rehearse(session: pytest.Session) -> None:
+    """What pytest and NumPy set up at their first use is then there in every fork."""
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        file = Path(folder, "test_rehearsal_.py").absolute()
+        file.write_text(_REHEARSAL)
+        for item in session.perform_collect([str(file)]):
+            runtestprotocol(item, log=False)
+    del sys.modules[file.stem]
+    sys.path.remove(str(file.parent))
 
 
 def _run_suite(
