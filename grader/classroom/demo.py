@@ -45,12 +45,12 @@ def _study(classroom: Classroom, student: Viewer, chance: random.Random) -> None
         classroom.submit(student, module, [File(module.file_name, code)], False, received_at=moment)
 
     for module in student.modules():
-        if chance.random() < 0.12:
+        if chance.random() < 0.08:
             continue
-        mistakes = chance.choice([0, 1, 1, 2, 5]) if module.mutants else 0
+        mistakes = chance.choice([0, 1, 1, 1, 2, 2, 5]) if module.mutants else 0
         for _ in range(mistakes):
             # Early mutants are the common mistakes.
             send(module, module.mutants[int(len(module.mutants) * chance.random() ** 3)].source)
-        if mistakes and chance.random() < 0.1 + 0.25 * len(module.manifest.needs) + mistakes / 20:
+        if mistakes and chance.random() < 0.6 * len(module.manifest.needs) + mistakes / 25:
             return
         send(module, module.reference)

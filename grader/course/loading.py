@@ -66,7 +66,7 @@ class _Loader:
         ]
         if not ids:
             raise CourseError(f"{self._folder} is no course: it has no reference/*/module.toml.")
-        modules = {module_id: self._module(module_id, manifest) for module_id in ids}
+        modules = {module_id: self._module(module_id, manifest) for module_id in sorted(ids)}
         owners: dict[str, str] = {}
         for module in modules.values():
             if (owner := owners.setdefault(module.file_name.casefold(), module.id)) != module.id:
