@@ -1,5 +1,6 @@
 import contextlib
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -66,6 +67,8 @@ def run(app: typer.Typer) -> NoReturn:
     """Exit codes are verdicts, so wrong usage and our own faults must not exit with 1 or 2."""
     # Commands import a great deal, and by default the collector would keep walking it.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         code = app(standalone_mode=False) or 0
     except typer.TyperException as error:

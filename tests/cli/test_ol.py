@@ -87,6 +87,12 @@ def test_a_students_words_cannot_steer_the_terminal(tmp_path):
     assert "\ufffd[2J[bold]hi[/nope]" in ol("check", "M07.0", cwd=tmp_path).stdout
 
 
+def test_a_terminal_that_knows_only_ascii_still_gets_the_report(tmp_path):
+    write_tree(tmp_path, {"rv.py": "def normal(*_): print('Zoë')"})
+    done = ol("check", "M07.0", cwd=tmp_path, PYTHONIOENCODING="ascii")
+    assert done.returncode == 1 and "Zo\\xeb" in done.stdout
+
+
 def test_it_imports_no_web_or_database_code():
     code = "import sys, grader.cli.ol; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
