@@ -109,6 +109,16 @@ def test_the_depth_limit_is_exact():
         cross([nested])
 
 
+@pytest.mark.parametrize("pair", [lambda x: [x, x], lambda x: (x, x), lambda x: {0: x, 1: x}])
+def test_shared_items_are_refused_before_they_are_written_out(pair):
+    laughs, described = object(), []
+    for _ in range(30):
+        laughs = pair(laughs)
+    with pytest.raises(CannotCrossError, match="MiB of lists"):
+        Packer(lambda leaf: described.append(leaf) or []).pack(laughs)
+    assert len(described) < 10_000
+
+
 @pytest.mark.parametrize(
     "make",
     [

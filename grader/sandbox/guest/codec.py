@@ -23,6 +23,8 @@ _DTYPES = {
 }
 _NATIVE = frozenset({type(None), bool, float, str, bytes})
 _INT64 = range(-(2**63), 2**64)
+_CONTAINERS = (list, tuple, set, frozenset, dict)
+_FEW_NODES = 10_000
 
 Array = np.ndarray[Any, Any]
 
@@ -39,6 +41,18 @@ def _expect_no_objects(fields: list[Any]) -> object:
     raise GarbageError("an object where only data may stand")
 
 
+def _count_nodes(value: object, depth: int, counted: dict[int, int]) -> int:
+    """Visits each container once, however often it occurs."""
+    if depth == 0 or not isinstance(value, _CONTAINERS):
+        return 0
+    if id(value) not in counted:
+        counted[id(value)] = 0
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        nested = (item for item in items if isinstance(item, _CONTAINERS))
+        counted[id(value)] = len(items) + sum(_count_nodes(x, depth - 1, counted) for x in nested)
+    return counted[id(value)]
+
+
 class Packer:
     """Encodes one value. `describe` turns an object that is not data into a few fields."""
 
@@ -47,10 +61,12 @@ class Packer:
         self._chunks: list[bytes] = []
         self._array_bytes = 0
         self._nodes = 0
+        self._whole: object = None
         self.arrays: list[Array] = []
         self.subclasses: set[str] = set()
 
     def pack(self, value: object) -> tuple[bytes, bytes]:
+        self._whole = value
         try:
             tree = msgspec.msgpack.encode(self._node(value, MAX_DEPTH))
         except UnicodeEncodeError as error:
@@ -92,7 +108,9 @@ class Packer:
         return ["object", *self._children(self._describe(value), depth)]
 
     def _children(self, values: Sequence[object], depth: int) -> list[object]:
-        # Counted as we go: a few lists that share their items can stand for billions of nodes.
+        # A few lists that share their items can stand for billions of nodes.
+        if self._nodes <= _FEW_NODES < self._nodes + len(values):
+            self._check_size(_count_nodes(self._whole, MAX_DEPTH, {}))
         self._nodes += len(values)
         self._check_size(self._nodes)
         return [self._node(value, depth - 1) for value in values]
