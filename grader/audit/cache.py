@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import sys
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -29,11 +30,8 @@ class JudgementCache:
     def get(self, source: bytes) -> Judgement | None:
         return self._known.get(_digest(source))
 
-    def put(self, source: bytes, judgement: Judgement) -> None:
-        if judgement.fate != Fate.ERROR:
-            self._known[_digest(source)] = judgement
-
-    def save(self) -> None:
+    def save(self, judged: Iterable[tuple[bytes, Judgement]]) -> None:
+        self._known |= {_digest(code): each for code, each in judged if each.fate != Fate.ERROR}
         with contextlib.suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.write_bytes(msgspec.json.encode(self._known))

@@ -47,7 +47,7 @@ def generate(source: bytes) -> list[Generated]:
         function = mutation.contained_by_top_level_function
         if not isinstance(function, libcst.FunctionDef):
             continue
-        code = _with_replaced(mutation.original_node, mutation.mutated_node, parents).code
+        code = _applied(mutation, module, parents, text)
         if code == text or code in found:
             continue
         line, old, new = _difference(before, code.splitlines())
@@ -66,17 +66,28 @@ def generate(source: bytes) -> list[Generated]:
     return list(found.values())
 
 
-def _with_replaced(old: Any, new: Any, parents: Mapping[Any, Any]) -> Any:
-    """The whole tree. libcst's own `deep_replace` would copy every node for every mutant."""
+def _applied(mutation: Any, module: Any, parents: Mapping[Any, Any], text: str) -> str:
+    """Writes out as little of the tree as it can: all of it for each mutant would take long."""
+    import libcst
+
+    old, new = mutation.original_node, mutation.mutated_node
     while parent := parents.get(old):
-        for field in fields(parent):
-            value = getattr(parent, field.name)
-            if value is old:
-                new = parent.with_changes(**{field.name: new})
-            elif isinstance(value, list | tuple) and any(item is old for item in value):
-                new = parent.with_changes(**{field.name: [new if x is old else x for x in value]})
-        old = parent
-    return new
+        if isinstance(old, libcst.BaseExpression | libcst.BaseSmallStatement):
+            before, after = module.code_for_node(old), module.code_for_node(new)
+            if "\n" not in before + after and text.find(before) == text.rfind(before) >= 0:
+                return text.replace(before, after)
+        old, new = parent, _with_child(parent, old, new)
+    return str(new.code)
+
+
+def _with_child(parent: Any, old: Any, new: Any) -> Any:
+    for field in fields(parent):
+        value = getattr(parent, field.name)
+        if value is old:
+            return parent.with_changes(**{field.name: new})
+        if isinstance(value, list | tuple) and any(item is old for item in value):
+            return parent.with_changes(**{field.name: [new if x is old else x for x in value]})
+    raise LookupError("a node is not among its parent's children")
 
 
 @functools.cache

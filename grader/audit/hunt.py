@@ -36,36 +36,36 @@ class Judgement:
 
 
 class Hunt:
-    def __init__(self, tests: Sequence[str], run: RunUntilFailure) -> None:
+    def __init__(self, tests: Sequence[str]) -> None:
         """`tests` all pass on the code that the mutants are made from."""
         self._tests = tests
-        self._run = run
         self._kills: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def judge(self, mutant: Generated) -> Judgement:
+    def judge(self, mutant: Generated, run: RunUntilFailure) -> Judgement:
         if not compiles(mutant.source):
             return Judgement(Fate.INVALID, reason="It does not compile.")
         kills = self._kills[mutant.function]
         order = sorted(self._tests, key=lambda test: -kills[test])
         try:
-            judgement = self._try(mutant, order)
+            judgement = _try(run, mutant, order)
             if judgement.fate == Fate.TIMEOUT:
                 # It counts only if it happens again, from a fresh start.
-                judgement = self._try(mutant, sorted(order, key=judgement.killed_by.__ne__))
+                judgement = _try(run, mutant, sorted(order, key=judgement.killed_by.__ne__))
         except SandboxError as error:
             return Judgement(Fate.ERROR, reason=str(error))
         kills[judgement.killed_by] += 1
         return judgement
 
-    def _try(self, mutant: Generated, order: list[str]) -> Judgement:
-        run = retrying(lambda: self._run(mutant.source, order))
-        if run.stopped and not run.collected:
-            return Judgement(Fate.INVALID, reason=run.stopped.message)
-        for test in run.cases:
-            if not run.passed(test):
-                timed_out = run.outcome(test).verdict == Verdict.TIMEOUT
-                return Judgement(Fate.TIMEOUT if timed_out else Fate.KILLED, test)
-        return Judgement(Fate.SURVIVED)
+
+def _try(run_until_failure: RunUntilFailure, mutant: Generated, order: list[str]) -> Judgement:
+    run = retrying(lambda: run_until_failure(mutant.source, order))
+    if run.stopped and not run.collected:
+        return Judgement(Fate.INVALID, reason=run.stopped.message)
+    for test in run.cases:
+        if not run.passed(test):
+            timed_out = run.outcome(test).verdict == Verdict.TIMEOUT
+            return Judgement(Fate.TIMEOUT if timed_out else Fate.KILLED, test)
+    return Judgement(Fate.SURVIVED)
 
 
 def compiles(source: bytes) -> bool:

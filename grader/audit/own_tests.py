@@ -59,7 +59,7 @@ def mutate(grader: Grader, request: Request, progress: Progress) -> OwnMutants:
                 explain_asserts=not select,
             )
             job = jobs.student_side(replace(solution, sources=solution.sources | sources), suite)
-            with grader.pool.course() as course:
+            with grader.pool.course(with_pytest=False) as course:
                 server = Side(course, jobs.course_side()) if resolution.wiring.replaced else None
                 return run_suite(Side(student, job), server, jobs.allowance)
 
@@ -68,10 +68,10 @@ def mutate(grader: Grader, request: Request, progress: Progress) -> OwnMutants:
         if not passing:
             why = first.outcome(next(iter(first.collected), "")).message
             raise CannotMutateError(Status.FAIL, f"No test of yours passes on your code. {why}")
-        hunt, mutants = Hunt(passing, run), generate(own.code)
+        hunt, mutants = Hunt(passing), generate(own.code)
         judged = []
         for mutant in mutants:
-            judged.append((mutant, hunt.judge(mutant)))
+            judged.append((mutant, hunt.judge(mutant, run)))
             progress(len(judged), len(mutants))
     failing = [test for test in first.collected if test not in passing]
     return OwnMutants(judged, [SetAside(test, first.outcome(test).message) for test in failing])

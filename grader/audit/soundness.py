@@ -1,7 +1,7 @@
-"""Is a module's catalog sound? Everything runs on the course's side, one fork for each run."""
+"""Is a module's catalog sound? Everything runs on the course's side."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +11,7 @@ import msgspec
 from grader.audit.cache import JudgementCache
 from grader.audit.generator import Generated, generate, without_exception_text
 from grader.audit.hunt import KILLS, Fate, Hunt, Judgement, compiles
+from grader.audit.sitting import MUTANTS_PER_SITTING, Sitting
 from grader.course.model import Course, Module, Mutant
 from grader.course.stub import stub
 from grader.grading.catalog import catalog_suite
@@ -49,7 +50,7 @@ class Auditor:
         self._module = module
         self._pool = pool
         self._tests = [test.name for test in module.tests]
-        self._hunt = Hunt(self._tests, self._run_until_failure)
+        self._hunt = Hunt(self._tests)
 
     def audit(self, seeds: int, use_cache: bool, progress: Progress) -> Audit:
         module = self._module
@@ -67,16 +68,23 @@ class Auditor:
             if broken := [problem for check in basics if (problem := check.result())]:
                 # Against a catalog that fails by itself, every mutant would count as killed.
                 return Audit(module, seeds, broken[:3], {}, [])
-            hunts = [threads.submit(self._judge, mutant, cache) for mutant in generated]
+            known = {m.id: found for m in generated if cache and (found := cache.get(m.source))}
+            new = [mutant for mutant in generated if mutant.id not in known]
+            hunts = [
+                threads.submit(self._judge, new[start : start + MUTANTS_PER_SITTING])
+                for start in range(0, len(new), MUTANTS_PER_SITTING)
+            ]
             everything: list[Future[Any]] = [*basics, stub_check, *named.values(), *hunts]
             for done, _ in enumerate(as_completed(everything), 1):
                 progress(done, len(everything))
         finally:
             threads.shutdown(cancel_futures=True)
+        for hunt in hunts:
+            known |= hunt.result()
+        judged = [(mutant, known[mutant.id]) for mutant in generated]
         if cache:
-            cache.save()
+            cache.save((mutant.source, judgement) for mutant, judgement in judged)
 
-        judged = [(mutant, hunt.result()) for mutant, hunt in zip(generated, hunts, strict=True)]
         judgements = {key: check.result() for key, check in named.items()}
         problems = [stub_check.result(), *(judgement.reason for judgement in judgements.values())]
         problems += self._apply_marks(judged)
@@ -128,11 +136,10 @@ class Auditor:
         rightly = suspected == [mutant.id] or not mutant.manifest.witnesses
         return Judgement(Fate.KILLED, killers[0], "" if rightly else misread)
 
-    def _judge(self, mutant: Generated, cache: JudgementCache | None) -> Judgement:
-        judgement = (cache and cache.get(mutant.source)) or self._hunt.judge(mutant)
-        if cache:
-            cache.put(mutant.source, judgement)
-        return judgement
+    def _judge(self, mutants: list[Generated]) -> dict[str, Judgement]:
+        with self._pool.course() as slot:
+            judgements = Sitting(self._jobs, self._hunt, slot).judge(mutants)
+        return {mutant.id: each for mutant, each in zip(mutants, judgements, strict=True)}
 
     def _apply_marks(self, judged: list[tuple[Generated, Judgement]]) -> list[str]:
         """Set marked survivors aside. A mark that fits no survivor is untrue or out of date."""
@@ -158,11 +165,7 @@ class Auditor:
                     judged[index] = mutant, free
         return problems
 
-    def _run_until_failure(self, source: bytes, tests: Sequence[str]) -> RunResult:
-        suite = catalog_suite(self._module, tests, stop_at_first_failure=True)
-        return self._run_directly(source, suite)
-
-    def _run_directly(self, source: bytes, suite: Suite, seed: int = 0) -> RunResult:
+    def _run_directly(self, source: bytes, suite: Suite, seed: int) -> RunResult:
         job = replace(self._jobs, seed=seed).course_side(suite, source)
         with self._pool.course() as slot:
             return run_suite(Side(slot, job), None, self._jobs.allowance)
@@ -172,7 +175,7 @@ class Auditor:
 
         def attempt() -> RunResult:
             tests = msgspec.structs.replace(suite, load_first=(self._module.import_name,))
-            with self._pool.course() as tester, self._pool.course() as server:
+            with self._pool.course() as tester, self._pool.course(with_pytest=False) as server:
                 return run_suite(
                     Side(tester, self._jobs.course_side(tests)),
                     Side(server, self._jobs.course_side(subject=source)),

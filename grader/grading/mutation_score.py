@@ -51,7 +51,6 @@ def scoring(pool: Pool, files: dict[str, bytes]) -> Iterator[Callable[[Jobs], Mu
     """Its containers come up while the caller does something else."""
 
     def score(jobs: Jobs) -> MutationScore:
-        lanes = [(student, stack.enter_context(pool.course())) for student in students]
         trial = _Trial(jobs, files, lanes)
         try:
             kills = trial.kills()
@@ -62,6 +61,7 @@ def scoring(pool: Pool, files: dict[str, bytes]) -> Iterator[Callable[[Jobs], Mu
     with ExitStack() as stack:
         count = min(LANES, os.cpu_count() or 1)
         students = [stack.enter_context(pool.student(with_pytest=True)) for _ in range(count)]
+        lanes = [(each, stack.enter_context(pool.course(with_pytest=False))) for each in students]
         yield score
 
 

@@ -59,10 +59,11 @@ class Container:
         self._reports = FrameBuffer(_FROM_WARDEN)
         self._nonce = ""
         self._up = False
-        self._working = False
+        self._working = self._stays = False
         self._exited: Exited | None = None
         self.cpu_seconds = 0.0
         self.used = False
+        self.jobs_of_worker = 0
 
         options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
         parcel = {"files": packed(GUEST_FOLDER), "options": options, "user": self._launched.user}
@@ -75,10 +76,13 @@ class Container:
     def hand_over(self, job: Job) -> None:
         while not self._up:
             self._pump()
-        if self._working:
-            self._wait_for_exit()
+        if not (self._stays and self._exited is None):
+            if self._working:
+                self._wait_for_exit()
+            self._working, self._exited, self.cpu_seconds, self.jobs_of_worker = True, None, 0.0, 0
         self._frames.unread.clear()
-        self._working, self._exited, self.cpu_seconds = True, None, 0.0
+        self._stays = job.stays
+        self.jobs_of_worker += 1
         # The last worker may have left frames behind, but it cannot know this.
         self._nonce = secrets.token_hex(8)
         confinement = self._runtime.confinement
@@ -109,8 +113,8 @@ class Container:
         return frame
 
     def quit(self) -> None:
-        """End the job without waiting. If the worker stays, the next `start` fails."""
-        if self._working and self._exited is None:
+        """End the job without waiting. If the worker will not go, the next `start` fails."""
+        if self._working and self._exited is None and not self._stays:
             self.send(Quit())
 
     def stop(self) -> str:

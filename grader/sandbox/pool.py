@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
@@ -12,6 +13,9 @@ from grader.sandbox.guest.messages import Job
 from grader.sandbox.runtimes import candidates
 from grader.sandbox.runtimes.base import Runtime
 
+# A container's start would slow a grade, and then the storing and sending of its report.
+_ANSWER_FIRST_SECONDS = 0.03
+
 
 class Pool:
     def __init__(self, runtime: Runtime, spares: int = 0) -> None:
@@ -19,7 +23,8 @@ class Pool:
         self.runtime = runtime
         self._spares = spares
         self._fresh: list[Container] = []
-        self._course: list[Container] = []
+        self._testers: list[Container] = []
+        self._servers: list[Container] = []
         self._lock = threading.Lock()
         self._refilling = threading.Lock()
         self._background = ThreadPoolExecutor(thread_name_prefix="containers")
@@ -48,7 +53,7 @@ class Pool:
         return pool
 
     def _warm_up(self) -> None:
-        self._course.append(Container(self.runtime, with_pytest=True))
+        self._testers.append(Container(self.runtime, with_pytest=True))
         while len(self._fresh) < max(self._spares, 1):
             self._fresh.append(Container(self.runtime, with_pytest=False))
         tested = self._fresh[0]
@@ -56,8 +61,10 @@ class Pool:
         tested.quit()
 
     @contextlib.contextmanager
-    def course(self) -> Iterator["Slot"]:
-        slot = Slot(self, self._course, with_pytest=True)
+    def course(self, with_pytest: bool = True) -> Iterator["Slot"]:
+        """Without pytest, a container starts and forks in about a third of the time."""
+        waiting = self._testers if with_pytest else self._servers
+        slot = Slot(self, waiting, with_pytest)
         try:
             yield slot
         except BaseException:
@@ -65,7 +72,7 @@ class Pool:
             raise
         with self._lock:
             if not self._closed and (container := slot.release()):
-                self._course.append(container)
+                waiting.append(container)
         slot.discard()
 
     @contextlib.contextmanager
@@ -73,13 +80,15 @@ class Pool:
         slot = Slot(self, [] if with_pytest else self._fresh, with_pytest)
         try:
             slot.occupy()
-            with contextlib.suppress(RuntimeError):  # The pool has closed meanwhile.
-                self._background.submit(self._refill)
             yield slot
         finally:
             slot.discard()
+            if self._spares:
+                with contextlib.suppress(RuntimeError):  # The pool has closed meanwhile.
+                    self._background.submit(self._refill)
 
     def _refill(self) -> None:
+        time.sleep(_ANSWER_FIRST_SECONDS)
         # Not under the main lock, since a run may be waiting for that.
         with self._refilling:
             while not self._closed and len(self._fresh) < self._spares:
@@ -100,7 +109,7 @@ class Pool:
     def close(self) -> None:
         with self._refilling, self._lock:
             self._closed = True
-            while waiting := self._fresh or self._course:
+            while waiting := self._fresh or self._testers or self._servers:
                 self.dispose(waiting.pop())
         self._background.shutdown()
 

@@ -5,6 +5,7 @@ A timeout, a crash or a blocked call ends both workers. New ones go on from the 
 
 import time
 from collections import deque
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -53,7 +54,7 @@ def run_suite(tester: Side, server: Side | None, allowance: Allowance) -> RunRes
     suite = tester.job.suite
     assert suite is not None
     while True:
-        with claim_core() as core:
+        with claim_core() if server else nullcontext() as core:
             _Attempt(tester, server, allowance, clock, result).run(core)
         result.spent_seconds = clock.spent
         left = tuple(test for test in result.collected if test not in result.cases)

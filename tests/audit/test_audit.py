@@ -5,23 +5,35 @@ import pytest
 
 from grader.audit.generator import generate
 from grader.audit.hunt import Hunt
+from grader.audit.sitting import Sitting
 from grader.audit.soundness import Auditor
 from grader.course.loading import load_course
 from grader.errors import SandboxError
-from tests.support import COURSE, QR, RV, copy_course, run_command
+from grader.grading.jobs import Jobs
+from tests.support import COURSE, QR, RV, copy_course, run_command, write_tree
 
 REFERENCE = "reference/M07.0/python/tinyllm/prob/rv.py"
 MARKS = "mutants/M07.0/equivalent.toml"
 NO_NEGATIVES = ("reference/M07.0/test_rv.py", "    check_refuses(-1)\n", "")
 
 
-def audit(pool, folder, *edits, use_cache=False):
+def audit(pool, folder, *edits):
     course = load_course(copy_course(folder, edits=edits))
-    return Auditor(course, course.module(RV.id), pool).audit(2, use_cache, lambda *_: None)
+    return Auditor(course, course.module(RV.id), pool).audit(2, True, lambda *_: None)
+
+
+def fates(pool, course, *sources):
+    """Of these versions of rv.py, in one sitting."""
+    module, any_mutant = course.module(RV.id), generate(RV.reference)[0]
+    with pool.course() as slot:
+        sitting = Sitting(Jobs(course, module, 0), Hunt([test.name for test in module.tests]), slot)
+        return [
+            each.fate for each in sitting.judge([replace(any_mutant, source=s) for s in sources])
+        ]
 
 
 def test_the_bundled_course_is_sound(pool):
-    done = run_command("grader", "audit", "--json")
+    done = run_command("grader", "audit", "--json", "--seeds", 3)
     document = json.loads(done.stdout)
     assert (done.returncode, document["sound"]) == (0, True)
     assert [module["module"] for module in document["modules"]] == list(COURSE.modules)
@@ -70,6 +82,14 @@ def test_a_kill_that_grading_would_not_see_does_not_count(pool, tmp_path):
     assert Auditor(course, course.module(QR.id), pool)._check_named(s06).fate == "survived"
 
 
+def test_a_mutant_changes_the_one_place_even_where_its_text_repeats():
+    source = b"def f(a):\n    b = a + a  # a + a\n    return g(\n        a + a,\n    )\n"
+    assert [mutant.source for mutant in generate(source) if "-" in mutant.new] == [
+        source.replace(b"= a + a", b"= a - a"),
+        source.replace(b"a + a,", b"a - a,"),
+    ]
+
+
 def test_a_mark_survives_unrelated_edits(pool, tmp_path):
     result = audit(pool, tmp_path, (REFERENCE, "import math\n", "import math\n\nUNUSED = 1\n"))
     assert result.sound
@@ -79,26 +99,51 @@ def test_a_mark_survives_unrelated_edits(pool, tmp_path):
 
 
 def test_the_cache_answers_only_while_the_catalog_is_unchanged(pool, tmp_path, monkeypatch):
-    first = audit(pool, tmp_path / "first", use_cache=True)
+    first = audit(pool, tmp_path / "first")
     judged = []
     judge = Hunt.judge
-    monkeypatch.setattr(Hunt, "judge", lambda *both: judged.append(both) or judge(*both))
-    assert audit(pool, tmp_path / "same", use_cache=True).generated == first.generated
+    monkeypatch.setattr(Hunt, "judge", lambda *given: judged.append(given) or judge(*given))
+    assert audit(pool, tmp_path / "same").generated == first.generated
     assert not judged
-    audit(pool, tmp_path / "changed", NO_NEGATIVES, use_cache=True)
-    assert len(judged) == len(first.generated)
+    audit(pool, tmp_path / "changed", NO_NEGATIVES)
+    assert {mutant.id for _, mutant, _ in judged} == {mutant.id for mutant, _ in first.generated}
 
 
 def test_neither_bad_code_nor_our_fault_is_a_kill(pool):
     mutant = generate(RV.reference)[0]
-    hunt = Auditor(COURSE, RV, pool)._hunt
-    assert hunt.judge(replace(mutant, source=b"def (")).fate == "invalid"
-    assert hunt.judge(replace(mutant, source=b"import absent")).fate == "invalid"
+    assert fates(pool, COURSE, b"def (", b"import absent") == ["invalid", "invalid"]
 
     def broken(*_):
         raise SandboxError("gone")
 
-    assert Hunt(["test_it"], broken).judge(mutant).fate == "error"
+    assert Hunt(["test_it"]).judge(mutant, broken).fate == "error"
+
+
+def test_mutants_share_a_worker_but_no_code(pool, monkeypatch):
+    runs, run = [], Sitting._run
+    monkeypatch.setattr(Sitting, "_run", lambda *a, stays: runs.append(stays) or run(*a, stays))
+    wrong = RV.mutants[0].source
+    assert fates(pool, COURSE, wrong, RV.reference, wrong) == ["killed", "survived", "killed"]
+    assert runs == [True, True, True, False]
+
+
+@pytest.mark.parametrize("then", [[], [RV.reference + b"def normal(*_): import os; os._exit(1)"]])
+def test_a_mutant_that_spoils_its_worker_gets_no_other_killed(pool, then):
+    spoils = RV.reference + b"math.pi = 3"
+    found = fates(pool, COURSE, spoils, RV.reference, *then)
+    assert found == ["killed", "survived", *["killed"] * len(then)]
+
+
+def test_a_conftest_sees_each_mutant(pool, tmp_path):
+    through_conftest = """
+import pytest
+from tinyllm.prob.rv import normal
+@pytest.fixture(autouse=True)
+def has_a_docstring(): assert normal.__doc__
+"""
+    folder = write_tree(copy_course(tmp_path), {"reference/M07.0/conftest.py": through_conftest})
+    bare = RV.reference + b"normal.__doc__ = None"
+    assert fates(pool, load_course(folder), RV.reference, bare) == ["survived", "killed"]
 
 
 def test_strykers_format_locates_each_mutant(pool):

@@ -70,6 +70,8 @@ class Job(_Message, frozen=True):
     """Classes that cross as their attributes, with the attributes that are copied back."""
     forbidden: tuple[str, ...] = ()
     suite: Suite | None = None
+    stays: bool = False
+    """Its worker takes the next job too. Only for the course's suites, with no other side."""
     confinement: Confinement = Confinement()
     core: int | None = None
     nonce: str = ""

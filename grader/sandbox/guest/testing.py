@@ -1,5 +1,6 @@
 """pytest, started once in the warden and taken over by each worker at the point of collection."""
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -13,7 +14,7 @@ import msgspec
 import numpy.random
 import numpy.testing  # noqa: F401  (many suites use these, and each fork would import them anew)
 import pytest
-from _pytest.runner import runtestprotocol
+from _pytest.runner import pytest_sessionfinish, runtestprotocol
 
 from .bridge import Bridge
 from .feedback import Feedback
@@ -81,29 +82,44 @@ def _run_suite(
         bridge.finish(Finished(False, str(error), _remote_traceback(error)))
     channel.send(Loaded())
 
-    recorder = _Recorder(feedback)
-    session.config.pluginmanager.register(recorder)
     if not suite.explain_asserts:
         rewriter: Any = session.config.pluginmanager.rewrite_hook
         sys.meta_path.remove(rewriter)
+    session.config.pluginmanager.register(recorder := _Recorder(feedback))
+    for message in _run_tests(session, job, folder, bridge, recorder):
+        channel.send(message)
+    if job.stays:
+        # A run that stopped early has left its fixtures standing.
+        with contextlib.suppress(Exception):
+            pytest_sessionfinish(session)
+        session.config.pluginmanager.unregister(recorder)
+
+
+def _run_tests(
+    session: pytest.Session, job: Job, folder: Path, bridge: Bridge, recorder: "_Recorder"
+) -> Iterator[Collected | Finished]:
+    suite = job.suite
+    assert suite is not None
     try:
         items = session.perform_collect([str(folder / target) for target in suite.targets])
     except Exception as error:
         recorder.fail(error, at_import=True)
     if recorder.failure:
-        bridge.finish(recorder.take())
+        yield recorder.take()
+        return
 
     tests: dict[str, list[pytest.Item]] = {}
     for item in items:
         tests.setdefault(clean(item.nodeid.partition("::")[2].partition("[")[0]), []).append(item)
     if suite.known is not None and (unknown := tests.keys() - suite.known):
         problem = f"{min(unknown)} would not count, since it is not written out in the catalog."
-        bridge.finish(Finished(False, problem))
+        yield Finished(False, problem)
+        return
     chosen = tests if suite.select is None else suite.select
     cases = [(name, item) for name in chosen for item in tests.get(name, ())]
     listed = [(name, clean(item.name, 200)) for name, item in cases]
     probes = [name for name in chosen if name in suite.probes]
-    channel.send(Collected((*listed, *zip(probes, probes, strict=True))))
+    yield Collected((*listed, *zip(probes, probes, strict=True)))
 
     following = [*(item for _, item in cases[1:]), None]
     steps: list[tuple[str, Callable[[], object]]] = [
@@ -115,7 +131,7 @@ def _run_suite(
         bridge.begin_test(suite.copy_back is None or name in suite.copy_back)
         seed_everything(job.seed)
         step()
-        channel.send(finished := recorder.take())
+        yield (finished := recorder.take())
         if suite.stop_at_first_failure and not finished.passed:
             return
 

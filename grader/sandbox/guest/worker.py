@@ -3,12 +3,13 @@
 import builtins
 import contextlib
 import faulthandler
-import hashlib
+import importlib.util
 import os
 import shutil
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -30,27 +31,49 @@ SHOW_STACK, SHOW_PRINTS = signal.SIGUSR1, signal.SIGUSR2
 
 
 def work(job: Job, channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner | None) -> NoReturn:
-    suite_folder = _prepare_scratch(job)
-    feedback = Feedback(job, f"{suite_folder}/")
-    bridge = Bridge(channel, job, feedback, f"{suite_folder}/")
-    sys.meta_path.insert(0, Importer(job, bridge, feedback))
     vars(builtins)["input"] = refuse_input
-    signal.signal(SHOW_PRINTS, lambda *_: write_all(1, feedback.take()[0].encode()))
     faulthandler.register(SHOW_STACK, file=2)
     faulthandler.enable(file=2)
-    seed_everything(job.seed)
-    tripwires.lay(job, channel)
     if job.core is not None:
         with contextlib.suppress(OSError):  # Docker may run on another machine.
             os.sched_setaffinity(0, {job.core})
-    lockdown.apply(job.confinement)
+    _do(job, channel, partial(lockdown.apply, job.confinement), run_suite)
+    while isinstance(following := channel.receive().message, Job):
+        _do(following, channel, lambda: None, run_suite)
+    os._exit(0)
+
+
+def _do(
+    job: Job, channel: Channel, confine: Callable[[], None], run_suite: SuiteRunner | None
+) -> None:
+    """Returns only if the job stays."""
+    suite_folder = _prepare_scratch(job)
+    feedback = Feedback(job, f"{suite_folder}/")
+    bridge = Bridge(channel, job, feedback, f"{suite_folder}/")
+    sys.meta_path.insert(0, importer := Importer(job, bridge, feedback))
+    signal.signal(SHOW_PRINTS, lambda *_: write_all(1, feedback.take()[0].encode()))
+    seed_everything(job.seed)
+    tripwires.lay(job, channel)
+    confine()
     channel.send(Ready(job.nonce))
 
     if job.suite and run_suite:
         run_suite(job, suite_folder, channel, bridge, feedback)
     else:
         bridge.serve()
-    bridge.finish()
+    if not job.stays:
+        bridge.finish()
+    _forget(importer, suite_folder)
+
+
+def _forget(importer: Importer, suite_folder: Path) -> None:
+    """So that the next job imports its own code, and the suite anew."""
+    sys.meta_path.remove(importer)
+    inside = f"{suite_folder}/"
+    for name, module in list(sys.modules.items()):
+        spec = getattr(module, "__spec__", None)
+        if spec and (spec.loader is importer or str(spec.origin).startswith(inside)):
+            del sys.modules[name]
 
 
 def _prepare_scratch(job: Job) -> Path:
@@ -62,7 +85,7 @@ def _prepare_scratch(job: Job) -> Path:
         elif not (job.trusted and entry.name.startswith("suite_")):
             shutil.rmtree(entry)
     files = job.suite.files if job.suite else {}
-    folder = scratch / f"suite_{hashlib.sha256(msgspec.msgpack.encode(files)).hexdigest()[:16]}"
+    folder = scratch / f"suite_{importlib.util.source_hash(msgspec.msgpack.encode(files)).hex()}"
     if not folder.exists():
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
