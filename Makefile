@@ -1,6 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# The tests start hundreds of Python processes.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup run demo test lint lock bench
 

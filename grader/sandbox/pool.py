@@ -62,7 +62,7 @@ class Pool:
 
     @contextlib.contextmanager
     def course(self, with_pytest: bool = True) -> Iterator["Slot"]:
-        """Without pytest, a container starts and forks in about a third of the time."""
+        """Without pytest, a container starts and forks in about half of the time."""
         waiting = self._testers if with_pytest else self._servers
         slot = Slot(self, waiting, with_pytest)
         try:
