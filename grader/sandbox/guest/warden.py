@@ -25,6 +25,7 @@ from .worker import SHOW_PRINTS, SHOW_STACK, SuiteRunner, work
 
 # Covers a host that went away without the stream closing. No run comes near it.
 _WORKER_LIFETIME_SECONDS = 900
+_LULL_SECONDS = 0.1
 
 
 def main(with_pytest: bool, max_scratch_files: int | None) -> None:
@@ -41,6 +42,13 @@ def main(with_pytest: bool, max_scratch_files: int | None) -> None:
         inside_pytest(warden.serve)
     else:
         warden.serve(None)
+
+
+def _copy_shared_pages() -> None:
+    """A fork copies each page at its first write, even to a reference count. Spare a job that."""
+    gc.unfreeze()
+    gc.get_objects()
+    gc.freeze()
 
 
 class _Warden:
@@ -85,6 +93,8 @@ class _Warden:
             os.close(output)
             os.close(self._reports)
             channel = Channel(self._incoming, self._outgoing)
+            if not select.select([self._incoming], [], [], _LULL_SECONDS)[0]:
+                _copy_shared_pages()
             job = channel.receive().message
             os.close(idle)
             if isinstance(job, Job):

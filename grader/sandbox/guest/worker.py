@@ -9,7 +9,6 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -34,10 +33,15 @@ def work(job: Job, channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner 
     vars(builtins)["input"] = refuse_input
     faulthandler.register(SHOW_STACK, file=2)
     faulthandler.enable(file=2)
-    if job.core is not None:
-        with contextlib.suppress(OSError):  # Docker may run on another machine.
-            os.sched_setaffinity(0, {job.core})
-    _do(job, channel, partial(lockdown.apply, job.confinement), run_suite)
+
+    def confine() -> None:
+        # Until here, the two sides get ready on a core each.
+        if job.core is not None:
+            with contextlib.suppress(OSError):  # Docker may run on another machine.
+                os.sched_setaffinity(0, {job.core})
+        lockdown.apply(job.confinement)
+
+    _do(job, channel, confine, run_suite)
     while isinstance(following := channel.receive().message, Job):
         _do(following, channel, lambda: None, run_suite)
     os._exit(0)
