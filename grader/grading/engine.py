@@ -110,11 +110,10 @@ class Grader:
         if solution is None:
             return self.ungraded(module.id, request.seed, Status.NOT_STARTED, missing_file(module))
 
-        with self._scoring(module, files) as score_tests:
-            with self.pool.student() as student:
-                resolution = self.resolve(request, files, student)
-                jobs = Jobs(self.course, module, request.seed, resolution.wiring)
-                run = self._run_catalog(jobs, solution, student, witnesses=True)
+        with self._scoring(module, files) as score_tests, self.pool.student() as student:
+            resolution = self.resolve(request, files, student)
+            jobs = Jobs(self.course, module, request.seed, resolution.wiring)
+            run = self._run_catalog(jobs, solution, student, witnesses=True)
             mutation = score_tests(jobs)
 
         tests = test_results(module, run)

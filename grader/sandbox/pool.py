@@ -19,12 +19,12 @@ _ANSWER_FIRST_SECONDS = 0.03
 
 class Pool:
     def __init__(self, runtime: Runtime, spares: int = 0) -> None:
-        """`spares` containers are kept waiting for students' code."""
+        """`spares` containers are kept waiting for students' code, and for tests once any came."""
         self.runtime = runtime
         self._spares = spares
-        self._fresh: list[Container] = []
-        self._testers: list[Container] = []
-        self._servers: list[Container] = []
+        # Each by whether its containers have pytest.
+        self._fresh: dict[bool, list[Container]] = {False: [], True: []}
+        self._reusable: dict[bool, list[Container]] = {False: [], True: []}
         self._lock = threading.Lock()
         self._refilling = threading.Lock()
         self._background = ThreadPoolExecutor(thread_name_prefix="containers")
@@ -53,17 +53,16 @@ class Pool:
         return pool
 
     def _warm_up(self) -> None:
-        self._testers.append(Container(self.runtime, with_pytest=True))
-        while len(self._fresh) < max(self._spares, 1):
-            self._fresh.append(Container(self.runtime, with_pytest=False))
-        tested = self._fresh[0]
+        self._reusable[True].append(Container(self.runtime, with_pytest=True))
+        self._fill(with_pytest=False, count=max(self._spares, 1))
+        tested = self._fresh[False][0]
         tested.start(Job(seed=0, trusted=True))
         tested.quit()
 
     @contextlib.contextmanager
     def course(self, with_pytest: bool = True) -> Iterator["Slot"]:
         """Without pytest, a container starts and forks in about half of the time."""
-        waiting = self._testers if with_pytest else self._servers
+        waiting = self._reusable[with_pytest]
         slot = Slot(self, waiting, with_pytest)
         try:
             yield slot
@@ -77,7 +76,7 @@ class Pool:
 
     @contextlib.contextmanager
     def student(self, with_pytest: bool = False) -> Iterator["Slot"]:
-        slot = Slot(self, [] if with_pytest else self._fresh, with_pytest)
+        slot = Slot(self, self._fresh[with_pytest], with_pytest)
         try:
             slot.occupy()
             yield slot
@@ -85,16 +84,20 @@ class Pool:
             slot.discard()
             if self._spares:
                 with contextlib.suppress(RuntimeError):  # The pool has closed meanwhile.
-                    self._background.submit(self._refill)
+                    self._background.submit(self._refill, with_pytest)
 
-    def _refill(self) -> None:
+    def _refill(self, with_pytest: bool) -> None:
         time.sleep(_ANSWER_FIRST_SECONDS)
+        self._fill(with_pytest, self._spares)
+
+    def _fill(self, with_pytest: bool, count: int) -> None:
+        waiting = self._fresh[with_pytest]
         # Not under the main lock, since a run may be waiting for that.
         with self._refilling:
-            while not self._closed and len(self._fresh) < self._spares:
-                container = Container(self.runtime, with_pytest=False)
+            while not self._closed and len(waiting) < count:
+                container = Container(self.runtime, with_pytest)
                 with self._lock:
-                    self._fresh.append(container)
+                    waiting.append(container)
 
     def take(self, waiting: list[Container]) -> Container | None:
         with self._lock:
@@ -109,8 +112,9 @@ class Pool:
     def close(self) -> None:
         with self._refilling, self._lock:
             self._closed = True
-            while waiting := self._fresh or self._testers or self._servers:
-                self.dispose(waiting.pop())
+            for waiting in (*self._fresh.values(), *self._reusable.values()):
+                while waiting:
+                    self.dispose(waiting.pop())
         self._background.shutdown()
 
 
