@@ -29,7 +29,7 @@ MAX_CASES = 1000
 CPU_SECONDS_IN_ALL = 90
 WALL_SECONDS_IN_ALL = 600
 
-# To fake one kill, a test would have to guess which of at least 24 runs are the reference's.
+# To fake a kill, a test has to guess which runs are the mutant's and which the reference's.
 REFERENCE_RUNS = 12
 MIN_RUNS_PER_MUTANT = 3
 
@@ -102,11 +102,13 @@ class _Trial:
         failures: dict[str | None, set[str]] = {None: set()}
         self._round([None, *mutants], self.tests, failures)
 
-        caught = [mutant for mutant in mutants if failures[mutant.id].intersection(self.tests)]
-        if caught:
+        while caught := [m for m in mutants if failures[m.id].intersection(self.tests)]:
             killers = [t for t in self.tests if any(t in failures[m.id] for m in caught)]
             repeats = max(MIN_RUNS_PER_MUTANT, math.ceil(REFERENCE_RUNS / len(caught)))
             self._round([*[None] * REFERENCE_RUNS, *caught * repeats], killers, failures)
+            # Of many tests that guess, one may be lucky. It must be so again without the others.
+            if set(killers) <= set(self.tests):
+                break
         return {m.id: [test for test in self.tests if test in failures[m.id]] for m in caught}
 
     def _screen(self) -> None:

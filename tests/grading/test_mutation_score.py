@@ -85,6 +85,23 @@ def test_a_suite_earns_nothing_if_it(quick_grader, cheat):
         assert mutation.tests == ["test_it"]
 
 
+def test_a_lucky_guess_among_many_must_hold_again_without_the_others(quick_grader):
+    tests = """
+def is_right_while_beside(other):
+    frame = sys._getframe()
+    while "job" not in frame.f_locals:
+        frame = frame.f_back
+    if other in (frame.f_locals["job"].suite.select or ()):
+        assert (np.diag(qr.qr_householder([[3, 1], [4, 2]])[1]) >= 0).all()
+def test_idle(): pass
+def test_unlucky(): is_right_while_beside("test_idle")
+def test_lucky(): is_right_while_beside("test_unlucky")
+"""
+    mutation = score(quick_grader, CALLS + tests)
+    assert [aside.name for aside in mutation.set_aside] == ["test_unlucky", "test_lucky"]
+    assert mutation.killed == 0
+
+
 @pytest.mark.parametrize(
     ("tests", "words"),
     [
