@@ -2,6 +2,7 @@
 
 The code and the catalog are imported anew for each. A mutant could still spoil the process for
 those after it, so kills stand only if the reference then passes their tests in that same process.
+A mutant that is not killed there is judged again in a worker of its own.
 """
 
 import contextlib
@@ -12,7 +13,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from grader.audit.generator import Generated
-from grader.audit.hunt import Fate, Hunt, Judgement
+from grader.audit.hunt import KILLS, Fate, Hunt, Judgement
 from grader.errors import SandboxError
 from grader.grading.catalog import catalog_suite
 from grader.grading.jobs import Jobs
@@ -36,10 +37,10 @@ class Sitting:
         if "conftest.py" in (PurePosixPath(name).name for name in self._jobs.module.catalog_files):
             return [self._hunt.judge(mutant, alone) for mutant in mutants]
         judgements = [self._hunt.judge(mutant, together) for mutant in mutants]
-        if self._is_unspoiled({each.killed_by for each in judgements if each.fate == Fate.KILLED}):
-            return judgements
+        killers = {each.killed_by for each in judgements if each.fate == Fate.KILLED}
+        standing = KILLS if self._is_unspoiled(killers) else (Fate.TIMEOUT,)
         return [
-            judgement if judgement.fate == Fate.TIMEOUT else self._hunt.judge(mutant, alone)
+            judgement if judgement.fate in standing else self._hunt.judge(mutant, alone)
             for mutant, judgement in zip(mutants, judgements, strict=True)
         ]
 

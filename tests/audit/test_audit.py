@@ -124,7 +124,7 @@ def test_mutants_share_a_worker_but_no_code(pool, monkeypatch):
     monkeypatch.setattr(Sitting, "_run", lambda *a, stays: runs.append(stays) or run(*a, stays))
     wrong = RV.mutants[0].source
     assert fates(pool, COURSE, wrong, RV.reference, wrong) == ["killed", "survived", "killed"]
-    assert runs == [True, True, True, False]
+    assert runs == [True, True, True, False, False]
 
 
 @pytest.mark.parametrize("then", [[], [RV.reference + b"def normal(*_): import os; os._exit(1)"]])
@@ -132,6 +132,26 @@ def test_a_mutant_that_spoils_its_worker_gets_no_other_killed(pool, then):
     spoils = RV.reference + b"math.pi = 3"
     found = fates(pool, COURSE, spoils, RV.reference, *then)
     assert found == ["killed", "survived", *["killed"] * len(then)]
+
+
+@pytest.mark.parametrize(
+    ("change", "is_unchanged"),
+    [
+        ("decimal.getcontext().prec = 5", "decimal.getcontext().prec == 28"),
+        ("np.seterr(under='raise')", "np.geterr()['under'] == 'ignore'"),
+        ("warnings.filterwarnings('ignore', 'left')", "'left' not in str(warnings.filters[0])"),
+    ],
+)
+def test_a_mutant_is_not_killed_by_the_settings_of_the_one_before(pool, change, is_unchanged):
+    start = RV.reference + b"import decimal, warnings\n"
+    minds = f"if not {is_unchanged}: normal = None"
+    found = fates(pool, COURSE, start + change.encode(), start + minds.encode())
+    assert found == ["survived", "survived"]
+
+
+def test_a_mutant_does_not_survive_by_what_the_one_before_left(pool):
+    leaves, needs = b"math.left = normal", b"normal = getattr(math, 'left', None)"
+    assert fates(pool, COURSE, RV.reference + leaves, RV.reference + needs)[1] == "killed"
 
 
 def test_a_conftest_sees_each_mutant(pool, tmp_path):

@@ -2,12 +2,14 @@
 
 import builtins
 import contextlib
+import contextvars
 import faulthandler
 import importlib.util
 import os
 import shutil
 import signal
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -41,9 +43,14 @@ def work(job: Job, channel: Channel, lockdown: Lockdown, run_suite: SuiteRunner 
                 os.sched_setaffinity(0, {job.core})
         lockdown.apply(job.confinement)
 
-    _do(job, channel, confine, run_suite)
+    def do(job: Job, confine: Callable[[], None]) -> None:
+        # No job inherits another's settings of NumPy, decimal or warnings.
+        with warnings.catch_warnings():
+            contextvars.Context().run(_do, job, channel, confine, run_suite)
+
+    do(job, confine)
     while isinstance(following := channel.receive().message, Job):
-        _do(following, channel, lambda: None, run_suite)
+        do(following, lambda: None)
     os._exit(0)
 
 
