@@ -114,6 +114,7 @@ class Grader:
             resolution = self.resolve(request, files, student)
             jobs = Jobs(self.course, module, request.seed, resolution.wiring)
             run = self._run_catalog(jobs, solution, student, witnesses=True)
+            student.discard()  # No clock would watch it meanwhile.
             mutation = score_tests(jobs)
 
         tests = test_results(module, run)

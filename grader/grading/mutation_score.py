@@ -20,7 +20,7 @@ from grader.course.model import Module, Mutant
 from grader.grading.jobs import Jobs
 from grader.grading.report import MutantResult, MutationScore, SetAside
 from grader.sandbox.guest.messages import Suite
-from grader.sandbox.outcomes import RunResult
+from grader.sandbox.outcomes import RunResult, Verdict
 from grader.sandbox.pool import Pool, Slot
 from grader.sandbox.run import Allowance, Side, run_suite
 
@@ -92,6 +92,7 @@ class _Trial:
         for lane in lanes:
             self._free.put(lane)
         self._spent: list[float] = []
+        self._cpu_seconds = CPU_SECONDS_IN_ALL
         self._deadline = time.monotonic() + WALL_SECONDS_IN_ALL
         self.tests: list[str] = []
         self.set_aside: list[SetAside] = []
@@ -109,6 +110,7 @@ class _Trial:
             # Of many tests that guess, one may be lucky. It must be so again without the others.
             if set(killers) <= set(self.tests):
                 break
+            self._cpu_seconds = 2 * CPU_SECONDS_IN_ALL
         return {m.id: [test for test in self.tests if test in failures[m.id]] for m in caught}
 
     def _screen(self) -> None:
@@ -122,8 +124,10 @@ class _Trial:
         for test in run.collected:
             if run.passed(test):
                 self.tests.append(test)
+            elif (outcome := run.outcome(test)).verdict == Verdict.BLOCKED:
+                self.set_aside.append(SetAside(test, f"{outcome.message} It may well be right."))
             else:
-                reason = f"It does not pass on a correct solution: {run.outcome(test).message}"
+                reason = f"It does not pass on a correct solution: {outcome.message}"
                 self.set_aside.append(SetAside(test, reason))
         if not self.tests:
             raise _StoppedError("None of your tests passes on a correct solution.")
@@ -158,7 +162,7 @@ class _Trial:
                 Side(student, self._jobs.student_side(None, suite)),
                 Side(course, self._jobs.course_side(subject=subject)),
                 Allowance(
-                    module.manifest.cpu_seconds, CPU_SECONDS_IN_ALL - sum(self._spent), MAX_CASES
+                    module.manifest.cpu_seconds, self._cpu_seconds - sum(self._spent), MAX_CASES
                 ),
             )
         except BaseException:
@@ -167,10 +171,10 @@ class _Trial:
         finally:
             self._free.put(lane)
         self._spent.append(run.spent_seconds)
-        if sum(self._spent) >= CPU_SECONDS_IN_ALL or time.monotonic() > self._deadline:
+        if sum(self._spent) >= self._cpu_seconds or time.monotonic() > self._deadline:
             raise _StoppedError(
-                f"Your tests ran out of time before any kill was confirmed. They run about 50 "
-                f"times and may use {CPU_SECONDS_IN_ALL} s of CPU time in all."
+                f"Your tests ran out of time before any kill was confirmed. They run dozens of "
+                f"times and may use {self._cpu_seconds} s of CPU time in all."
             )
         return run
 

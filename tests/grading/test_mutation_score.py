@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from grader.grading import mutation_score
 from grader.grading.engine import Grader
-from tests.support import QR, SAMPLES, grade
+from grader.sandbox.container import Container
+from tests.support import QR, SAMPLES, eventually, grade
 
 GOOD = (SAMPLES / "test_qr.py").read_text()
 CALLS = """
@@ -114,6 +117,40 @@ def test_lucky(): is_right_while_beside("test_unlucky")
 )
 def test_a_suite_that_cannot_run_says_why(quick_grader, tests, words):
     assert words in score(quick_grader, tests).message
+
+
+def test_a_test_that_needs_a_missing_module_is_not_called_wrong(quick_grader):
+    report = grade(quick_grader, {"qr.py": QR.reference, "test_qr.py": GOOD})
+    (aside,) = report.mutation.set_aside
+    assert report.status == "BLOCKED" and aside.reason.startswith("It needs tinyllm.prob.rv")
+
+
+def test_a_solution_does_not_run_on_while_tests_are_scored(quick_grader, monkeypatch):
+    containers, kills, start = [], mutation_score._Trial.kills, Container.hand_over
+
+    def hand_over(container, job):
+        if QR.import_name in job.sources and not job.trusted:
+            containers.append(container._launched.process)
+        start(container, job)
+
+    def kills_once_it_is_gone(trial):
+        eventually(lambda: containers[-1].poll() is not None, seconds=20)
+        return kills(trial)
+
+    monkeypatch.setattr(Container, "hand_over", hand_over)
+    monkeypatch.setattr(mutation_score._Trial, "kills", kills_once_it_is_gone)
+    lingers = QR.reference + b"import os\nos._exit = lambda _: sum(range(10**10))"
+    assert score(quick_grader, "def test_it(): pass", **{"qr.py": lingers}).tests == ["test_it"]
+
+
+def test_confirming_again_has_time_of_its_own(quick_grader, monkeypatch):
+    run_suite = mutation_score.run_suite
+    monkeypatch.setattr(
+        mutation_score, "run_suite", lambda *given: replace(run_suite(*given), spent_seconds=1.5)
+    )
+    in_order = "seen = []\ndef test_a(): seen.append(1)\ndef test_b(): seen and test_gain()\n"
+    mutation = score(quick_grader, GOOD + in_order)
+    assert mutation.killed == 8 and [aside.name for aside in mutation.set_aside] == ["test_b"]
 
 
 def test_total_time_is_limited(quick_grader, monkeypatch):
