@@ -1,4 +1,4 @@
-"""Text turned into what a page shows. Only `brief` and `highlighted` make markup of their own."""
+"""Text turned into what a page shows. Only `brief`, `with_code` and `highlighted` make markup."""
 
 import functools
 import re
@@ -39,6 +39,11 @@ def brief(markdown: str) -> Markup:
     parser.use(dollarmath_plugin, renderer=mathematics)
     # The page has the title already.
     return Markup(parser.render(re.sub(r"\A# .*\n", "", markdown)))
+
+
+@functools.cache
+def with_code(description: str) -> Markup:
+    return Markup(MarkdownIt("zero").enable("backticks").renderInline(description))
 
 
 def highlighted(code: str) -> list[Markup]:

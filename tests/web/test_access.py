@@ -7,6 +7,7 @@ import pytest
 from fastapi.routing import APIRoute
 
 from grader.web import api, pages
+from grader.web.presenting import with_code
 from tests.server import submit
 from tests.support import run_command
 from tests.web.toy import BASE, TESTS, WORDS, send_base, send_words, set_policy
@@ -126,3 +127,7 @@ def test_schemathesis_finds_no_500(toy, tmp_path):
     )
     assert done.returncode == 0, done.stdout
     assert caller.get("/api/v1/me").status_code == 200
+
+
+def test_a_description_shows_code_and_no_other_markup():
+    assert with_code("`a<b` <i>*c*</i>") == "<code>a&lt;b</code> &lt;i&gt;*c*&lt;/i&gt;"
