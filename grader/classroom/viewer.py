@@ -110,6 +110,15 @@ class Viewer:
         s = submission
         return Entry(s.id, s.received_at, status, score, s.assisted, s.blocked_on)
 
+    def days_late(self, submission: Submission) -> int:
+        standing = self.db.get(
+            Standing, {"user_id": submission.user_id, "module": submission.module}
+        )
+        extension = standing.extension_days if standing else 0
+        return self.policy(submission.module).days_late(
+            submission.received_at, self.zone, extension
+        )
+
     def positions(self, of: User, modules: list[Module]) -> list[Position]:
         theirs = self.submissions().filter_by(user_id=of.id).order_by(Submission.received_at)
         sent = self.db.scalars(theirs.where(Submission.module.in_(m.id for m in modules))).all()
@@ -161,9 +170,9 @@ class Viewer:
 
     def reference(self, module: Module) -> bytes:
         if not self.may_see_reference(module):
-            raise ForbiddenError(
-                "The reference is shown only after a pass, if the course allows it."
-            )
+            if self.policy(module.id).show_reference and not self._hidden_tests(module.id):
+                raise ForbiddenError("The reference is shown only after a pass.")
+            raise ForbiddenError(f"The course does not show the reference of {module.id} for now.")
         return module.reference
 
     def _is_released(self, module_id: str) -> bool:

@@ -12,6 +12,7 @@ from grader.errors import UsageError
 from grader.grading.intake import files_needed, missing_file
 from grader.grading.report import Report, Status
 from grader.grading.uploads import File
+from grader.reports.wording import count
 from grader.student.client import WAIT_SECONDS, Client
 from grader.student.desk import Desk, ListedTest, Progress, Standing
 from grader.student.login import Login
@@ -31,7 +32,15 @@ class _Module(Struct):
     functions: tuple[str, ...]
     needs: tuple[str, ...]
     progress: str
+    grade: float | None
+    attempts_left: int | None
     tests: list[ListedTest] = []
+
+    @property
+    def on_record(self) -> str:
+        grade = "" if self.grade is None else f"grade {round(100 * self.grade, 1):g}%"
+        left = "" if self.attempts_left is None else f"{count(self.attempts_left, 'attempt')} left"
+        return ", ".join(filter(None, (grade, left)))
 
 
 class _Course(Struct):
@@ -44,6 +53,7 @@ class _Course(Struct):
 class _Submission(Struct):
     id: str
     report: Report | None = None
+    days_late: int = 0
 
 
 class _Page(Struct):
@@ -74,7 +84,7 @@ class RemoteDesk(Desk):
         return self._client.content(f"modules/{quote(module.id)}/stub")
 
     def tests(self, module: Module) -> list[ListedTest]:
-        return self._client.document(_Module, f"modules/{quote(module.id)}").tests
+        return self._details(module).tests
 
     def grade(self, module: Module, files: list[File], ref_deps: bool) -> Report:
         if not (needed := files_needed(self.course, module, files)):
@@ -90,6 +100,10 @@ class RemoteDesk(Desk):
         self._say(f"{module.id} is submitted: {self._client.url}/submissions/{sent.id}")
         while sent.report is None:
             sent = self._client.document(_Submission, f"submissions/{sent.id}?wait={WAIT_SECONDS}")
+        if sent.days_late:
+            self._say(f"It is {count(sent.days_late, 'day')} late.")
+        if on_record := self._details(module).on_record:
+            self._say(f"Your standing on {module.id}: {on_record}.")
         return sent.report
 
     def ungraded(self, module: Module, status: Status, message: str) -> Report:
@@ -103,13 +117,16 @@ class RemoteDesk(Desk):
         )
 
     def standings(self) -> list[Standing]:
-        return [Standing(m.id, _STATES.get(m.progress, "todo")) for m in self._modules]
+        return [Standing(m.id, _STATES.get(m.progress, "todo"), m.on_record) for m in self._modules]
 
     def diff(self, module: Module) -> str:
         only = {"module": module.id, "status": "PASS", "email": self.email(), "limit": 1}
         if not (passes := self._client.document(_Page, "submissions", params=only).items):
             raise UsageError(f"The reference is shown after a pass. Run `ol submit {module.id}`.")
         return self._client.content(f"submissions/{passes[0].id}/diff?against=reference").decode()
+
+    def _details(self, module: Module) -> _Module:
+        return self._client.document(_Module, f"modules/{quote(module.id)}")
 
 
 def _outline(listed: _Module) -> Module:

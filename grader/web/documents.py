@@ -156,6 +156,7 @@ class EarlierResult(Document):
 class SubmissionDocument(SubmissionSummary):
     report: Report | None
     place_in_queue: int | None
+    days_late: int
     files: list[str]
     comments: list[CommentDocument]
     earlier_results: list[EarlierResult]
@@ -167,6 +168,7 @@ class SubmissionDocument(SubmissionSummary):
             submission,
             report=viewer.report(submission),
             place_in_queue=place_in_queue(viewer, submission),
+            days_late=viewer.days_late(submission),
             files=[file.name for file in submission.files],
             comments=[
                 CommentDocument(author=comment.author.shown_name, at=comment.at, text=comment.text)

@@ -1,5 +1,8 @@
 """`ol` against a real server, whose course is not on the student's machine."""
 
+import re
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.support import QR, SAMPLES, free_port, run_command, write_tree
@@ -47,15 +50,25 @@ def test_a_private_course_from_login_to_diff(toy, ol, tmp_path):
     write_tree(tmp_path / "python", files | {"test_words.py": TESTS})
     done = ol("check", "--all", "--remote")
     assert done.returncode == 0 and "PASS base" in done.stdout and "PASS words" in done.stdout
-    sent = student.get("/api/v1" + done.stderr.split()[-1].removeprefix(toy.url)).json()["files"]
+    sent = student.get("/api/v1" + re.findall(r"/submissions/\w+", done.stderr)[-1]).json()["files"]
     assert sorted(sent) == [
         "python/test_words.py",
         *(f"python/toy/{name}.py" for name in ("base", "helper", "words")),
     ]
     assert "Milestone first is met." in ol("status", "--remote").stdout
-    assert "only after a pass" in ol("diff", "base", "--remote").stderr
+    assert "does not show the reference" in ol("diff", "base", "--remote").stderr
     set_policy(toy, "base", show_reference=True)
     assert "same as the reference" in ol("diff", "base", "--remote").stdout
+
+
+def test_late_work_is_told_its_grade_and_the_attempts_left(toy, ol, tmp_path):
+    due_at = (datetime.now(UTC) - timedelta(hours=36)).isoformat()
+    set_policy(toy, "base", due_at=due_at, late_percent_per_day=10, max_attempts=3)
+    write_tree(tmp_path, {"base.py": BASE})
+    settings = {"GRADER_URL": toy.url, "GRADER_TOKEN": toy.new_client().token}
+    said = ol("submit", "base", **settings).stderr
+    assert "It is 2 days late.\nYour standing on base: grade 80%, 2 attempts left." in said
+    assert "grade 80%, 2 attempts left" in ol("status", "--remote", **settings).stdout
 
 
 @pytest.mark.parametrize(("sample", "code"), [("wrong", 1), ("blocked", 3), (".", 4)])

@@ -88,12 +88,10 @@ def diff(request: Request, me: Me, submission: NamedSubmission, against: str) ->
 
 def _in_context(me: Me, submission: Submission, module: Module | None) -> dict[str, Any]:
     if module is None:
-        return {"previous": None, "days_late": 0, "show_reference": False}
+        return {"previous": None, "show_reference": False}
     (position,) = me.positions(submission.user, [module])
     earlier = [entry.id for entry in position.history if entry.received_at < submission.received_at]
-    extension = position.set_by_staff.extension_days
     return {
         "previous": earlier[-1] if earlier else None,
-        "days_late": position.policy.days_late(submission.received_at, me.zone, extension),
         "show_reference": me.may_see_reference(module),
     }
