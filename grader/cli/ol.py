@@ -58,7 +58,7 @@ def start(
         for line in starting.start(desk, module):
             typer.echo(line)
     if needs := module.manifest.needs:
-        typer.echo(f"It needs {' and '.join(needs)}.")
+        typer.echo(f"It needs {' and '.join(needs)}: start that too, or Python cannot import it.")
     typer.echo(f"When you are ready: ol {'submit' if remote else 'check'} {module.id}")
 
 

@@ -65,6 +65,8 @@ def findings(
     for names in alike.values():
         smallest = min(names, key=lambda name: len(_failure(failed[name]).code))
         title, hint = _TITLES.get(failed[smallest].verdict, (f"{smallest} fails", ""))
+        if _kind_of_failure(failed[smallest]).startswith("NotImplementedError"):
+            title = "A function is not written yet"
         failure = asdict(_failure(failed[smallest]))
         found.append(Finding(**failure, title=title, hint=hint, tests=names))
     return found

@@ -37,8 +37,7 @@ def read_path(path: Path | None, course: Course, module: Module) -> list[File]:
     """A file, a zip or a folder. Without a path: the course's tree here, or else loose files."""
     try:
         if path is None:
-            has_tree = (Path(SOURCE_ROOT) / Path(module.manifest.file).parts[0]).exists()
-            return _read_folder(Path(), MAX_PATH_DEPTH if has_tree else 0)
+            return _read_folder(Path(), _depth_to_read(Path(), module))
         if path.is_dir():
             return _read_folder(path, MAX_PATH_DEPTH)
         if not is_python(path.name):
@@ -46,6 +45,11 @@ def read_path(path: Path | None, course: Course, module: Module) -> list[File]:
         return _read_with_neighbours(path, course, module)
     except OSError as error:
         raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def _depth_to_read(folder: Path, module: Module) -> int:
+    has_tree = (folder / SOURCE_ROOT / Path(module.manifest.file).parts[0]).exists()
+    return MAX_PATH_DEPTH if has_tree else 0
 
 
 def _read_tests(path: Path, course: Course, module: Module) -> list[File]:
@@ -72,7 +76,7 @@ def _read_with_neighbours(path: Path, course: Course, module: Module) -> list[Fi
     in_tree = absolute.as_posix().endswith(f"/{module.path}")
     root = absolute.parents[module.path.count("/")] if in_tree else absolute.parent
     name = absolute.relative_to(root).as_posix()
-    beside = _read_folder(root, MAX_PATH_DEPTH if in_tree else 0, skip_links=True)
+    beside = _read_folder(root, _depth_to_read(root, module), skip_links=True)
     neighbours = _other_python([file for file in beside if file.name != name], module)
     if neighbours and not stands_for(path.name, module.file_name):
         name = module.file_name

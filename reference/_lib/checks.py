@@ -108,7 +108,7 @@ def shown(**values: object) -> str:
 
 
 def raised(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def check_refusal(call: Callable[[], object], what: str, symptom: str, code: str) -> None:

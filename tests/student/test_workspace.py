@@ -41,6 +41,18 @@ def test_start_writes_a_stub_and_never_overwrites(ol, tmp_path):
     assert (tmp_path / "python/_lib/pcg32.py").read_text() == "mine too"
 
 
+def test_a_stub_is_told_that_it_is_not_written_yet(ol):
+    ol("start", RV.id)
+    said = ol("check", RV.id).stdout
+    assert "A function is not written yet" in said and "NotImplementedError:" not in said
+
+
+def test_a_loose_file_finds_its_dependency_in_the_tree_beside_it(ol, tmp_path):
+    files = {RV.path: RV.reference, QR.path: QR.mutants[0].source, "qr (1).py": QR.reference}
+    write_tree(tmp_path, files)
+    assert ol("check", QR.id, "qr (1).py").stdout.startswith("PASS M03.3: 24 of 24")
+
+
 def test_tests_lists_names_kinds_and_descriptions_but_no_source(ol):
     listed = ol("tests", QR.id).stdout
     assert "test_hand_example  (unit, smoke)\n    The worked example" in listed

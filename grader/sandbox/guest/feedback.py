@@ -7,7 +7,7 @@ from traceback import StackSummary, walk_tb
 from typing import NoReturn
 
 from .messages import Job
-from .text import MAX_TEXT_CHARS, clean, shorten
+from .text import MAX_TEXT_CHARS, clean, named, shorten
 
 _MAIN_GUARD = 'move it under `if __name__ == "__main__":`'
 
@@ -49,7 +49,7 @@ class Feedback:
     def traceback(self, error: BaseException) -> str:
         frames = self._own_frames(error)
         own = "".join(frames.format()).replace(self._suite_folder, "")
-        return clean(own + f"{type(error).__name__}: {_text(error)}") if frames else ""
+        return clean(own + named(error, _text(error))) if frames else ""
 
     def explain(self, error: BaseException, at_import: bool) -> str:
         """The exception's text. At import, also the line and the cure."""
@@ -66,7 +66,7 @@ class Feedback:
                 f"NumPy. If it is your file, send it too. If only a demo needs it, {_MAIN_GUARD}."
             )
         else:
-            text = f"importing the file raised {type(error).__name__}: {text}"
+            text = f"importing the file raised {named(error, text)}"
         if frames := self._own_frames(error):
             return f"{os.path.basename(frames[-1].filename)}, line {frames[-1].lineno}: {text}"
         return text

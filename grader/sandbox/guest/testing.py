@@ -21,7 +21,7 @@ from .feedback import Feedback
 from .frames import Channel
 from .messages import Collected, Evidence, Finished, Job, Loaded
 from .seeding import seed_everything
-from .text import clean
+from .text import clean, named
 from .worker import SuiteRunner
 
 _UNUSED_PLUGINS = """
@@ -155,7 +155,7 @@ class _Recorder:
         if isinstance(error, pytest.skip.Exception):
             message = f"The test was skipped, which is not a pass: {message}"
         elif not at_import and not isinstance(error, AssertionError | pytest.fail.Exception):
-            message = f"{type(error).__name__}: {message}"
+            message = named(error, message)
         evidence = msgspec.convert(getattr(error, "evidence", None), Evidence | None)
         traceback = self._feedback.traceback(error) or _remote_traceback(error)
         self.failure = self.failure or Finished(False, message, traceback, evidence)

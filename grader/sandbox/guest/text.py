@@ -16,5 +16,9 @@ def shorten(text: str, limit: int = MAX_TEXT_CHARS) -> str:
     return text[:half] + _CUT + text[-half:]
 
 
+def named(error: BaseException, text: str) -> str:
+    return f"{type(error).__name__}: {text}".removesuffix(": ")
+
+
 def clean(text: str, limit: int = MAX_TEXT_CHARS) -> str:
     return _UNPRINTABLE.sub("\ufffd", shorten(text, limit).replace("\r\n", "\n"))
