@@ -25,7 +25,7 @@ from .worker import SHOW_PRINTS, SHOW_STACK, SuiteRunner, work
 
 # Covers a host that went away without the stream closing. No run comes near it.
 _WORKER_LIFETIME_SECONDS = 900
-_LULL_SECONDS = 0.1
+_LULL_SECONDS = 0.25
 
 
 def main(with_pytest: bool, max_scratch_files: int | None) -> None:
