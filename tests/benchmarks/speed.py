@@ -100,7 +100,7 @@ def cold():
             Path(folder, "qr.py").write_bytes(QR.reference + f"# {next(NUMBERS)}".encode())
             assert run_command("ol", "check", QR.id, "--ref-deps", cwd=folder).returncode == 0
 
-    beside_b("cold ol check", check, rounds=15)
+    beside_b("cold ol check", check)
 
 
 def seconds_each(server, senders, count):
@@ -119,12 +119,15 @@ def seconds_each(server, senders, count):
 def throughput():
     with service() as server, ThreadPoolExecutor(2) as threads:
         senders, ours, theirs = [sender(server) for _ in range(10)], [], []
-        for _ in range(3):
+        for _ in range(7):
             ours.append(seconds_each(server, senders, 60))
             time.sleep(1)
             theirs.append(timed(lambda: list(threads.map(plain_pytest, range(30)))) / 30)
-    ours, theirs = statistics.median(ours), statistics.median(theirs)
-    print(f"throughput: {1 / ours:.1f} a second, {theirs / ours:.2f}x plain pytest two at a time")
+    ratios = sorted(b / a for a, b in zip(ours, theirs, strict=True))
+    print(
+        f"throughput: {1 / statistics.median(ours):.1f} a second, {statistics.median(ratios):.2f}x "
+        f"plain pytest two at a time (rounds from {ratios[0]:.2f}x to {ratios[-1]:.2f}x)"
+    )
 
 
 def megabytes(server):
