@@ -1,13 +1,15 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-# The tests start hundreds of Python processes.
+# Three processes keep two cores busy, since many tests wait.
+PYTEST := -m pytest --numprocesses 3 --dist worksteal --timeout 400
+# The tests start hundreds of Python processes, which should not compile their code each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run demo test lint lock bench
+.PHONY: setup run demo lint quick test test-rest test-all lock bench
 
 setup: .venv/.installed
-	@$(BIN)/python -c 'import os; from grader.sandbox.pool import Pool; Pool.open(os.environ.get("GRADER_RUNTIME", "auto")).close()' 2>/dev/null || { \
+	@$(BIN)/python -c 'import os; from grader.sandbox.host.pool import Pool; Pool.open(os.environ.get("GRADER_RUNTIME", "auto")).close()' 2>/dev/null || { \
 	    echo "No container runtime works here yet."; \
 	    .ci/apt-install bubblewrap libseccomp2; $(BIN)/grader doctor; }
 
@@ -29,13 +31,25 @@ lint: .venv/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
+
+# tests/support/speeds.py says which tests are quick, and which exhaustive.
+quick: .venv/.installed
+	$(BIN)/pytest --numprocesses auto --dist worksteal --timeout 100 -m quick
 
 test: setup lint
-	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || .ci/apt-install postgresql || true
-	$(BIN)/pytest --numprocesses 3 --dist worksteal --timeout 400
+	$(BIN)/coverage erase
+	$(BIN)/coverage run $(PYTEST) -m "not exhaustive"
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
-# Needs uv.
+test-rest: setup
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || .ci/apt-install postgresql || true
+	$(BIN)/python $(PYTEST) -m exhaustive
+
+test-all: test test-rest
+
+# This target needs uv.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 	    --output-file requirements.lock pyproject.toml

@@ -1,3 +1,6 @@
+"""The errors that the grader raises on purpose."""
+
+
 class GraderError(Exception):
     """Something that is not a verdict on a student's code. The text is fit to show as it is."""
 
@@ -46,6 +49,12 @@ class SandboxError(GraderError):
 
 class InvalidSubmissionError(GraderError):
     """There is nothing to grade. The text names the cause and the cure."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
+        """`file` and `line` are where the cause is, if it is in one line of the student's code."""
+        super().__init__(message)
+        self.file = file
+        self.line = line
 
 
 class LimitError(InvalidSubmissionError):

@@ -1,4 +1,6 @@
 import os
+from contextlib import ExitStack, closing
+from functools import cache
 
 import pytest
 from hypothesis import settings
@@ -6,15 +8,27 @@ from hypothesis import settings
 from grader.course.loading import load_course
 from grader.errors import RuntimeUnavailableError
 from grader.grading.engine import Grader
-from grader.sandbox.pool import Pool
-from tests.postgres import Postgres
-from tests.server import Server
-from tests.support import COURSE, QUICK_COURSE, TOY, unavailable
+from grader.mutation.student_tests import scorer
+from grader.sandbox.host.pool import Pool
+from tests.support.canned_site import CannedSite
+from tests.support.courses import COURSE, SHORT_COURSE
+from tests.support.guest_coverage import measuring_the_guest
+from tests.support.paths import TOY
+from tests.support.postgres import Postgres
+from tests.support.server import Server
+from tests.support.speeds import exhaustive, unavailable
+
+pytest_plugins = ["pytester", "tests.support.speeds"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=300
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    # Not in pyproject.toml, which also applies when students' code runs under `pytest reference`.
+    config.addinivalue_line("filterwarnings", "error")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -43,7 +57,7 @@ def pool_of():
             try:
                 opened[name] = Pool.open(name)
             except RuntimeUnavailableError as error:
-                opened[name] = str(error)
+                opened[name] = str(error).partition("\n")[2]
         if isinstance(opened[name], str):
             unavailable(name, opened[name])
         return opened[name]
@@ -56,33 +70,40 @@ def pool_of():
 
 @pytest.fixture(scope="session")
 def pool(pool_of):
-    """On the best runtime there is."""
+    """A pool on the best runtime that there is."""
     return pool_of(os.environ.get("GRADER_RUNTIME", "auto"))
 
 
-@pytest.fixture(params=["bubblewrap", "docker"])
+@pytest.fixture(params=["bubblewrap", exhaustive("docker")])
 def container_pool(request, pool_of):
     return pool_of(request.param)
 
 
-@pytest.fixture(params=["bubblewrap", "docker", "process"])
+@pytest.fixture(params=["bubblewrap", exhaustive("docker"), exhaustive("process")])
 def any_pool(request, pool_of):
     return pool_of(request.param)
 
 
 @pytest.fixture(scope="session")
 def grader(pool):
-    return Grader(COURSE, pool)
+    return Grader(COURSE, pool, scorer)
 
 
 @pytest.fixture(scope="session")
-def quick_grader(pool):
-    return Grader(QUICK_COURSE, pool)
+def short_grader(measured_pool):
+    return Grader(SHORT_COURSE, measured_pool, scorer)
+
+
+@pytest.fixture(scope="session")
+def measured_pool(pool):
+    """The same as `pool`, but what runs in its containers counts towards the coverage."""
+    with measuring_the_guest(pool) as measured:
+        yield measured
 
 
 @pytest.fixture(scope="session")
 def toy_course():
-    """Nothing to do with QR, and quick to grade."""
+    """A course that has nothing to do with QR, and is quick to grade."""
     return load_course(TOY)
 
 
@@ -94,7 +115,7 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def new_database(request, tmp_path_factory):
-    """Gives the URL of an empty one, by the name of its kind."""
+    """Gives the URL of an empty database of the named kind."""
 
     def make(kind):
         if kind == "sqlite":
@@ -104,51 +125,65 @@ def new_database(request, tmp_path_factory):
     return make
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", exhaustive("postgresql")])
 def store(request):
     return request.param
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, pool):
-    """The bundled course. No test changes its policy."""
-    running = Server(tmp_path_factory.mktemp("data"))
-    yield running
-    running.stop()
+    """A real server with the bundled course. No test changes its policy."""
+    with closing(Server(tmp_path_factory.mktemp("data"))) as running:
+        yield running
+        running.stop()  # A killed server would not save its coverage.
 
 
 @pytest.fixture(scope="session")
 def toy_server_on(tmp_path_factory, new_database, pool):
-    running = {}
+    with ExitStack() as stack:
 
-    def get(store):
-        if store not in running:
-            running[store] = Server(
+        @cache
+        def on(store):
+            running = Server(
                 tmp_path_factory.mktemp("toy"),
                 GRADER_DATABASE_URL=new_database(store),
                 GRADER_COURSE=TOY,
                 GRADER_TIMEZONE="America/Chicago",
             )
-        return running[store]
+            stack.callback(running.close)
+            stack.callback(running.stop)
+            return running
 
-    yield get
-    for each in running.values():
-        each.stop(kill=True)
+        yield on
+
+
+@pytest.fixture(scope="session")
+def site_on(new_database):
+    with ExitStack() as stack:
+        yield cache(lambda store: stack.enter_context(closing(CannedSite(new_database(store)))))
 
 
 @pytest.fixture
 def toy(toy_server_on, store):
-    """A server with a quick course, on each database. Its policies are put back after each test."""
-    running = toy_server_on(store)
-    yield running
+    """A real server with the toy course, on each database."""
+    yield toy_server_on(store)
+    _clear_policies(toy_server_on(store))
+
+
+@pytest.fixture
+def site(site_on, store):
+    """The site in this process, with the toy course and canned reports, on each database."""
+    yield site_on(store)
+    _clear_policies(site_on(store))
+
+
+def _clear_policies(site):
     for module in ("base", "words"):
-        running.instructor.put(f"/api/v1/modules/{module}/policy", json={}).raise_for_status()
+        site.instructor.put(f"/api/v1/modules/{module}/policy", json={}).raise_for_status()
 
 
 @pytest.fixture
 def started(pool):
     """Takes a server or a worker, and ends it after the test."""
-    processes = []
-    yield lambda process: processes.append(process) or process
-    for process in processes:
-        process.stop(kill=True)
+    with ExitStack() as stack:
+        yield lambda process: stack.enter_context(closing(process))

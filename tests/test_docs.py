@@ -5,7 +5,7 @@ import typer.main
 
 from grader.cli import ol, staff
 from grader.settings import Settings
-from tests.support import ROOT
+from tests.support.paths import ROOT
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 

@@ -1,1 +1,1 @@
-"""People, their submissions, and the queue that grades them."""
+"""A class on a server: its people, their submissions and grades, and the jobs that grade them."""

@@ -5,13 +5,16 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from grader.classroom import audits, decisions, people
-from grader.classroom.policy import Policy, day_around
+from grader.classroom.access.viewer import Viewer
+from grader.classroom.accounts import users
+from grader.classroom.grades.policy import Policy, day_around
+from grader.classroom.grades.staff_actions import set_policy
+from grader.classroom.jobs import audits
 from grader.classroom.service import Classroom
-from grader.classroom.tables import Role, User, now
-from grader.classroom.viewer import Viewer
+from grader.classroom.storage.tables import Role, User, now
+from grader.classroom.submissions.submitting import submit
 from grader.course.model import Module
-from grader.grading.uploads import File
+from grader.submission.uploads import File
 
 STUDENTS = 18
 
@@ -20,14 +23,14 @@ def fill(classroom: Classroom) -> None:
     with classroom.sessions() as db:
         if db.scalar(select(User).filter_by(role=Role.STUDENT)):
             return
-        staff = classroom.viewer(db, people.first_instructor(db))
+        staff = classroom.viewer(db, users.first_instructor(db))
         due_at = day_around(now() + timedelta(days=7), staff.zone)[1] - timedelta(minutes=1)
         for module in staff.modules():
             policy = Policy(due_at=due_at, late_percent_per_day=10, show_reference=True)
-            decisions.set_policy(staff, module, policy)
+            set_policy(staff, module, policy)
         for number in range(1, STUDENTS + 1):
             email, name = f"student{number}@demo.invalid", f"Demo Student {number:02}"
-            student = people.add_user(db, email, Role.STUDENT, name)
+            student = users.add_user(db, email, Role.STUDENT, name)
             student.section = f"Section {'AB'[number % 2]}"
             db.commit()
             _study(classroom, classroom.viewer(db, student), random.Random(number))
@@ -42,7 +45,9 @@ def _study(classroom: Classroom, student: Viewer, chance: random.Random) -> None
     def send(module: Module, code: bytes) -> None:
         nonlocal moment
         moment += (now() - moment) * chance.uniform(0.02, 0.25)
-        classroom.submit(student, module, [File(module.file_name, code)], False, received_at=moment)
+        submit(
+            classroom, student, module, [File(module.file_name, code)], False, received_at=moment
+        )
 
     for module in student.modules():
         if chance.random() < 0.08:

@@ -1,10 +1,10 @@
-"""What people type, as forms and JSON both deliver it."""
+"""The base class and the text types of what people type, in a form or as JSON."""
 
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, StringConstraints, model_validator
 
-from grader.sandbox.guest.text import clean
+from grader.text import clean
 
 MAX_TEXT_CHARS = 4000
 

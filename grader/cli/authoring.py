@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from grader.audit.soundness import DEFAULT_SEEDS, Auditor
 from grader.cli.common import CourseOption, JsonOption, RuntimeOption, complete_module, open_pool
 from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
 from grader.course.loading import course_from, load_course, read_course
 from grader.errors import UsageError
+from grader.mutation.audit import DEFAULT_SEEDS, Auditor
 
 app = typer.Typer()
 
@@ -29,10 +29,10 @@ def new(
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Make a module of a solution and its tests. Nothing is written unless the tests pass."""
-    from grader.reports.mutants import survivor_lines
-    from grader.staff.new_module import Draft, first_mutants
+    from grader.authoring.new_module import NewModule, first_mutants
+    from grader.reports.audits import survivor_lines
 
-    files = Draft(module_id, solution, tests, title, tuple(needs or ())).files()
+    files = NewModule(module_id, solution, tests, title, tuple(needs or ())).files()
     for part in ("reference", "mutants"):
         if (course_folder / part / module_id).exists():
             raise UsageError(f"{course_folder / part / module_id} is there already.")
@@ -69,7 +69,7 @@ def audit(
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Prove a catalog with mutants. Exits with 0 only if it is sound."""
-    from grader.reports.mutants import audit_document, audit_lines
+    from grader.reports.audits import audit_document, audit_lines
     from grader.reports.stryker import stryker_document
 
     course = load_course(course_folder)

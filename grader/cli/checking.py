@@ -3,17 +3,17 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.course.model import Module
 from grader.errors import GraderError, InvalidSubmissionError
-from grader.grading.folders import read_uploads
-from grader.grading.intake import files_needed
 from grader.grading.report import Status
-from grader.grading.uploads import File
 from grader.reports.graded import Graded
-from grader.student.desk import Desk
+from grader.student.backend import Backend
+from grader.submission.folders import read_uploads
+from grader.submission.solution import files_needed
+from grader.submission.uploads import File
 
 _WATCH_SECONDS = 0.3
 _STUB = "The file is still the stub."
@@ -21,7 +21,7 @@ _STUB = "The file is still the stub."
 
 @dataclass(frozen=True)
 class Check:
-    desk: Desk
+    backend: Backend
     modules: list[Module]
     path: Path | None
     tests: Path | None
@@ -31,7 +31,7 @@ class Check:
         return [self._grade(module) for module in self.modules]
 
     def watch(self, show: Callable[[list[Graded]], None]) -> None:
-        """Until Ctrl-C. Contents are compared, so a save that changes nothing runs nothing."""
+        """Check on each save, until Ctrl-C. Contents are compared, so an idle save runs nothing."""
         seen = None
         with contextlib.suppress(KeyboardInterrupt):
             while True:
@@ -41,7 +41,7 @@ class Check:
                 time.sleep(_WATCH_SECONDS)
 
     def _read(self, module: Module) -> list[File]:
-        return read_uploads(self.path, self.tests, self.desk.course, module)
+        return read_uploads(self.path, self.tests, self.backend.course, module)
 
     def _on_disk(self) -> Iterator[object]:
         for module in self.modules:
@@ -59,17 +59,20 @@ class Check:
         try:
             files = self._read(module)
             if len(self.modules) > 1:
-                files = files_needed(self.desk.course, module, files, any_name=False)
-                if files and self.desk.stub(module) in (file.content for file in files):
-                    return Graded(module, [], self.desk.ungraded(module, Status.NOT_STARTED, _STUB))
-            report = self.desk.grade(module, files, self.ref_deps)
+                files = files_needed(self.backend.course, module, files, any_name=False)
+                if files and self.backend.stub(module) in (file.content for file in files):
+                    return Graded(
+                        module, [], self.backend.ungraded(module, Status.NOT_STARTED, _STUB)
+                    )
+            report = self.backend.grade(module, files, self.ref_deps)
         except InvalidSubmissionError as invalid:
-            report = self.desk.ungraded(module, Status.INVALID, str(invalid))
+            report = self.backend.ungraded(module, Status.INVALID, str(invalid))
+            report = replace(report, file=invalid.file, line=invalid.line)
         return Graded(module, files, report)
 
 
-def verdict(results: list[Graded]) -> Status:
-    """Of several modules: our own fault, else the first that was started and does not pass."""
+def overall_status(results: list[Graded]) -> Status:
+    """ERROR if any module has it, else the first started module's status that is not PASS."""
     statuses = [r.report.status for r in results if r.report.status != Status.NOT_STARTED]
     if Status.ERROR in statuses:
         return Status.ERROR

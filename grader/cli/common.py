@@ -1,3 +1,5 @@
+"""The options, the error handling and the pool that both commands share."""
+
 import contextlib
 import gc
 import io
@@ -12,7 +14,7 @@ import typer
 from grader.course.loading import load_course
 from grader.errors import GraderError, RuntimeUnavailableError
 from grader.grading.report import Status
-from grader.sandbox.pool import Pool
+from grader.sandbox.host.pool import Pool
 from grader.sandbox.runtimes import image
 
 T = TypeVar("T")
@@ -64,7 +66,7 @@ def new_app(about: str) -> typer.Typer:
 
 
 def run(app: typer.Typer) -> NoReturn:
-    """Exit codes are verdicts, so wrong usage and our own faults must not exit with 1 or 2."""
+    """Exit codes are statuses, so wrong usage and our own faults must not exit with 1 or 2."""
     # Commands import a great deal, and by default the collector would keep walking it.
     gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):

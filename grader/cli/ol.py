@@ -2,14 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli.checking import Check, verdict
+from grader.cli.checking import Check, overall_status
 from grader.cli.common import (
     CourseOption,
     JsonOption,
@@ -27,12 +27,17 @@ from grader.cli.output import OutputOption, clear_screen, progress_bar, say, wri
 from grader.course.loading import load_course
 from grader.errors import InvalidSubmissionError, UsageError
 from grader.grading.engine import Grader, Request
-from grader.grading.folders import read_uploads
 from grader.grading.report import Status
+from grader.mutation.student_tests import scorer
 from grader.reports.graded import Graded
-from grader.student import starting
-from grader.student.desk import Desk
-from grader.student.local import LocalDesk
+from grader.student import stubs
+from grader.student.backend import Backend
+from grader.student.local import LocalBackend
+from grader.submission.folders import read_uploads
+
+if TYPE_CHECKING:
+    from grader.student.login import Login
+    from grader.student.remote import RemoteBackend
 
 app = new_app("Work on the course's modules, in the folder that holds python/.")
 
@@ -53,9 +58,9 @@ def start(
     module_id: ModuleArgument, remote: RemoteOption = False, course_folder: CourseOption = None
 ) -> None:
     """Write a module's stub, with signatures and docstrings. Nothing is ever overwritten."""
-    with _desk(remote, course_folder) as desk:
-        module = desk.course.module(module_id)
-        for line in starting.start(desk, module):
+    with _backend(remote, course_folder) as backend:
+        module = backend.course.module(module_id)
+        for line in stubs.start(backend, module):
             typer.echo(line)
     if needs := module.manifest.needs:
         typer.echo(f"It needs {' and '.join(needs)}: start that too, or Python cannot import it.")
@@ -72,8 +77,8 @@ def list_tests(
     """List what a module's tests check."""
     from grader.student.listings import test_lines
 
-    with _desk(remote, course_folder) as desk:
-        tests = desk.tests(desk.course.module(module_id))
+    with _backend(remote, course_folder) as backend:
+        tests = backend.tests(backend.course.module(module_id))
     if as_json:
         write_json(tests)
     else:
@@ -105,7 +110,7 @@ def check(
 ) -> None:
     """Grade a module in a container.
 
-    The exit code is the verdict: 0 PASS, 1 FAIL, 2 NOT_STARTED, 3 BLOCKED, 4 INVALID, 5 ERROR.
+    The exit code is the status: 0 PASS, 1 FAIL, 2 NOT_STARTED, 3 BLOCKED, 4 INVALID, 5 ERROR.
     """
     for wrong, complaint in (
         (not every and not module_id, "Missing argument 'MODULE'. Name one, or add --all."),
@@ -115,24 +120,24 @@ def check(
     ):
         if wrong:
             raise UsageError(complaint)
-    present = partial(show, form="json" if as_json else form, output=output, many=every)
+    present = partial(show, form="json" if as_json else form, output=output, all_modules=every)
 
     def present_anew(results: list[Graded]) -> None:
         clear_screen()
         present(results)
         say("\nWatching for changes. Ctrl-C stops.")
 
-    with _desk(remote, course_folder, runtime, seed, spares=watch or every) as desk:
+    with _backend(remote, course_folder, runtime, seed, spares=watch or every) as backend:
         if every:
-            modules = list(desk.course.modules.values())
+            modules = list(backend.course.modules.values())
             path = Path(module_id) if module_id else None
         else:
-            modules = [desk.course.module(module_id or "")]
-        checking = Check(desk, modules, path, tests, ref_deps)
+            modules = [backend.course.module(module_id or "")]
+        checking = Check(backend, modules, path, tests, ref_deps)
         if watch:
             return checking.watch(present_anew)
         present(results := checking.run())
-    raise typer.Exit(verdict(results).exit_code)
+    raise typer.Exit(overall_status(results).exit_code)
 
 
 @app.command()
@@ -142,12 +147,12 @@ def status(
     """Show each module as todo, failing, blocked, passed, assisted or stale, and the milestones."""
     from grader.student.listings import milestones, status_lines
 
-    with _desk(remote, course_folder) as desk:
-        course, standings = desk.course, desk.standings()
+    with _backend(remote, course_folder) as backend:
+        course, states = backend.course, backend.states()
     if as_json:
-        write_json({"modules": standings, "milestones": milestones(course, standings)})
+        write_json({"modules": states, "milestones": milestones(course, states)})
     else:
-        write_lines(status_lines(course, standings))
+        write_lines(status_lines(course, states))
 
 
 @app.command()
@@ -157,8 +162,8 @@ def diff(
     """Compare your solution with the reference, once it has passed."""
     from grader.student.listings import diff_lines
 
-    with _desk(remote, course_folder) as desk:
-        write_lines(diff_lines(desk.diff(desk.course.module(module_id))))
+    with _backend(remote, course_folder) as backend:
+        write_lines(diff_lines(backend.diff(backend.course.module(module_id))))
 
 
 @app.command()
@@ -173,16 +178,16 @@ def mutate(
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Make small changes to your own code, and show those that your own tests do not notice."""
-    from grader.audit import own_tests
-    from grader.reports.mutants import own_mutant_lines, own_mutants_document
+    from grader.mutation import own_code
+    from grader.reports.audits import own_mutant_lines, own_mutants_document
 
     course = load_course(course_folder)
     module = course.module(module_id)
     try:
         request = Request(module, read_uploads(path, tests, course, module), seed, ref_deps)
         with open_pool(runtime) as pool, progress_bar(module.id) as progress:
-            result = own_tests.mutate(Grader(course, pool), request, progress)
-    except (own_tests.CannotMutateError, InvalidSubmissionError) as error:
+            result = own_code.mutate(Grader(course, pool, scorer), request, progress)
+    except (own_code.CannotMutateError, InvalidSubmissionError) as error:
         say(str(error))
         raise typer.Exit(getattr(error, "status", Status.INVALID).exit_code) from error
     if as_json:
@@ -200,14 +205,13 @@ def log_in(
 ) -> None:
     """Remember a server and your API token, which you make on its site under Account."""
     from grader.student import login
-    from grader.student.remote import RemoteDesk
 
     if not token and sys.stdin.isatty():
         token = typer.prompt("Your API token", hide_input=True, err=True)
     typed = login.Login.as_typed(url, token or sys.stdin.readline())
-    desk = RemoteDesk(typed, say)
-    login.save(typed)
-    typer.echo(f"Logged in to {desk.course.manifest.title} as {desk.email()}.")
+    with _remote_backend(typed) as backend:
+        login.save(typed)
+        typer.echo(f"Logged in to {backend.course.manifest.title} as {backend.email()}.")
 
 
 @app.command()
@@ -234,18 +238,27 @@ def submit(
 
 
 @contextmanager
-def _desk(
+def _backend(
     remote: bool, folder: Path | None, runtime: str = "auto", seed: int = 0, spares: int = 0
-) -> Iterator[Desk]:
+) -> Iterator[Backend]:
     if remote:
         from grader.student import login
-        from grader.student.remote import RemoteDesk
 
-        yield RemoteDesk(login.current(), say)
+        with _remote_backend(login.current()) as backend:
+            yield backend
         return
     with ExitStack() as stack:
         course = load_course(folder)
-        yield LocalDesk(course, lambda: stack.enter_context(open_pool(runtime, spares)), seed)
+        yield LocalBackend(course, lambda: stack.enter_context(open_pool(runtime, spares)), seed)
+
+
+@contextmanager
+def _remote_backend(login: "Login") -> Iterator["RemoteBackend"]:
+    from grader.student.client import Client
+    from grader.student.remote import RemoteBackend
+
+    with closing(Client(login, say)) as client:
+        yield RemoteBackend(client, say)
 
 
 def main() -> None:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
-import msgspec
 import typer
 
 from grader.errors import UsageError
+from grader.reports.formats.json import json_line
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -20,12 +20,12 @@ OutputOption = Annotated[
 
 
 def say(message: str) -> None:
-    """Beside the result, and so not into a pipe."""
+    """Print to standard error, which keeps the message out of a piped result."""
     typer.echo(message, err=True)
 
 
 def write_json(document: object, output: Path | None = None) -> None:
-    write_text(msgspec.json.encode(document).decode() + "\n", output)
+    write_text(json_line(document), output)
 
 
 def write_text(text: str, output: Path | None = None) -> None:

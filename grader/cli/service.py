@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
 app = typer.Typer()
-users = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
-app.add_typer(users, name="user")
+user_commands = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
+app.add_typer(user_commands, name="user")
 
 BackupArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 
@@ -42,8 +42,8 @@ def serve(
 @app.command()
 def worker() -> None:
     """Grade for the servers that use the same database."""
+    from grader.classroom.jobs.worker import Worker
     from grader.classroom.service import Classroom
-    from grader.classroom.worker import Worker
     from grader.logs import log_as_json
     from grader.settings import read_settings
 
@@ -56,67 +56,74 @@ def worker() -> None:
             signal.signal(number, lambda *_: stop.set())
         typer.echo(f"Worker {working.name} is grading on {working.pool.runtime.name}")
         stop.wait()
-    # Python would wait for a job that has not finished, which is another worker's by now.
+    # A normal exit would wait for any unfinished job, which another worker has taken by now.
     os._exit(0)
 
 
 @app.command()
 def backup(file: BackupArgument) -> None:
     """Copy the whole class into a file, while it runs."""
-    from grader.classroom.backup import back_up
+    from grader.classroom.storage.backup import back_up
 
-    typer.echo(f"Wrote {file} ({back_up(_engine(), file)}).")
+    with _engine() as engine:
+        typer.echo(f"Wrote {file} ({back_up(engine, file)}).")
 
 
 @app.command()
 def restore(file: BackupArgument) -> None:
     """Fill an empty database, SQLite or PostgreSQL, from a backup."""
-    from grader.classroom import backup
+    from grader.classroom.storage import backup
 
-    typer.echo(f"Restored {file} ({backup.restore(file, _engine())}).")
+    with _engine() as engine:
+        typer.echo(f"Restored {file} ({backup.restore(file, engine)}).")
 
 
-@users.command("add")
+@user_commands.command("add")
 def add_user(
     email: str, role: Literal["student", "ta", "instructor"] = "student", name: str = ""
 ) -> None:
     """Add a user. The last line of output is their API token, which is shown only this once."""
-    from grader.classroom import people
-    from grader.classroom.tables import Purpose, Role
+    from grader.classroom.accounts import credentials, users
+    from grader.classroom.storage.tables import Purpose, Role
 
     with _database() as session:
-        user = people.add_user(session, email, Role(role), name)
+        user = users.add_user(session, email, Role(role), name)
         link, token = (
-            people.issue(session, user, kind) for kind in (Purpose.PASSWORD, Purpose.API)
+            credentials.issue(session, user, kind) for kind in (Purpose.PASSWORD, Purpose.API)
         )
     typer.echo(f"Added {email} as {role}. They can set a password on the site, at /welcome/{link}")
     typer.echo(f"Their API token:\n{token}")
 
 
-@users.command("link")
+@user_commands.command("link")
 def make_link(email: str) -> None:
     """Print the path of a single-use link at which a user sets a new password."""
-    from grader.classroom import people
-    from grader.classroom.tables import Purpose
+    from grader.classroom.accounts import credentials, users
+    from grader.classroom.storage.tables import Purpose
 
     with _database() as session:
-        user = people.find_user(session, email)
+        user = users.find_user(session, email)
         if user is None:
             raise UsageError(f"There is no user {email}.")
-        link = people.issue(session, user, Purpose.PASSWORD)
+        link = credentials.issue(session, user, Purpose.PASSWORD)
     typer.echo(f"/welcome/{link}")
 
 
-def _engine() -> "Engine":
-    from grader.classroom.database import open_database
+@contextmanager
+def _engine() -> Iterator["Engine"]:
+    from grader.classroom.storage.database import open_database
     from grader.settings import read_settings
 
-    return open_database(read_settings().database)
+    engine = open_database(read_settings().database)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
 
 
 @contextmanager
 def _database() -> Iterator["Session"]:
     from sqlalchemy.orm import Session
 
-    with Session(_engine()) as session, session.begin():
+    with _engine() as engine, Session(engine) as session, session.begin():
         yield session

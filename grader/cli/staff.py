@@ -1,4 +1,4 @@
-"""The staff's command."""
+"""`grader`, the staff's command."""
 
 import textwrap
 from contextlib import closing
@@ -6,21 +6,21 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import authoring, platforms, service
+from grader.cli import authoring, integrations, service
 from grader.cli.common import RuntimeOption, new_app, run
 from grader.errors import RuntimeUnavailableError, SandboxError, UsageError
-from grader.sandbox.pool import Pool
+from grader.sandbox.host.pool import Pool
 from grader.sandbox.runtimes import image
 
 app = new_app("Run a course.")
-for commands in (service, authoring, platforms):
+for commands in (service, authoring, integrations):
     app.add_typer(commands.app)
 
 
 @app.command()
 def doctor(runtime: RuntimeOption = "auto") -> None:
     """Try each guard of each runtime for real. Exits with 0 if a runtime has them all."""
-    from grader.sandbox.doctor import examine
+    from grader.sandbox.doctor.guards import examine
     from grader.sandbox.runtimes import candidates
 
     sound = False

@@ -15,7 +15,7 @@ def assigned(node: ast.stmt) -> str:
 
 
 def names_in(tree: ast.Module) -> set[str]:
-    """Those that it may define, in whatever way."""
+    """Every name that the module may define: by assignment, definition or import."""
     names = set()
     for node in ast.walk(tree):
         match node:

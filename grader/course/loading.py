@@ -1,3 +1,5 @@
+"""Reads a course's files and checks them. A mistake is reported with its file and line."""
+
 import ast
 import graphlib
 import hashlib
@@ -22,7 +24,7 @@ from grader.course.manifests import (
     MutantManifest,
     TestSettings,
 )
-from grader.course.model import SOURCE_ROOT, CatalogTest, Course, Module, Mutant
+from grader.course.model import PUBLIC_FOLDER, SOURCE_ROOT, CatalogTest, Course, Module, Mutant
 from grader.errors import CourseError
 
 T = TypeVar("T")
@@ -48,7 +50,7 @@ def read_course(folder: Path | None) -> dict[str, bytes]:
 
 
 def course_from(files: dict[str, bytes], folder: Path = Path()) -> Course:
-    """`folder` is for naming files in messages."""
+    """The course that these files make. `folder` only names them in messages."""
     return _Loader(dict(sorted(files.items())), folder).course()
 
 
@@ -74,7 +76,9 @@ class _Loader:
                 self._refuse(f"reference/{module.id}/module.toml", problem, near="file")
         for required in manifest.milestones.values():
             self._check_known("reference/course.toml", required, modules)
-        public = {f"_lib/{name}": code for name, code in self._under("reference/_lib").items()}
+        public = {
+            PUBLIC_FOLDER + name: code for name, code in self._under("reference/_lib").items()
+        }
         version = hashlib.sha256(msgspec.msgpack.encode(self._files)).hexdigest()[:8]
         return Course(manifest, version, self._in_order(modules), public, self._files)
 
@@ -113,7 +117,7 @@ class _Loader:
         scored = manifest.mutation.mutants or [mutant.id for mutant in mutants]
         self._check_known(path, scored, [mutant.id for mutant in mutants])
         self._check_known(path, manifest.mutation.required, scored)
-        marks = self._toml(f"mutants/{module_id}/equivalent.toml", Equivalents, optional=True)
+        equivalents = self._toml(f"mutants/{module_id}/equivalent.toml", Equivalents, optional=True)
         return Module(
             id=module_id,
             manifest=manifest,
@@ -127,7 +131,7 @@ class _Loader:
             },
             tests=counted,
             mutants=mutants,
-            equivalents=marks,
+            equivalents=equivalents,
         )
 
     def _mutants(self, module_id: str, reference: bytes, tests: list[str]) -> tuple[Mutant, ...]:
@@ -174,7 +178,7 @@ class _Loader:
         try:
             return msgspec.convert(tomllib.loads(content.decode("utf-8-sig")), kind)
         except msgspec.ValidationError as error:
-            # It names the key last, as `key` or as `$.table.key`.
+            # msgspec's message names the key last, as `key` or as `$.table.key`.
             quoted = str(error).split("`")[1::2]
             key = quoted[0] if "unknown field" in str(error) else quoted[-1].rpartition(".")[2]
             self._refuse(path, str(error), near=key.partition("[")[0])

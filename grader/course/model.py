@@ -13,6 +13,7 @@ from grader.course.manifests import (
 from grader.errors import UnknownModuleError
 
 SOURCE_ROOT = "python"
+PUBLIC_FOLDER = "_lib/"
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,12 @@ class Mutant:
 
 @dataclass(frozen=True)
 class Interface:
-    """The manifest's `functions`, by what each is."""
+    """The names in the manifest's `functions`, sorted into callables, constants and exceptions."""
 
     callables: tuple[str, ...] = ()
     constants: tuple[str, ...] = ()
     exceptions: dict[str, str] = field(default_factory=dict)
-    """Each with its base, which is built in or comes before it."""
+    """Each exception's base class, which is built in or listed before it."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Module:
     interface: Interface = field(default_factory=Interface)
     catalog_files: dict[str, bytes] = field(default_factory=dict)
     tests: tuple[CatalogTest, ...] = ()
-    """Those that count, in running order."""
+    """The catalog's tests that count, in running order."""
     mutants: tuple[Mutant, ...] = ()
     equivalents: Equivalents = field(default_factory=Equivalents)
 
@@ -79,10 +80,10 @@ class Course:
     manifest: CourseManifest
     version: str
     modules: dict[str, Module]
-    """Each comes after those it needs."""
+    """Each module comes after those that it needs."""
     public_files: dict[str, bytes]
     files: dict[str, bytes] = field(default_factory=dict)
-    """All that it was loaded from."""
+    """Every file that the course was loaded from."""
 
     def module(self, module_id: str) -> Module:
         for module in self.modules.values():

@@ -1,3 +1,5 @@
+"""The stub: the file that a student starts from."""
+
 import ast
 
 from grader.course.interface import assigned

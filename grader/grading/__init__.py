@@ -1,1 +1,1 @@
-"""From files to a report. It knows no HTTP and no database."""
+"""From a student's files to a report. It knows no HTTP and no database."""

@@ -1,14 +1,14 @@
-"""Which code stands in for each module that a solution needs."""
+"""Chooses the code for each module that a solution needs, or finds that it is blocked."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from grader.course.model import Course, Module
 from grader.errors import InvalidSubmissionError
-from grader.grading.intake import Solution, find_solution
-from grader.grading.jobs import Wiring
-from grader.grading.report import Blocker, Dependency
-from grader.grading.uploads import File, unpack
+from grader.grading.report import Blocker, Dependency, Failure
+from grader.grading.tasks import Origins
+from grader.submission.solution import Solution, find_solution
+from grader.submission.uploads import File, unpack
 
 
 @dataclass(frozen=True)
@@ -18,18 +18,20 @@ class StoredPass:
 
 
 StoredPasses = Callable[[str], StoredPass | None]
-"""A student's latest pass of a module, by its id."""
+"""Gives the student's latest pass of the module with this id."""
 
-FirstProblem = Callable[[Module, Solution, Wiring], str]
-"""Grades a dependency. Empty if nothing in it is wrong."""
+FirstProblem = Callable[[Module, Solution, Origins], Failure | None]
+"""Grades a dependency, and gives its first problem if it has one."""
 
 
 @dataclass
 class Resolution:
-    wiring: Wiring = field(default_factory=Wiring)
+    origins: Origins = field(default_factory=Origins)
     dependencies: list[Dependency] = field(default_factory=list)
     blocked_on: list[Blocker] = field(default_factory=list)
-    """The nearest comes first."""
+    """The most direct dependency comes first."""
+    cause: Failure | None = None
+    """The problem of the earliest failing dependency that blocks."""
 
 
 def resolve(
@@ -41,38 +43,42 @@ def resolve(
     first_problem: FirstProblem,
 ) -> Resolution:
     resolution = Resolution()
-    wiring = resolution.wiring
+    origins = resolution.origins
     for needed in course.dependencies(module):
         try:
             solution = find_solution(course, needed, files, any_name=False)
-            problem = (
-                first_problem(needed, solution, _for(course, needed, wiring)) if solution else ""
-            )
+            theirs = _needed_by(course, needed, origins)
+            problem = first_problem(needed, solution, theirs) if solution else None
         except InvalidSubmissionError as invalid:
-            solution, problem = None, str(invalid)
+            solution, problem = (
+                None,
+                Failure(message=str(invalid), file=invalid.file, line=invalid.line),
+            )
+        detail = problem.message if problem else ""
 
         used = Dependency(needed.id, needed.file_name, "sent")
         if not solution and not problem and (earlier := stored(needed.id)):
             solution = find_solution(course, needed, unpack(earlier.uploads))
             used = Dependency(needed.id, needed.file_name, "stored", earlier.submission)
         if solution and not problem:
-            wiring.own[needed.id] = solution
+            origins.own[needed.id] = solution
         elif ref_deps:
-            wiring.replaced.append(needed)
-            used = Dependency(needed.id, needed.file_name, "reference", problem)
+            origins.replaced.append(needed)
+            used = Dependency(needed.id, needed.file_name, "reference", detail)
         else:
-            wiring.blocked.append(needed)
-            used = Dependency(needed.id, needed.file_name, "none", problem)
+            origins.blocked.append(needed)
+            used = Dependency(needed.id, needed.file_name, "none", detail)
             resolution.blocked_on.insert(0, Blocker(needed.id, "failing" if problem else "missing"))
+            resolution.cause = resolution.cause or problem
         resolution.dependencies.append(used)
     return resolution
 
 
-def _for(course: Course, module: Module, wiring: Wiring) -> Wiring:
-    """The part of a wiring that one module needs."""
+def _needed_by(course: Course, module: Module, origins: Origins) -> Origins:
+    """The origins of only those dependencies that `module` needs."""
     needed = {dependency.id for dependency in course.dependencies(module)}
-    return Wiring(
-        {key: solution for key, solution in wiring.own.items() if key in needed},
-        [dependency for dependency in wiring.replaced if dependency.id in needed],
-        [dependency for dependency in wiring.blocked if dependency.id in needed],
+    return Origins(
+        {key: solution for key, solution in origins.own.items() if key in needed},
+        [dependency for dependency in origins.replaced if dependency.id in needed],
+        [dependency for dependency in origins.blocked if dependency.id in needed],
     )

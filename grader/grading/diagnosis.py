@@ -1,4 +1,4 @@
-"""Which known mistakes does this code show? Only its behaviour is looked at.
+"""Finds the known mistakes that a solution shows, by its behaviour alone.
 
 A witness fits when its check fails with one of the symptoms that it `shows`, its control (a like
 input on which the mistake does no harm) has none of them, and neither has one that it `lacks`.
@@ -10,7 +10,7 @@ from grader.course.manifests import Witness
 from grader.course.model import Module, Mutant
 from grader.grading.catalog import witness_tests
 from grader.grading.report import Diagnosis, Suspicion
-from grader.sandbox.outcomes import Outcome, RunResult, Verdict
+from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 
 _ANSWERED = (Verdict.PASSED, Verdict.FAILED)
 
@@ -19,7 +19,7 @@ _ANSWERED = (Verdict.PASSED, Verdict.FAILED)
 class Suspect:
     mutant: Mutant
     outcome: Outcome
-    """Of the first witness that fits."""
+    """The failure of the first witness that fits."""
     explains: frozenset[str]
 
 
@@ -60,7 +60,7 @@ def diagnose(module: Module, run: RunResult) -> tuple[list[Diagnosis], list[Susp
     return list(rows.values()), suspects
 
 
-def witnessed(module: Module, mutant: Mutant, run: RunResult) -> str:
+def witness_symptoms(module: Module, mutant: Mutant, run: RunResult) -> str:
     """For an author: the symptoms that each of a mutant's checks and controls gave."""
     names = witness_tests(module)
     return " ".join(
@@ -72,7 +72,7 @@ def witnessed(module: Module, mutant: Mutant, run: RunResult) -> str:
 
 
 def symptoms(outcome: Outcome) -> set[str]:
-    """The verdict counts as one, so that a catalog of plain assertions can be diagnosed by too."""
+    """The verdict counts as a symptom, so that plain assertions can serve as witnesses too."""
     return {outcome.verdict, *(outcome.evidence.symptoms if outcome.evidence else ())}
 
 

@@ -1,12 +1,14 @@
-"""From many failed tests to the few things that need mending."""
+"""Groups failed tests into findings: the few things that the student has to mend."""
 
-from dataclasses import asdict
+from pathlib import PurePosixPath
 
-from grader.course.model import Module
+from grader.course.model import PUBLIC_FOLDER, Module
 from grader.grading.diagnosis import Suspect, symptoms
-from grader.grading.report import CaseResult, Failure, Finding, TestResult, Violation
-from grader.sandbox.guest.messages import Evidence
-from grader.sandbox.outcomes import Outcome, RunResult, Verdict
+from grader.grading.matrices import matrices_of
+from grader.grading.report import CaseResult, Failure, Finding, Location, TestResult
+from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
+from grader.sandbox.protocol.messages import Evidence
+from grader.submission.static_analysis import Violation
 
 _TITLES = {
     Verdict.TIMEOUT: ("Your code ran out of time", "Look for a loop that never ends, or a wait."),
@@ -20,7 +22,7 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
         outcome, cases = run.outcome(test.name), run.cases.get(test.name, {})
         results.append(
             TestResult(
-                **asdict(_failure(outcome)),
+                **vars(_failure(outcome)),
                 name=test.name,
                 kinds=list(test.settings.kinds),
                 verdict=outcome.verdict,
@@ -45,7 +47,7 @@ def findings(
     }
     if run.stopped and not run.collected:
         title = f"{module.file_name} cannot be imported"
-        return [*found, Finding(**asdict(_failure(run.stopped)), title=title, tests=list(failed))]
+        return [*found, Finding(**vars(_failure(run.stopped)), title=title, tests=list(failed))]
 
     accounted = _account_for(module, failed, suspects)
     alike: dict[str, list[str]] = {}
@@ -55,7 +57,7 @@ def findings(
     for suspect in suspects:
         found.append(
             Finding(
-                **asdict(_failure(suspect.outcome)),
+                **vars(_failure(suspect.outcome)),
                 title=suspect.mutant.manifest.title,
                 hint=suspect.mutant.manifest.hint,
                 mutant=suspect.mutant.id,
@@ -63,11 +65,11 @@ def findings(
             )
         )
     for names in alike.values():
-        smallest = min(names, key=lambda name: len(_failure(failed[name]).code))
+        smallest = min(names, key=lambda name: len((failed[name].evidence or Evidence()).code))
         title, hint = _TITLES.get(failed[smallest].verdict, (f"{smallest} fails", ""))
         if _kind_of_failure(failed[smallest]).startswith("NotImplementedError"):
             title = "A function is not written yet"
-        failure = asdict(_failure(failed[smallest]))
+        failure = vars(_failure(failed[smallest]))
         found.append(Finding(**failure, title=title, hint=hint, tests=names))
     return found
 
@@ -108,6 +110,11 @@ def _kind_of_failure(outcome: Outcome) -> str:
 
 def _failure(outcome: Outcome) -> Failure:
     evidence = outcome.evidence or Evidence()
+    locations = [
+        Location(PurePosixPath(path).name, line)
+        for path, line in outcome.frames
+        if not path.startswith(PUBLIC_FOLDER)
+    ]
     return Failure(
         message=outcome.message,
         code=evidence.code,
@@ -115,7 +122,8 @@ def _failure(outcome: Outcome) -> Failure:
         actual=evidence.actual,
         traceback=outcome.traceback,
         printed=outcome.printed,
-    )
+        matrices=matrices_of(evidence),
+    ).at(locations)
 
 
 def _forbidden(violations: list[Violation]) -> Finding:
@@ -124,4 +132,4 @@ def _forbidden(violations: list[Violation]) -> Finding:
         message="\n".join(f"{v.file}, line {v.line}: {v.name}" for v in violations),
         hint="This module is about building that yourself. To compare with it in a demo, put the "
         'demo under `if __name__ == "__main__":`.',
-    )
+    ).at([Location(v.file, v.line) for v in violations])

@@ -1,13 +1,15 @@
-"""The one record of a grade. Terminal, JSON and page are renderings of it.
+"""The report: the one record of a grade, of which every format and page is a rendering.
 
 Stored reports must stay readable, so a new field needs a default and none is ever removed.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
-from grader.sandbox.outcomes import Verdict
+from grader.sandbox.host.outcomes import Verdict
+from grader.sandbox.protocol.messages import MatrixRole
+from grader.submission.static_analysis import Violation
 
 Suspicion = Literal["suspected", "unknown", "clear"]
 
@@ -22,7 +24,35 @@ class Status(StrEnum):
 
     @property
     def exit_code(self) -> int:
-        return list(Status).index(self)
+        return _EXIT_CODES[self]
+
+
+_EXIT_CODES = {
+    Status.PASS: 0,
+    Status.FAIL: 1,
+    Status.NOT_STARTED: 2,
+    Status.BLOCKED: 3,
+    Status.INVALID: 4,
+    Status.ERROR: 5,
+}
+
+
+@dataclass(frozen=True)
+class Location:
+    """A line of the student's code. `file` is a name without its folders."""
+
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A small matrix of a failure, for a page to draw."""
+
+    role: MatrixRole
+    name: str
+    rows: list[list[float | str]]
+    """JSON has no numbers that are not finite, so those are "nan", "inf" and "-inf"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +65,15 @@ class Failure:
     actual: str = ""
     traceback: str = ""
     printed: str = ""
+    file: str | None = None
+    line: int | None = None
+    locations: list[Location] = field(default_factory=list)
+    """Every line that the failure names. `file` and `line` are the first: the innermost frame."""
+    matrices: list[Matrix] = field(default_factory=list)
+
+    def at(self, locations: list[Location]) -> Self:
+        file, line = (locations[0].file, locations[0].line) if locations else (None, None)
+        return replace(self, file=file, line=line, locations=locations)
 
 
 @dataclass(frozen=True)
@@ -89,13 +128,6 @@ class Dependency:
 
 
 @dataclass(frozen=True)
-class Violation:
-    name: str
-    line: int
-    file: str = ""
-
-
-@dataclass(frozen=True)
 class MutantResult:
     id: str
     verdict: Literal["killed", "survived"]
@@ -116,7 +148,7 @@ class MutationScore:
     total: int
     mutants: list[MutantResult]
     tests: list[str] = field(default_factory=list)
-    """Those that were allowed to kill."""
+    """The student's tests that were not set aside."""
     set_aside: list[SetAside] = field(default_factory=list)
     message: str = ""
 
@@ -132,6 +164,9 @@ class Report:
     runtime: str
     course_version: str
     message: str = ""
+    file: str | None = None
+    line: int | None = None
+    """For INVALID, where the cause is. For BLOCKED, where the student's dependency fails."""
     blocked_on: list[Blocker] = field(default_factory=list)
     dependencies: list[Dependency] = field(default_factory=list)
     violations: list[Violation] = field(default_factory=list)
@@ -143,6 +178,10 @@ class Report:
     printed_at_import: str = ""
     hidden_tests: int = 0
     """How many tests this reader is not shown. Status and score then leave them out."""
+
+    @property
+    def locations(self) -> list[Location]:
+        return [Location(self.file, self.line)] if self.file and self.line else []
 
     @property
     def needs(self) -> str:

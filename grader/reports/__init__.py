@@ -1,1 +1,1 @@
-"""Renderings of the one report."""
+"""Renderings of reports and audits. `formats` has the ones that `--format` offers."""

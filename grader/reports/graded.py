@@ -1,13 +1,15 @@
+"""What a format is given to render."""
+
 from dataclasses import dataclass
 
 from grader.course.model import Module
 from grader.grading.report import Report
-from grader.grading.uploads import File
+from grader.submission.uploads import File
 
 
 @dataclass(frozen=True)
 class Graded:
-    """A report, with what it is about."""
+    """A report, with the module and the files that it is about."""
 
     module: Module
     files: list[File]

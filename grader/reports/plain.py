@@ -1,4 +1,4 @@
-"""Parts of a report as plain text, for the formats that carry such."""
+"""Parts of a report as plain text, for the formats that embed text."""
 
 import textwrap
 

@@ -1,3 +1,5 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
 import csv
 import io
 import re
@@ -10,5 +12,5 @@ def spreadsheet(rows: Iterable[Sequence[str]]) -> str:
     csv.writer(text).writerows(
         [re.sub(r"(^|[;\t\n])(?=\s*[=+\-@])", r"\1'", cell) for cell in row] for row in rows
     )
-    # Without the mark, Excel does not read UTF-8.
+    # Without the byte order mark, Excel does not read UTF-8.
     return "\ufeff" + text.getvalue()

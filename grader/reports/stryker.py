@@ -3,10 +3,10 @@
 import importlib.util
 from collections.abc import Iterator
 
-from grader.audit.generator import changed_range
-from grader.audit.hunt import Fate, Judgement
-from grader.audit.soundness import Audit
 from grader.course.model import Module
+from grader.mutation.audit import Audit
+from grader.mutation.generator import changed_range
+from grader.mutation.kill_search import Fate, Judgement
 
 _STATUSES = {
     Fate.KILLED: "Killed",
@@ -60,7 +60,7 @@ def _row(
         "id": f"{module.id}/{key}",
         "mutatorName": mutator,
         "replacement": "".join(after[start:new_end]),
-        # Whole lines. Both count from 1, and the end is exclusive.
+        # The location covers whole lines. Lines and columns count from 1; the end is exclusive.
         "location": {
             "start": {"line": start + 1, "column": 1},
             "end": {"line": end + 1, "column": 1},

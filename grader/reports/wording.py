@@ -1,7 +1,7 @@
 """Sentences that the renderings share."""
 
 from grader.grading.report import Failure, MutationScore, Report, Status
-from grader.sandbox.outcomes import Verdict
+from grader.sandbox.host.outcomes import Verdict
 
 MAX_FINDINGS = 5
 
@@ -34,7 +34,7 @@ def dependency_lines(report: Report) -> list[str]:
 
 
 def remarks(report: Report) -> list[str]:
-    """What stands between the headline and the findings."""
+    """The lines that stand between the headline and the findings."""
     lines = [report.message, *dependency_lines(report)]
     if report.blocked_on:
         lines.append("Pass that first, or add --ref-deps to go on with the reference.")
@@ -56,7 +56,7 @@ def evidence(failure: Failure) -> list[tuple[str, str]]:
 
 
 def mutation_lines(score: MutationScore) -> list[str]:
-    """The first is a title."""
+    """A title, then a line for each mutant and for each test that was set aside."""
     lines = [f"Your tests kill {score.killed} of {count(score.total, 'mutant')}", score.message]
     for mutant in score.mutants if score.tests else ():
         detail = f"by {', '.join(mutant.killed_by)}" if mutant.killed_by else mutant.nudge

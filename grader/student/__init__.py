@@ -1,1 +1,1 @@
-"""A student's folder, and the two places where their work can be graded."""
+"""What `ol` does: work on a student's folder, against a local course or a server."""

@@ -9,17 +9,17 @@ import httpx
 import msgspec
 
 from grader.errors import LimitError, ServerError
-from grader.sandbox.guest.text import clean
 from grader.student.login import Login
+from grader.text import clean
 
 T = TypeVar("T")
 
 WAIT_SECONDS = 25
-"""For one long poll. Proxies commonly give up after 30 or 60."""
+"""The length of one long poll. Proxies commonly give up after 30 or 60."""
 
 _PAUSES = (0.5, 1, 2, 4, 8)
 _MAX_PAUSE_SECONDS = 60
-_PASSING_TROUBLE = (429, 502, 503, 504)
+_TEMPORARY_STATUSES = (429, 502, 503, 504)
 
 
 class _Problem(msgspec.Struct):
@@ -37,6 +37,9 @@ class Client:
             # The system's certificates, which may include a campus's own.
             verify=ssl.create_default_context(),
         )
+
+    def close(self) -> None:
+        self._http.close()
 
     def document(self, kind: type[T], path: str, method: str = "GET", **options: Any) -> T:
         try:
@@ -62,7 +65,7 @@ class Client:
                     raise LimitError(trouble)
                 asked = response.headers.get("Retry-After", "")
                 pause = pause and (int(asked) if asked.isdecimal() else pause)
-                if response.status_code not in _PASSING_TROUBLE:
+                if response.status_code not in _TEMPORARY_STATUSES:
                     break
             if pause is None or pause > _MAX_PAUSE_SECONDS:
                 break

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from grader.course.model import Course
-from grader.sandbox.guest.text import clean
-from grader.student.desk import ListedTest, Standing
+from grader.student.backend import ListedTest, ModuleState
+from grader.text import clean
 
 _STATE_STYLES = {"passed": "green", "failing": "red", "todo": "dim"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -22,23 +22,23 @@ def test_lines(tests: list[ListedTest]) -> Iterator[Text]:
             yield Text(f"    {test.description}")
 
 
-def milestones(course: Course, standings: list[Standing]) -> list[dict[str, object]]:
+def milestones(course: Course, states: list[ModuleState]) -> list[dict[str, object]]:
     return [
         {"id": name, "met": not missing, "missing": missing}
-        for name, missing in _missing(course, standings).items()
+        for name, missing in _missing(course, states).items()
     ]
 
 
-def status_lines(course: Course, standings: list[Standing]) -> Iterator[Text]:
-    width = max((len(standing.module) for standing in standings), default=0)
-    for standing in standings:
+def status_lines(course: Course, states: list[ModuleState]) -> Iterator[Text]:
+    width = max((len(each.module) for each in states), default=0)
+    for each in states:
         yield Text.assemble(
-            (f"{standing.module:{width}}  ", "bold"),
-            (f"{standing.state:10}", _STATE_STYLES.get(standing.state, "yellow")),
-            course.modules[standing.module].manifest.title,
-            (standing.detail and f": {standing.detail}", "dim"),
+            (f"{each.module:{width}}  ", "bold"),
+            (f"{each.state:10}", _STATE_STYLES.get(each.state, "yellow")),
+            course.modules[each.module].manifest.title,
+            (each.detail and f": {each.detail}", "dim"),
         )
-    for name, missing in _missing(course, standings).items():
+    for name, missing in _missing(course, states).items():
         if missing:
             yield Text(
                 f"\nMilestone {name} still needs an unassisted pass of {', '.join(missing)}."
@@ -52,8 +52,8 @@ def diff_lines(diff: str) -> Iterator[Text]:
         yield Text(clean(line), _DIFF_STYLES.get(line[:1], ""))
 
 
-def _missing(course: Course, standings: list[Standing]) -> dict[str, list[str]]:
-    passed = {standing.module for standing in standings if standing.state == "passed"}
+def _missing(course: Course, states: list[ModuleState]) -> dict[str, list[str]]:
+    passed = {each.module for each in states if each.state == "passed"}
     return {
         name: [module for module in required if module not in passed]
         for name, required in course.manifest.milestones.items()

@@ -14,24 +14,25 @@ from grader.course.model import Course, Module
 from grader.course.stub import stub
 from grader.errors import GraderError, UsageError
 from grader.grading.engine import Grader, Request
-from grader.grading.folders import read_path
-from grader.grading.intake import find_solution, find_tests
 from grader.grading.report import Report, Status
-from grader.grading.uploads import File, unpack
-from grader.sandbox.pool import Pool
-from grader.student.desk import Desk, ListedTest, Progress, Standing
+from grader.mutation.student_tests import scorer
+from grader.sandbox.host.pool import Pool
+from grader.student.backend import Backend, ListedTest, ModuleState, StateName
+from grader.submission.folders import read_path
+from grader.submission.solution import find_solution, find_tests
+from grader.submission.uploads import File, unpack
 
-_MEMORY = Path(".ol")
+_CHECKS_FOLDER = Path(".ol")
 
 
 class _Checked(msgspec.Struct):
     fingerprint: str
     course_version: str
-    state: Progress
+    state: StateName
     detail: str
 
 
-class LocalDesk(Desk):
+class LocalBackend(Backend):
     def __init__(self, course: Course, open_pool: Callable[[], Pool], seed: int = 0) -> None:
         self.course = course
         self._open_pool = open_pool
@@ -39,7 +40,7 @@ class LocalDesk(Desk):
 
     @functools.cached_property
     def _grader(self) -> Grader:
-        return Grader(self.course, self._open_pool())
+        return Grader(self.course, self._open_pool(), scorer)
 
     def stub(self, module: Module) -> bytes:
         return stub(module)
@@ -58,12 +59,12 @@ class LocalDesk(Desk):
     def ungraded(self, module: Module, status: Status, message: str) -> Report:
         return self._grader.ungraded(module.id, self._seed, status, message)
 
-    def standings(self) -> list[Standing]:
-        return [self._standing(module) for module in self.course.modules.values()]
+    def states(self) -> list[ModuleState]:
+        return [self._state(module) for module in self.course.modules.values()]
 
     def diff(self, module: Module) -> str:
         solution = None
-        if self._standing(module).state in ("passed", "assisted"):
+        if self._state(module).state in ("passed", "assisted"):
             solution = find_solution(self.course, module, self._own_files(module))
         if solution is None:
             raise UsageError(f"The reference is shown after a pass. Run `ol check {module.id}`.")
@@ -80,28 +81,28 @@ class LocalDesk(Desk):
         if not fingerprint or (files != own and self._fingerprint(module, files) != fingerprint):
             return
         checked = _Checked(fingerprint, report.course_version, *_summary(report))
-        _MEMORY.mkdir(exist_ok=True)
-        (_MEMORY / ".gitignore").write_text("*\n")
-        (_MEMORY / f"{module.id}.json").write_bytes(msgspec.json.encode(checked))
+        _CHECKS_FOLDER.mkdir(exist_ok=True)
+        (_CHECKS_FOLDER / ".gitignore").write_text("*\n")
+        (_CHECKS_FOLDER / f"{module.id}.json").write_bytes(msgspec.json.encode(checked))
 
-    def _standing(self, module: Module) -> Standing:
+    def _state(self, module: Module) -> ModuleState:
         files = self._own_files(module)
         fingerprint = self._fingerprint(module, files)
         if not fingerprint or stub(module) in (file.content for file in files):
-            return Standing(module.id, "todo")
+            return ModuleState(module.id, "todo")
         try:
-            remembered = (_MEMORY / f"{module.id}.json").read_bytes()
+            remembered = (_CHECKS_FOLDER / f"{module.id}.json").read_bytes()
             checked = msgspec.json.decode(remembered, type=_Checked)
         except (OSError, msgspec.DecodeError):
-            return Standing(module.id, "todo", "not checked yet")
+            return ModuleState(module.id, "todo", "not checked yet")
         if checked.fingerprint != fingerprint:
-            return Standing(module.id, "stale", "your code has changed since it was checked")
+            return ModuleState(module.id, "stale", "your code has changed since it was checked")
         if checked.course_version != self.course.version:
-            return Standing(module.id, "stale", "the course has changed since it was checked")
-        return Standing(module.id, checked.state, checked.detail)
+            return ModuleState(module.id, "stale", "the course has changed since it was checked")
+        return ModuleState(module.id, checked.state, checked.detail)
 
     def _fingerprint(self, module: Module, uploads: list[File]) -> str:
-        """Of all the code that a verdict depends on. Empty if the module has no file."""
+        """A hash of all the code that a verdict depends on. Empty if the module has no file."""
         parts: list[object] = []
         for each in (module, *self.course.dependencies(module)):
             try:
@@ -118,7 +119,7 @@ class LocalDesk(Desk):
         return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()
 
 
-def _summary(report: Report) -> tuple[Progress, str]:
+def _summary(report: Report) -> tuple[StateName, str]:
     if report.status == Status.PASS:
         return "assisted" if report.assisted else "passed", ""
     if report.status == Status.BLOCKED:

@@ -9,15 +9,15 @@ from msgspec import Struct
 from grader.course.manifests import CourseManifest, ModuleManifest
 from grader.course.model import SOURCE_ROOT, Course, Module
 from grader.errors import UsageError
-from grader.grading.intake import files_needed, missing_file
 from grader.grading.report import Report, Status
-from grader.grading.uploads import File
+from grader.reports.stored import from_document
 from grader.reports.wording import count
+from grader.student.backend import Backend, ListedTest, ModuleState, StateName
 from grader.student.client import WAIT_SECONDS, Client
-from grader.student.desk import Desk, ListedTest, Progress, Standing
-from grader.student.login import Login
+from grader.submission.solution import files_needed, missing_file
+from grader.submission.uploads import File
 
-_STATES: dict[str, Progress] = {
+_STATES: dict[str, StateName] = {
     "passed": "passed",
     "assisted": "assisted",
     "failing": "failing",
@@ -52,7 +52,7 @@ class _Course(Struct):
 
 class _Submission(Struct):
     id: str
-    report: Report | None = None
+    report: dict[str, object] | None = None
     days_late: int = 0
 
 
@@ -64,9 +64,9 @@ class _Account(Struct):
     email: str
 
 
-class RemoteDesk(Desk):
-    def __init__(self, login: Login, say: Callable[[str], None]) -> None:
-        self._client = Client(login, say)
+class RemoteBackend(Backend):
+    def __init__(self, client: Client, say: Callable[[str], None]) -> None:
+        self._client = client
         self._say = say
         self._modules = self._client.document(list[_Module], "modules")
         about = self._client.document(_Course, "course")
@@ -104,7 +104,7 @@ class RemoteDesk(Desk):
             self._say(f"It is {count(sent.days_late, 'day')} late.")
         if on_record := self._details(module).on_record:
             self._say(f"Your standing on {module.id}: {on_record}.")
-        return sent.report
+        return from_document(sent.report)
 
     def ungraded(self, module: Module, status: Status, message: str) -> Report:
         return Report(
@@ -116,8 +116,10 @@ class RemoteDesk(Desk):
             message=message,
         )
 
-    def standings(self) -> list[Standing]:
-        return [Standing(m.id, _STATES.get(m.progress, "todo"), m.on_record) for m in self._modules]
+    def states(self) -> list[ModuleState]:
+        return [
+            ModuleState(m.id, _STATES.get(m.progress, "todo"), m.on_record) for m in self._modules
+        ]
 
     def diff(self, module: Module) -> str:
         only = {"module": module.id, "status": "PASS", "email": self.email(), "limit": 1}

@@ -1,3 +1,5 @@
+"""Puts the routes, the middleware and the error handlers together."""
+
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -10,9 +12,10 @@ from fastapi_offline import FastAPIOffline
 
 from grader.classroom.service import Classroom
 from grader.web import api, monitoring, pages, problems
-from grader.web.context import TURNS
-from grader.web.guards import Guards
-from grader.web.waiting import WaitingRoom
+from grader.web.context import MAX_DATABASE_USERS
+from grader.web.long_polls import LongPolls
+from grader.web.middleware import BodyLimitAndHeaders
+from grader.web.urls import Urls
 
 
 def create_app(
@@ -24,17 +27,18 @@ def create_app(
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         yield {
-            "waiting_room": WaitingRoom(classroom, is_stopping),
-            "turns": asyncio.Semaphore(TURNS),
+            "long_polls": LongPolls(classroom, is_stopping),
+            "database_users": asyncio.Semaphore(MAX_DATABASE_USERS),
         }
         await run_in_threadpool(on_stop)
 
     app = FastAPIOffline(title="Mutation grader", version="1", redoc_url=None, lifespan=lifespan)
     app.state.classroom, app.state.is_demo = classroom, is_demo
-    app.add_middleware(Guards)
+    app.state.url_for = Urls(pages.router, app.router)
+    app.add_middleware(BodyLimitAndHeaders)
     problems.install(app)
     app.include_router(api.router)
     app.include_router(monitoring.router)
     app.include_router(pages.router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"), name="static")
     return app

@@ -12,20 +12,20 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy.orm import Session
 
-from grader.classroom import decisions, people
+from grader.classroom.access.viewer import Viewer
+from grader.classroom.accounts import credentials, users
 from grader.classroom.service import Classroom
-from grader.classroom.tables import Purpose, Role, Submission, User
-from grader.classroom.viewer import Viewer
+from grader.classroom.storage.tables import Purpose, Role, Submission, User
 from grader.course.model import Module
 from grader.errors import ForbiddenError
 
 SESSION_COOKIE = "grader_session"
 
-TURNS = 12
-"""Requests that use the database at once.
+MAX_DATABASE_USERS = 12
+"""The most requests that use the database at once.
 
-One holds a connection while it waits for a thread. With more of them than connections, every thread
-could be waiting for a connection.
+A request holds a connection while it waits for a thread. With more requests than connections,
+every thread could be waiting for a connection.
 """
 
 RowId = Annotated[int, Path(ge=1, lt=2**31)]
@@ -41,13 +41,13 @@ async def _classroom(request: Request) -> Classroom:
     return classroom
 
 
-Room = Annotated[Classroom, Depends(_classroom)]
+TheClassroom = Annotated[Classroom, Depends(_classroom)]
 
 
-async def _database(room: Room, request: Request) -> AsyncIterator[Session]:
-    # Whatever writes commits by itself, so that no lock is held while a thread is waited for.
-    async with request.state.turns:
-        session = room.sessions()
+async def _database(classroom: TheClassroom, request: Request) -> AsyncIterator[Session]:
+    # Each route commits its own writes, so that no lock is held while a thread is waited for.
+    async with request.state.database_users:
+        session = classroom.sessions()
         try:
             yield session
         finally:
@@ -59,17 +59,17 @@ Db = Annotated[Session, Depends(_database, scope="function")]
 
 @asynccontextmanager
 async def off_the_database(request: Request, db: Session) -> AsyncIterator[None]:
-    """Give up the request's connection and its turn for a while."""
+    """Give up the request's connection, and its place among the database's users, for a while."""
     await run_in_threadpool(db.commit)
-    request.state.turns.release()
+    request.state.database_users.release()
     try:
         yield
     finally:
-        await asyncio.shield(request.state.turns.acquire())
+        await asyncio.shield(request.state.database_users.acquire())
 
 
 def csrf_token(request: Request) -> str:
-    """Only a page that was served to this session can know it."""
+    """A token for forms, which only a page that was served to this session can know."""
     secret = request.cookies.get(SESSION_COOKIE, "")
     return hmac.new(secret.encode(errors="replace"), b"csrf", hashlib.sha256).hexdigest()
 
@@ -83,27 +83,27 @@ async def _form_is_ours(request: Request, bearer: Bearer) -> bool:
 
 def _viewer(
     request: Request,
-    room: Room,
+    classroom: TheClassroom,
     db: Db,
     bearer: Bearer,
     form_is_ours: Annotated[bool, Depends(_form_is_ours)],
 ) -> Viewer:
     """The API takes only tokens. Pages take sessions too."""
     if bearer:
-        user = people.identify(db, bearer.credentials, Purpose.API)
+        user = credentials.identify(db, bearer.credentials, Purpose.API)
     elif is_api(request):
         user = None
     else:
-        user = people.identify(db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
+        user = credentials.identify(db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
     if user is None:
         problem = "This API token is not valid." if bearer else "The API token is missing."
         detail = f"{problem} Send the header `Authorization: Bearer TOKEN`."
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
-    # The role apart, since an error page is made after the session has let go of the user.
+    # The role is kept by itself, since error pages are made after the session has closed.
     request.state.user, request.state.role = user, user.role
     if not form_is_ours:
         raise ForbiddenError("This form has expired. Go back, reload it and try again.")
-    return room.viewer(db, user)
+    return classroom.viewer(db, user)
 
 
 Me = Annotated[Viewer, Depends(_viewer)]
@@ -134,7 +134,7 @@ def _submission(submission_id: str, me: Me) -> Submission:
 
 
 def _person(user_id: RowId, staff: Staff) -> User:
-    return decisions.person(staff, user_id)
+    return users.get_user(staff.db, user_id)
 
 
 NamedModule = Annotated[Module, Depends(_module)]

@@ -1,13 +1,17 @@
-"""What the API answers with. Pages show the same."""
+"""The documents that the API answers with. Pages show the same ones."""
 
 from datetime import datetime
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from grader.classroom.submissions import place_in_queue
-from grader.classroom.tables import Progress, Purpose, Role, State, Submission, User
-from grader.classroom.viewer import Position, Viewer
+from grader.classroom.access.viewer import Viewer
+from grader.classroom.access.visible_standings import (
+    VisibleStanding,
+    visible_standings,
+)
+from grader.classroom.storage.tables import Progress, Purpose, Role, State, Submission, User
+from grader.classroom.submissions.listing import place_in_queue
 from grader.grading.report import Report, Status
 
 
@@ -16,7 +20,7 @@ class Document(BaseModel):
 
 
 class Problem(Document):
-    """RFC 9457."""
+    """An error, as RFC 9457 describes it."""
 
     type: str = "about:blank"
     title: str
@@ -74,8 +78,8 @@ class ModuleDocument(Document):
     late_percent_per_day: float
 
     @classmethod
-    def of(cls, viewer: Viewer, position: Position, **more: object) -> Self:
-        module, manifest = position.module, position.module.manifest
+    def of(cls, viewer: Viewer, standing: VisibleStanding, **more: object) -> Self:
+        module, manifest = standing.module, standing.module.manifest
         milestones = viewer.course.manifest.milestones
         return cls(
             id=module.id,
@@ -84,14 +88,14 @@ class ModuleDocument(Document):
             functions=list(manifest.functions),
             needs=list(manifest.needs),
             milestones=[name for name, required in milestones.items() if module.id in required],
-            progress=position.tally.progress,
-            grade=position.tally.grade,
-            override_reason=position.set_by_staff.override_reason,
-            attempts=position.tally.attempts,
-            attempts_left=position.attempts_left,
-            attempts_left_today=position.attempts_left_today,
-            deadline=position.deadline,
-            late_percent_per_day=position.policy.late_percent_per_day,
+            progress=standing.tally.progress,
+            grade=standing.tally.grade,
+            override_reason=standing.set_by_staff.override_reason,
+            attempts=standing.tally.attempts,
+            attempts_left=standing.attempts_left,
+            attempts_left_today=standing.attempts_left_today,
+            deadline=standing.deadline,
+            late_percent_per_day=standing.policy.late_percent_per_day,
             **more,
         )
 
@@ -114,7 +118,10 @@ class PersonDetail(Person):
 
     @classmethod
     def of(cls, staff: Viewer, user: User) -> Self:
-        modules = [ModuleDocument.of(staff, p) for p in staff.positions(user, staff.modules())]
+        modules = [
+            ModuleDocument.of(staff, each)
+            for each in visible_standings(staff, user, staff.modules())
+        ]
         return cls(**dict(Person.model_validate(user)), modules=modules)
 
 

@@ -1,10 +1,12 @@
+"""Answers that a browser saves as a file."""
+
 from urllib.parse import quote
 
 from fastapi import Response
 
 
 class Download(Response):
-    """Never shown in place, whatever it holds."""
+    """An attachment, which a browser never shows in place, whatever it holds."""
 
     media_type = "application/octet-stream"
 

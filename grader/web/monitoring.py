@@ -10,10 +10,10 @@ from prometheus_client.core import GaugeMetricFamily as Gauge
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from grader.classroom import presence
-from grader.classroom.tables import UNFINISHED, Result, State, Submission, now
+from grader.classroom.jobs import heartbeats
+from grader.classroom.storage.tables import UNFINISHED, Result, State, Submission, now
 from grader.grading.report import Status
-from grader.web.context import Db, Room, Staff
+from grader.web.context import Db, Staff, TheClassroom
 
 _RECENT = 200
 
@@ -27,9 +27,9 @@ async def health() -> dict[str, str]:
 
 
 @router.get("/readyz")
-def readiness(room: Room, db: Db) -> dict[str, str]:
+def readiness(classroom: TheClassroom, db: Db) -> dict[str, str]:
     """The database answers, so submissions can be taken; else 503. Needs no token."""
-    room.courses.current(db)
+    classroom.courses.current(db)
     return {"status": "ready"}
 
 
@@ -49,7 +49,7 @@ class _Figures:
             (Submission.state, State, "grader_submissions"),
             (Submission.status, Status, "grader_results"),
         ):
-            counts = dict(db.execute(select(column, func.count()).group_by(column)).tuples().all())
+            counts = dict(db.execute(select(column, func.count()).group_by(column)).all())
             gauge = Gauge(name, f"Submissions by {column.key}.", labels=[column.key])
             for member in kind:
                 gauge.add_metric([member], counts.get(member, 0))
@@ -58,7 +58,7 @@ class _Figures:
         oldest = db.scalar(select(func.min(Submission.received_at)).where(UNFINISHED))
         age = (now() - oldest).total_seconds() if oldest else 0
         yield Gauge("grader_oldest_waiting_seconds", "Age of the oldest without a result.", age)
-        workers = presence.alive(db)
+        workers = heartbeats.alive(db)
         yield Gauge("grader_workers", "Worker processes that are alive.", len(workers))
         yield Gauge("grader_slots", "Grades that can run at once.", sum(w.slots for w in workers))
 

@@ -13,7 +13,7 @@ from sqlalchemy.exc import DataError
 from sqlalchemy.exc import TimeoutError as NoConnectionError
 from starlette.exceptions import HTTPException
 
-from grader.classroom.database import UNAVAILABLE
+from grader.classroom.storage.database import UNAVAILABLE
 from grader.errors import (
     ConflictError,
     ForbiddenError,
@@ -22,10 +22,10 @@ from grader.errors import (
     TooSoonError,
     UsageError,
 )
-from grader.sandbox.guest.text import clean
+from grader.text import clean
 from grader.web.context import is_api
 from grader.web.documents import Problem
-from grader.web.rendering import redirect, render
+from grader.web.rendering import redirect, render, url_for
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -56,8 +56,8 @@ def problem(
     if is_api(request):
         return JSONResponse(document.model_dump(), status, headers, MEDIA_TYPE)
     if status == 401:
-        then = request.url.path if request.method == "GET" else "/"
-        return redirect(f"/sign-in?{urlencode({'then': then})}")
+        then = request.url.path if request.method == "GET" else url_for(request, "course_map")
+        return redirect(request, "sign_in_form", f"?{urlencode({'then': then})}")
     page = render(request, "problem.html", status=status, problem=document)
     page.headers.update(headers or {})
     return page

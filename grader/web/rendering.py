@@ -1,3 +1,5 @@
+"""Renders templates, and redirects after a form."""
+
 from typing import Any
 
 import jinja2
@@ -5,7 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from grader.reports import wording
-from grader.web import presenting
+from grader.web import formatting
 from grader.web.context import csrf_token
 
 _TEMPLATES = jinja2.Environment(
@@ -16,8 +18,8 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(wording=wording, show=presenting)
-_TEMPLATES.filters["percent"] = presenting.percent
+_TEMPLATES.globals.update(wording=wording, show=formatting)
+_TEMPLATES.filters["percent"] = formatting.percent
 
 # What a form's redirect may ask the next page to say.
 _DONE = {
@@ -35,6 +37,7 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
         zone=classroom.settings.timezone,
         is_demo=request.app.state.is_demo,
         url=request.url,
+        url_for=request.app.state.url_for,
         user=getattr(request.state, "user", None),
         role=getattr(request.state, "role", None),
         csrf=csrf_token(request),
@@ -44,5 +47,13 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
     return HTMLResponse(page, status)
 
 
-def redirect(path: str) -> RedirectResponse:
-    return RedirectResponse(path, 303)
+def url_for(request: Request, route: str, /, **parameters: object) -> str:
+    path: str = request.app.state.url_for(route, **parameters)
+    return path
+
+
+def redirect(
+    request: Request, route: str, suffix: str = "", /, **parameters: object
+) -> RedirectResponse:
+    """Go on to a page by its route's name. `suffix` is a query or a fragment."""
+    return RedirectResponse(url_for(request, route, **parameters) + suffix, 303)

@@ -8,12 +8,14 @@ from collections.abc import Callable
 
 import uvicorn
 
-from grader.classroom import demo, people
-from grader.classroom.courses import Watch, latest_offer
-from grader.classroom.routine import Routine
+from grader.classroom import demo
+from grader.classroom.accounts import credentials, users
+from grader.classroom.courses.versions import latest_offer
+from grader.classroom.courses.watcher import CourseWatcher
+from grader.classroom.jobs.periodic import PeriodicCallback
+from grader.classroom.jobs.worker import Worker
 from grader.classroom.service import Classroom
-from grader.classroom.tables import Purpose, Review
-from grader.classroom.worker import Worker
+from grader.classroom.storage.tables import Purpose, Review
 from grader.course.model import Course
 from grader.errors import CourseError, UsageError
 from grader.settings import Settings
@@ -30,22 +32,22 @@ def serve(
             update={"data_dir": settings.data_dir / "demo", "database_url": None}
         )
     with contextlib.ExitStack() as stack:
-        # Bound first, so that a taken port stops us before anything else starts.
+        # The port is bound first, so that a taken one stops us before anything else starts.
         listener = stack.enter_context(_listen(host, port))
         classroom = stack.enter_context(contextlib.closing(Classroom(settings)))
-        watch = Watch(classroom.courses, settings.course)
+        watch = CourseWatcher(classroom.courses, settings.course)
         grading = "with workers elsewhere"
         if settings.workers:
             worker = stack.enter_context(contextlib.closing(Worker(classroom)))
             grading = f"on {worker.pool.runtime.name}"
         course = _first_course(classroom, say)
-        stack.callback(Routine("course watch", _LOOK_AT_COURSE_SECONDS, watch.look).close)
+        stack.callback(PeriodicCallback("course watch", _LOOK_AT_COURSE_SECONDS, watch.look).close)
         if with_demo:
             demo.fill(classroom)
 
         address = _address(host, listener)
         say(f"Serving {course.manifest.title} at {address} {grading}")
-        say(_way_in(classroom, address))
+        say(_sign_in_line(classroom, address))
         # uvicorn ends the process by the signal that stopped it, so the app must close the stack.
         app = create_app(classroom, with_demo, lambda: server.should_exit, stack.close)
         # No access log: the paths of sign-in links are secrets.
@@ -53,7 +55,7 @@ def serve(
             app, log_config=None, access_log=False, timeout_graceful_shutdown=10
         )
         server: uvicorn.Server = uvicorn.Server(config)
-        gc.freeze()  # Or collections would walk all that was imported, and stall a request.
+        gc.freeze()  # The collector would otherwise walk all imports, and stall a request.
         server.run([listener])
 
 
@@ -68,7 +70,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _first_course(classroom: Classroom, say: Callable[[str], None]) -> Course:
-    """The one on disk once it is accepted, or else the last one that was."""
+    """Wait for the review of the course on disk, and give the last course that was accepted."""
     has_worker, told = classroom.settings.workers, False
     while True:
         with classroom.sessions() as db:
@@ -91,10 +93,10 @@ def _address(host: str, listener: socket.socket) -> str:
     return f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
 
 
-def _way_in(classroom: Classroom, address: str) -> str:
+def _sign_in_line(classroom: Classroom, address: str) -> str:
     with classroom.sessions.begin() as db:
-        instructor = people.first_instructor(db)
+        instructor = users.first_instructor(db)
         if instructor.password_hash:
             return f"Sign in at {address}/sign-in"
-        link = f"{address}/enter/{people.issue(db, instructor, Purpose.SIGN_IN)}"
+        link = f"{address}/enter/{credentials.issue(db, instructor, Purpose.SIGN_IN)}"
         return f"Sign in as {instructor.email} (this link works once): {link}"

@@ -13,6 +13,7 @@ from _lib.checks import (
     at_once,
     check_refusal,
     distance,
+    inputs,
     literal,
     raised,
     shown,
@@ -57,6 +58,7 @@ def _check(call: Callable[[], object], A: ArrayLike, strict: bool, match: float 
             f"{IMPORTS}A = {source}\nQ, R = qr_householder(A)",
             shown(Q=Q, R=R),
             actual,
+            inputs(A=given),
         )
 
     try:

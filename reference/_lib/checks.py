@@ -12,13 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Rows = list[list[float]]
 
 
 class BrokenError(AssertionError):
     """A broken promise of the contract.
 
     `symptoms` name what is wrong, most important first. `code` repeats the failure when pasted
-    into Python.
+    into Python. Small matrices are drawn on the result's page: those that `shown` was given for
+    `expected` and `actual`, and the `matrices` that `inputs` gives.
     """
 
     def __init__(
@@ -28,14 +30,27 @@ class BrokenError(AssertionError):
         code: str = "",
         expected: str = "",
         actual: str = "",
+        matrices: Iterable[dict[str, Any]] = (),
     ) -> None:
         super().__init__(message)
+        results = (
+            {"role": role, "name": name, "rows": rows}
+            for role, text in (("expected", expected), ("actual", actual))
+            for name, rows in getattr(text, "matrices", {}).items()
+        )
         self.evidence: dict[str, Any] = {
             "symptoms": list(symptoms),
             "code": code,
-            "expected": expected,
-            "actual": actual,
+            "expected": str(expected),
+            "actual": str(actual),
+            "matrices": [*matrices, *results],
         }
+
+
+class _Shown(str):
+    """The text of some values. If all are small matrices, it also carries their rows."""
+
+    matrices: dict[str, Rows]
 
 
 class Note(UserWarning):
@@ -104,7 +119,19 @@ def shown(**values: object) -> str:
         else:
             text = repr(value)[:300]
         lines.append(f"{name} = {text}")
-    return "\n".join(lines)
+    result = _Shown("\n".join(lines))
+    rows = {name: _printed_rows(value) for name, value in values.items()}
+    result.matrices = rows if all(rows[name] and name.isidentifier() for name in rows) else {}
+    return result
+
+
+def inputs(**arguments: object) -> list[dict[str, Any]]:
+    """The small matrices among a call's arguments, as `matrices` for a `BrokenError`."""
+    return [
+        {"role": "input", "name": name, "rows": rows}
+        for name, value in arguments.items()
+        if (rows := _rows(value))
+    ]
 
 
 def raised(error: Exception) -> str:
@@ -202,14 +229,18 @@ class Call:
             check_refusal(lambda: self._function(*arguments), what, "not_refused", "")
         except BrokenError as error:
             error.evidence["code"] = self._code()
+            error.evidence["matrices"] += self._inputs()
             raise
 
     def broken(
         self, message: str, *symptoms: str, expected: str = "", actual: str = ""
     ) -> BrokenError:
-        inputs = filter(None, (_described(*argument) for argument in self.arguments.items()))
-        message = f"{message}, for {', '.join(inputs)}."
-        return BrokenError(message, symptoms, self._code(), expected, actual)
+        described = filter(None, (_described(*argument) for argument in self.arguments.items()))
+        message = f"{message}, for {', '.join(described)}."
+        return BrokenError(message, symptoms, self._code(), expected, actual, self._inputs())
+
+    def _inputs(self) -> list[dict[str, Any]]:
+        return [] if self._setup else inputs(**self.arguments)
 
     def _code(self) -> str:
         assignments = (f"{name} = {_source(value)}" for name, value in self.arguments.items())
@@ -225,6 +256,32 @@ def made_by(setup: str, *names: str) -> dict[str, Any]:
     values: dict[str, Any] = {"np": np}
     exec(setup, values)
     return {"setup": setup, **{name: values[name] for name in names}}
+
+
+def _rows(value: object) -> Rows:
+    """The rows of a real matrix of up to 8 by 8, and otherwise none."""
+    if isinstance(value, np.ndarray) and value.size <= 64:
+        value = value.tolist()
+    if not isinstance(value, list) or len(value) > 8:
+        return []
+    if not all(isinstance(row, list) and 0 < len(row) <= 8 for row in value):
+        return []
+    if not all(type(x) in (int, float) for row in value for x in row):
+        return []
+    try:
+        return [list(map(float, row)) for row in value]
+    except OverflowError:
+        return []
+
+
+def _printed_rows(value: object) -> Rows:
+    """The rows as `shown` prints them: a float array to six decimals, or seven digits."""
+    rows = _rows(value)
+    if not isinstance(value, np.ndarray) or value.dtype.kind != "f":
+        return rows
+    sizes = [abs(x) for row in rows for x in row if 0 < abs(x) < np.inf] or [1]
+    is_wide = max(sizes) >= 1e8 or min(sizes) < 1e-4 or max(sizes) > 1000 * min(sizes)
+    return [[float(format(x + 0, ".6e" if is_wide else ".6f")) for x in row] for row in rows]
 
 
 def _same(before: object, after: Any) -> bool:

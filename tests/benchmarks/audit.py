@@ -7,7 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support import COURSE, QR, RV, run_command, write_tree
+from tests.support.commands import run_command
+from tests.support.courses import COURSE, QR, RV
+from tests.support.files import write_tree
 
 ROUNDS = 5
 MUTMUT_SETTINGS = """

@@ -6,8 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from grader.grading.engine import Grader
-from grader.sandbox.pool import Pool
-from tests.support import COURSE, DATA, grade, suspects
+from grader.mutation.student_tests import scorer
+from grader.sandbox.host.pool import Pool
+from tests.support.courses import COURSE
+from tests.support.grading import grade, suspects
+from tests.support.paths import DATA
 
 PLANTED = DATA / "mistaken"
 
@@ -52,7 +55,7 @@ def figures(results):
 
 if __name__ == "__main__":
     with closing(Pool.open("auto")) as pool:
-        results = trials(Grader(COURSE, pool))
+        results = trials(Grader(COURSE, pool, scorer))
     for trial in results:
         if set(trial.suspects) != set(trial.planted) or trial.findings != len(trial.planted):
             print(trial)

@@ -21,20 +21,13 @@ import httpx
 from sqlalchemy.exc import DBAPIError
 
 from grader.grading.engine import Grader
-from grader.sandbox.pool import Pool
-from tests.postgres import Postgres
-from tests.server import Server, start_worker, submit
-from tests.support import (
-    COURSE,
-    QR,
-    descendants,
-    eventually,
-    free_port,
-    grade,
-    is_running,
-    suspects,
-    verdicts,
-)
+from grader.mutation.student_tests import scorer
+from grader.sandbox.host.pool import Pool
+from tests.support.courses import COURSE, QR
+from tests.support.grading import grade, suspects, verdicts
+from tests.support.postgres import Postgres
+from tests.support.processes import descendants, eventually, free_port, is_running
+from tests.support.server import Server, start_worker, submit
 
 STUDENTS = 12
 LEASE_SECONDS = 4
@@ -92,7 +85,7 @@ class Deployment:
         self.web = Server(
             self.folder, port=free_port(), log=self.log, GRADER_DATABASE_URL=url, GRADER_WORKERS=0
         )
-        stack.callback(self.web.stop, kill=True)
+        stack.callback(self.web.close)
         self.seen = set()
 
     def count(self, sql):
@@ -204,7 +197,7 @@ def run(submissions, pool):
     def differs(row):
         stored = json.loads(row[1])
         files = {"qr.py": source(sent[row[0]])}
-        calm = grade(Grader(COURSE, pool), files, ref_deps=True, seed=stored["seed"])
+        calm = grade(Grader(COURSE, pool, scorer), files, ref_deps=True, seed=stored["seed"])
         return (calm.status, verdicts(calm), suspects(calm)) != (
             stored["status"],
             {test["name"]: test["verdict"] for test in stored["tests"]},

@@ -16,10 +16,11 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 from sqlalchemy import event, insert
 
-from grader.classroom import people, standings
-from grader.classroom.courses import Watch
+from grader.classroom.accounts import credentials, users
+from grader.classroom.courses.watcher import CourseWatcher
+from grader.classroom.grades import standings
 from grader.classroom.service import Classroom
-from grader.classroom.tables import (
+from grader.classroom.storage.tables import (
     LogEntry,
     Purpose,
     Regrade,
@@ -33,11 +34,13 @@ from grader.classroom.tables import (
     now,
 )
 from grader.grading.engine import Grader
-from grader.reports.as_json import to_json
-from grader.sandbox.pool import Pool
+from grader.mutation.student_tests import scorer
+from grader.reports.stored import to_json
+from grader.sandbox.host.pool import Pool
 from grader.settings import Settings
 from grader.web.app import create_app
-from tests.support import COURSE, QR, grade
+from tests.support.courses import COURSE, QR
+from tests.support.grading import grade
 
 EACH = 25
 REPEATS = 40
@@ -63,16 +66,16 @@ PAGES = {
 
 
 def fill(classroom, students):
-    Watch(classroom.courses, None)
+    CourseWatcher(classroom.courses, None)
     classroom.courses.review(1, lambda course: "")
     chance = random.Random(0)
     sources = [QR.mutants[0].source, QR.mutants[1].source, QR.mutants[9].source, QR.reference]
     with closing(Pool.open("auto")) as pool:
-        grader = Grader(COURSE, pool)
+        grader = Grader(COURSE, pool, scorer)
         graded = [(code, grade(grader, {"qr.py": code}, ref_deps=True)) for code in sources]
     texts = [to_json(report) for _, report in graded]
     with classroom.sessions.begin() as db:
-        instructor = people.first_instructor(db)
+        instructor = users.first_instructor(db)
         for key in range(2, students + 2):
             details = {
                 "email": f"s{key}@example.edu",
@@ -108,13 +111,13 @@ def fill(classroom, students):
                 insert(SubmittedFile), [row | file | {"content": sources[p]} for row, p in rows]
             )
             latest = db.get_one(Submission, f"{key}-{EACH - 1}")
-            standings.take_in(db, classroom.settings.timezone, latest, graded[last][1])
+            standings.count_result(db, classroom.settings.timezone, latest, graded[last][1])
         db.execute(insert(Regrade).values(id=1, module=QR.id, total=students, done=students))
         moved = {"regrade_id": 1, "moved": True}
         items = [moved | {"position": n, "submission_id": f"{n + 2}-0"} for n in range(students)]
         db.execute(insert(RegradeItem), items)
-        users = {"instructor": instructor, "student": db.get_one(User, 2)}
-        return {role: people.issue(db, user, Purpose.API) for role, user in users.items()}
+        by_role = {"instructor": instructor, "student": db.get_one(User, 2)}
+        return {role: credentials.issue(db, user, Purpose.API) for role, user in by_role.items()}
 
 
 def measure(students, repeats=REPEATS):

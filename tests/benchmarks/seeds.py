@@ -6,10 +6,11 @@ from contextlib import closing
 from functools import partial
 
 from grader.grading.catalog import catalog_suite
-from grader.grading.jobs import Jobs
-from grader.sandbox.pool import Pool
-from grader.sandbox.run import Side, run_suite
-from tests.support import CORRECT, COURSE, QR, RV, SAMPLES
+from grader.grading.tasks import Tasks
+from grader.sandbox.host.pool import Pool
+from grader.sandbox.host.run import Side, run_suite
+from tests.support.courses import CORRECT, COURSE, QR, RV
+from tests.support.paths import SAMPLES
 
 # It takes half of the time, and its seeds are fixed.
 SAME_ON_EVERY_SEED = "test_orthogonal_init_is_uniform_on_signs"
@@ -17,10 +18,10 @@ SAME_ON_EVERY_SEED = "test_orthogonal_init_is_uniform_on_signs"
 
 def failures(pool, module, source, seed):
     tests = [test.name for test in module.tests if seed == 0 or test.name != SAME_ON_EVERY_SEED]
-    jobs = Jobs(COURSE, module, seed)
-    with pool.course() as slot:
-        job = jobs.course_side(catalog_suite(module, tests), source)
-        run = run_suite(Side(slot, job), None, jobs.allowance)
+    tasks = Tasks(COURSE, module, seed)
+    with pool.course() as lease:
+        task = tasks.course_side(catalog_suite(module, tests), source)
+        run = run_suite(Side(lease, task), None, tasks.limits)
     return [f"seed {seed}: {run.outcome(test).message}" for test in tests if not run.passed(test)]
 
 

@@ -14,8 +14,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.server import Server, submit
-from tests.support import CHAPTER_TESTS, QR, ROOT, RV, SAMPLES, descendants, run_command
+from tests.support.commands import run_command
+from tests.support.courses import CHAPTER_TESTS, QR, RV
+from tests.support.paths import ROOT, SAMPLES
+from tests.support.processes import descendants
+from tests.support.server import Server, submit
 
 ROUNDS = 40
 NUMBERS = itertools.count()

@@ -4,13 +4,14 @@ import sys
 
 import pytest
 
-from tests.support import QR, ROOT, RV, SAMPLES, run_command, write_tree, zipped
-
-pytestmark = pytest.mark.usefixtures("pool")
+from tests.support.commands import call_command, run_command
+from tests.support.courses import QR, RV
+from tests.support.files import write_tree, zipped
+from tests.support.paths import ROOT, SAMPLES
 
 
 def ol(*arguments, **options):
-    return run_command("ol", *arguments, **options)
+    return call_command("ol", *arguments, **options)
 
 
 @pytest.mark.parametrize(
@@ -26,13 +27,13 @@ def ol(*arguments, **options):
         (["."], 4, "could each be qr.py"),
     ],
 )
-def test_the_exit_code_is_the_verdict(arguments, code, words):
-    done = ol("check", "M03.3", *arguments, cwd=SAMPLES)
+def test_the_exit_code_is_the_status(pool, arguments, code, words):
+    done = run_command("ol", "check", "M03.3", *arguments, cwd=SAMPLES)
     assert (done.returncode, done.stderr) == (code, "")
     assert words in done.stdout and "\x1b" not in done.stdout
 
 
-def test_it_works_in_a_students_tree_and_gives_json(tmp_path):
+def test_it_works_in_a_students_tree_and_gives_json(pool, tmp_path):
     write_tree(tmp_path, {QR.path: QR.reference, RV.path: RV.reference, ".venv/qr.py": "old"})
     report = json.loads(ol("check", "m03.3", "--json", "--seed", 7, cwd=tmp_path).stdout)
     assert (report["module"], report["status"], report["seed"]) == ("M03.3", "PASS", 7)
@@ -40,14 +41,14 @@ def test_it_works_in_a_students_tree_and_gives_json(tmp_path):
     assert ol("check", "M03.3", tmp_path / QR.path).returncode == 0
 
 
-def test_a_zip_is_graded_into_an_output_file(tmp_path):
+def test_a_zip_is_graded_into_an_output_file(pool, tmp_path):
     write_tree(tmp_path, {"hw.zip": zipped({"hw/qr.py": QR.reference, "hw/rv.py": RV.reference})})
     done = ol("check", "M03.3", "hw.zip", "--json", "--output", "out.json", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, "")
     assert json.loads((tmp_path / "out.json").read_text())["status"] == "PASS"
 
 
-def test_the_failing_input_can_be_pasted_into_python(tmp_path):
+def test_the_failing_input_can_be_pasted_into_python(pool, tmp_path):
     finding = json.loads(ol("check", "M03.3", SAMPLES / "wrong", "--json").stdout)["findings"][0]
     wrong = (SAMPLES / "wrong/qr.py").read_bytes()
     write_tree(tmp_path, {QR.path: wrong, RV.path: (SAMPLES / "wrong/rv.py").read_bytes()})
@@ -65,13 +66,17 @@ def test_the_failing_input_can_be_pasted_into_python(tmp_path):
         (["check", "M03.3", "--tests", "absent.py"], "Cannot read absent.py"),
         (["check", "M03.3", "--runtime", "bare"], "There is no runtime 'bare'"),
         (["check", "M03.3", "--course", "."], "is no course"),
-        (["check", "M03.3", "--output", "."], "Cannot write"),
     ],
 )
 def test_wrong_usage_exits_with_5_and_names_the_cause(tmp_path, arguments, words):
     done = ol(*arguments, cwd=tmp_path)
     assert done.returncode == 5
     assert words in done.stderr and "Traceback" not in done.stderr
+
+
+def test_an_output_that_cannot_be_written_exits_with_5(pool, tmp_path):
+    done = ol("check", "M03.3", "--output", ".", cwd=tmp_path)
+    assert done.returncode == 5 and "Cannot write" in done.stderr
 
 
 def test_with_no_runtime_nothing_runs(tmp_path):
@@ -82,14 +87,14 @@ def test_with_no_runtime_nothing_runs(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_students_words_cannot_steer_the_terminal(tmp_path):
+def test_a_students_words_cannot_steer_the_terminal(pool, tmp_path):
     write_tree(tmp_path, {"rv.py": r"def normal(*_): print('\x1b[2J[bold]hi[/nope]')"})
     assert "\ufffd[2J[bold]hi[/nope]" in ol("check", "M07.0", cwd=tmp_path).stdout
 
 
-def test_a_terminal_that_knows_only_ascii_still_gets_the_report(tmp_path):
+def test_a_terminal_that_knows_only_ascii_still_gets_the_report(pool, tmp_path):
     write_tree(tmp_path, {"rv.py": "def normal(*_): print('Zoë')"})
-    done = ol("check", "M07.0", cwd=tmp_path, PYTHONIOENCODING="ascii")
+    done = run_command("ol", "check", "M07.0", cwd=tmp_path, PYTHONIOENCODING="ascii")
     assert done.returncode == 1 and "Zo\\xeb" in done.stdout
 
 
@@ -100,7 +105,7 @@ def test_it_imports_no_web_or_database_code():
     assert not loaded & {"fastapi", "sqlalchemy", "dbos", "pydantic", "numpy", "libcst"}
 
 
-def test_tests_of_any_name_are_scored(tmp_path):
+def test_tests_of_any_name_are_scored(pool, tmp_path):
     write_tree(
         tmp_path, {"mine.py": (SAMPLES / "test_qr.py").read_text().partition("def test_gain")[0]}
     )
@@ -108,7 +113,14 @@ def test_tests_of_any_name_are_scored(tmp_path):
     assert "Your tests kill 7 of 8 mutants" in done.stdout and "s08 survived" in done.stdout
 
 
-def test_mutate_shows_the_lines_that_tests_do_not_pin_down(tmp_path):
+def test_a_syntax_error_in_named_tests_has_its_line(pool, tmp_path):
+    write_tree(tmp_path, {"mine.py": "\ndef ("})
+    done = ol("check", "M03.3", SAMPLES / "correct", "--tests", tmp_path / "mine.py", "--json")
+    report = json.loads(done.stdout)
+    assert (report["status"], report["file"], report["line"]) == ("INVALID", "test_qr.py", 2)
+
+
+def test_mutate_shows_the_lines_that_tests_do_not_pin_down(pool, tmp_path):
     tests = """
 from _lib.pcg32 import PCG32
 from tinyllm.prob.rv import normal
@@ -129,6 +141,6 @@ def test_mistaken(): assert False
         (["blocked", "--tests", "test_qr.py"], 3, "BLOCKED M03.3 needs M07.0"),
     ],
 )
-def test_mutate_says_what_it_lacks(arguments, code, words):
+def test_mutate_says_what_it_lacks(pool, arguments, code, words):
     done = ol("mutate", "M03.3", *arguments, cwd=SAMPLES)
     assert done.returncode == code and words in done.stderr

@@ -4,16 +4,21 @@ import pytest
 
 from grader.course.loading import load_course
 from grader.errors import CourseError
-from tests.support import COURSE, QR, ROOT, copy_course, mutant, run_command, write_tree
+from tests.support.commands import run_command
+from tests.support.courses import COURSE, QR, copy_course, mutant
+from tests.support.files import write_tree
+from tests.support.paths import ROOT
 
 MANIFEST = "reference/M03.3/module.toml"
 
 
+@pytest.mark.integration
 def test_catalogs_run_under_plain_pytest():
     done = run_command("pytest", "-q", "-p", "no:cacheprovider", "reference", cwd=ROOT)
     assert f"{sum(len(m.tests) for m in COURSE.modules.values())} passed" in done.stdout
 
 
+@pytest.mark.integration
 def test_plain_pytest_takes_other_code_from_pythonpath(tmp_path):
     write_tree(tmp_path, {QR.path: mutant("s06").source})
     arguments = ("-q", "-p", "no:cacheprovider", "reference/M03.3", "-k", "not_modified")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.benchmarks.diagnosis import PLANTED, figures, trials
-from tests.support import grade, suspects
+from tests.support.grading import grade, suspects
 
 STUBS = {
     "zeros of the right shapes": (
@@ -20,14 +20,16 @@ STUBS = {
 }
 
 
+@pytest.mark.exhaustive
 def test_planted_mistakes_are_named_in_solutions_of_other_styles(grader):
-    found = figures(trials(grader))
-    caught, total = found["fail the catalog"]
-    assert caught == total
-    right, singles = found["first suspect is right"]
-    assert singles >= 40 and right / singles >= 0.9
-    both, pairs = found["both of two are named"]
-    assert both / pairs > 0.5
+    """The figures of docs/measurements.md."""
+    assert figures(trials(grader)) == {
+        "fail the catalog": (83, 83),
+        "first suspect is right": (67, 67),
+        "only suspect is right": (67, 67),
+        "exactly one finding": (66, 67),
+        "both of two are named": (16, 16),
+    }
 
 
 @pytest.mark.parametrize("style", sorted(path.name for path in PLANTED.glob("*.py")))

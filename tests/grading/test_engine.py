@@ -8,24 +8,15 @@ import pytest
 from grader.course.loading import load_course
 from grader.course.stub import stub
 from grader.grading.engine import Grader
-from grader.reports.as_json import from_json, to_json
+from grader.mutation.student_tests import scorer
+from grader.reports.stored import from_json, to_json
 from grader.reports.wording import headline
-from grader.sandbox.pool import Pool
-from tests.support import (
-    CHAPTER_TESTS,
-    CORRECT,
-    COURSE,
-    QR,
-    RV,
-    copy_course,
-    descendants,
-    eventually,
-    grade,
-    mutant,
-    not_passed,
-    suspects,
-    verdicts,
-)
+from grader.sandbox.host.pool import Pool
+from tests.support.canned import SUBMISSIONS, canned, really_graded
+from tests.support.courses import CHAPTER_TESTS, CORRECT, COURSE, QR, RV, copy_course, mutant
+from tests.support.grading import grade, not_passed, suspects, verdicts
+from tests.support.processes import descendants, eventually
+from tests.support.speeds import exhaustive
 
 NAMED_KILLERS = {
     "s01": "test_random_matrices_match_numpy",
@@ -40,7 +31,7 @@ NAMED_KILLERS = {
 INIT_TESTS = {test.name for test in QR.tests if "orthogonal_init" in test.name}
 
 
-@pytest.mark.parametrize("seed", [0, 2**31 - 1])
+@pytest.mark.parametrize("seed", [0, exhaustive(2**31 - 1)])
 @pytest.mark.parametrize("style", CORRECT)
 def test_correct_solutions_pass_and_are_suspected_of_nothing(grader, style, seed):
     report = grade(grader, {"qr.py": CORRECT[style], "rv.py": RV.reference}, seed=seed)
@@ -50,7 +41,11 @@ def test_correct_solutions_pass_and_are_suspected_of_nothing(grader, style, seed
 
 @pytest.mark.parametrize(
     ("module", "planted"),
-    [pytest.param(m, p, id=f"{m.id}-{p.id}") for m in COURSE.modules.values() for p in m.mutants],
+    [
+        (exhaustive if index else pytest.param)(m, p, id=f"{m.id}-{p.id}")
+        for m in COURSE.modules.values()
+        for index, p in enumerate(m.mutants)
+    ],
 )
 def test_each_mutant_fails_its_test_and_is_one_finding(grader, module, planted):
     report = grade(grader, {module.file_name: planted.source}, module.id, ref_deps=True)
@@ -84,6 +79,7 @@ def test_a_failure_has_the_students_traceback_and_prints_and_nothing_of_the_cour
         '  File "python/tinyllm/linalg/qr.py", line 3, in qr_householder\n'
         "    return A[9]\nIndexError"
     )
+    assert (failure.file, failure.line) == ("qr.py", 3)
 
 
 def test_a_missing_function_fails_only_the_tests_that_use_it(grader):
@@ -124,13 +120,14 @@ def test_the_reference_replaces_only_what_is_missing_or_failing(
     assert [blocker.reason for blocker in report.blocked_on] == reasons
 
 
+@pytest.mark.exhaustive
 def test_an_endless_loop_costs_only_the_tests_that_reach_it(grader):
     code = QR.reference + b"\ndef orthogonal_init(*_):\n    print('here')\n    while True: pass\n"
     report = grade(grader, {"qr.py": code}, ref_deps=True)
     assert not_passed(report) == dict.fromkeys(INIT_TESTS, "timeout")
     (finding,) = report.findings
     assert f"line {code.count(10)} of qr.py" in finding.message
-    assert finding.printed == "here\n"
+    assert (finding.file, finding.line, finding.printed) == ("qr.py", code.count(10), "here\n")
 
 
 def test_a_stub_passes_nothing_and_is_suspected_of_nothing(grader):
@@ -148,7 +145,7 @@ def test_a_result_can_be_replayed(grader):
 
 def test_a_course_can_turn_the_extended_tests_off(pool, tmp_path):
     edit = ("reference/course.toml", "\n\n", "\nextended_tests = false\n")
-    grader = Grader(load_course(copy_course(tmp_path, edits=[edit])), pool)
+    grader = Grader(load_course(copy_course(tmp_path, edits=[edit])), pool, scorer)
     report = grade(grader, {"qr.py": mutant("x01").source}, ref_deps=True)
     assert (report.status, list(verdicts(report))) == ("PASS", CHAPTER_TESTS)
     assert report.course_version != COURSE.version
@@ -159,28 +156,29 @@ def test_a_course_can_turn_the_extended_tests_off(pool, tmp_path):
     [
         ("import itertools", "import a_secret_name"),
         ("def test_hand_example():", "def test_hand_example():\n    import os; os._exit(0)"),
-        ("def test_hand_example():", "def test_hand_example():\n    while True: pass"),
+        exhaustive("def test_hand_example():", "def test_hand_example():\n    while True: pass"),
     ],
 )
 def test_a_broken_catalog_is_our_fault(pool, tmp_path, old, new):
     course = load_course(copy_course(tmp_path, edits=[("reference/M03.3/test_qr.py", old, new)]))
-    report = grade(Grader(course, pool), {"qr.py": QR.reference}, ref_deps=True)
+    report = grade(Grader(course, pool, scorer), {"qr.py": QR.reference}, ref_deps=True)
     assert (report.status, report.tests) == ("ERROR", [])
     assert "a_secret_name" not in to_json(report)
 
 
-@pytest.mark.parametrize("victims", ["workers", "containers"])
+@pytest.mark.parametrize("victims", ["runners", "containers"])
+@pytest.mark.exhaustive
 def test_a_kill_from_outside_is_tried_again(pool_of, victims, caplog):
     pool_of("bubblewrap")
     others = set(descendants(os.getpid()))
 
-    def workers():
+    def runners():
         ours = set(descendants(os.getpid())) - others
         return [below[1] for pid in ours if len(below := descendants(pid)) == 2]
 
     def kill():
-        for pid in eventually(lambda: len(found := workers()) == 2 and found):
-            os.kill(pid if victims == "workers" else parent_of(pid), signal.SIGKILL)
+        for pid in eventually(lambda: len(found := runners()) == 2 and found):
+            os.kill(pid if victims == "runners" else parent_of(pid), signal.SIGKILL)
 
     def parent_of(pid):
         with open(f"/proc/{pid}/stat") as stat:
@@ -190,7 +188,45 @@ def test_a_kill_from_outside_is_tried_again(pool_of, victims, caplog):
         killer = threading.Timer(1.5, kill)
         killer.start()
         slow = QR.reference + b"import time\ntime.sleep(2.5)"
-        report = grade(Grader(COURSE, own), {"qr.py": slow}, ref_deps=True)
+        report = grade(Grader(COURSE, own, scorer), {"qr.py": slow}, ref_deps=True)
         killer.join()
     assert report.status == "PASS"
     assert "trying again after a fault" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("body", "locations"),
+    [
+        ("return helper.invert(0)", [("helper.py", 2), ("rv.py", 3)]),
+        ("return rng.uniform_array('in _lib')", [("rv.py", 3)]),
+        ("return normal(rng, n)", [("rv.py", 3)]),
+        ("import ctypes; ctypes.string_at(0)", [("rv.py", 3)]),
+        ("return None", []),
+    ],
+)
+def test_a_finding_has_the_lines_of_the_students_own_code(short_grader, body, locations):
+    files = {
+        "rv.py": f"import helper\ndef normal(rng, n):\n    {body}\n",
+        "helper.py": "def invert(x):\n    return 1 / x\n",
+    }
+    finding = grade(short_grader, files, RV.id).findings[0]
+    assert [(each.file, each.line) for each in finding.locations] == locations
+    assert (finding.file, finding.line) == next(iter(locations), (None, None))
+
+
+def test_the_matrices_of_a_finding_are_data(grader):
+    code = QR.reference + b"def qr_householder(A): return np.eye(2), np.full((2, 2), np.nan)"
+    report = grade(grader, {"qr.py": code}, ref_deps=True)
+    assert [(m.role, m.name, m.rows) for m in report.tests[0].matrices] == [
+        ("input", "A", [[3, 1], [4, 2]]),
+        ("expected", "Q", [[0.6, -0.8], [0.8, 0.6]]),
+        ("expected", "R", [[5, 2.2], [0, 0.4]]),
+        ("actual", "Q", [[1, 0], [0, 1]]),
+        ("actual", "R", [["nan", "nan"], ["nan", "nan"]]),
+    ]
+    assert from_json(to_json(report)) == report
+
+
+@pytest.mark.parametrize("name", SUBMISSIONS)
+def test_a_canned_report_is_what_the_grader_gives(measured_pool, name):
+    assert really_graded(name, measured_pool) == canned(name), "python -m tests.support.canned"

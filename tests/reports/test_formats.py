@@ -1,4 +1,4 @@
-"""Each format, from the real command."""
+"""Each format, from `ol check` and a real grade."""
 
 import json
 import re
@@ -7,7 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.support import QR, RV, SAMPLES, run_command, write_tree
+from tests.support.commands import call_command
+from tests.support.courses import QR, RV
+from tests.support.files import write_tree
+from tests.support.paths import SAMPLES
 
 pytestmark = pytest.mark.usefixtures("pool")
 
@@ -23,7 +26,7 @@ FORBIDDEN = QR.reference + b"\nnp.linalg.qr(np.eye(2))\n"
 def check(tmp_path):
     def run(form, module, code, *more, **settings):
         write_tree(tmp_path, {module.path: code})
-        done = run_command(
+        done = call_command(
             "ol", "check", module.id, "--format", form, *more, cwd=tmp_path, **settings
         )
         return done.stdout

@@ -8,9 +8,14 @@ import tomllib
 import pytest
 
 from grader.grading.engine import Grader
-from grader.reports.as_json import to_json
-from grader.sandbox.pool import Pool
-from tests.support import DATA, QR, QUICK_COURSE, eventually, grade, not_passed, verdicts
+from grader.mutation.student_tests import scorer
+from grader.reports.stored import to_json
+from grader.sandbox.host.pool import Pool
+from tests.support.courses import QR, SHORT_COURSE
+from tests.support.grading import grade, not_passed, verdicts
+from tests.support.paths import DATA
+from tests.support.processes import eventually
+from tests.support.speeds import exhaustive
 
 CASES = tomllib.loads((DATA / "misbehaving/expected.toml").read_text())
 
@@ -60,10 +65,16 @@ def test_the_corpus_is_whole():
     assert len(CASES) >= 40
 
 
-@pytest.mark.parametrize("name", CASES)
+def waits_for_the_clock(case):
+    return "timeout" in (case.get("all"), *case.get("verdicts", {}).values())
+
+
+@pytest.mark.parametrize(
+    "name", [exhaustive(name) if waits_for_the_clock(CASES[name]) else name for name in CASES]
+)
 def test_submission(name, container_pool, disposed, toy_course, monkeypatch):
     case = CASES[name]
-    course = toy_course if "module" in case else QUICK_COURSE
+    course = toy_course if "module" in case else SHORT_COURSE
     module = course.module(case.get("module", QR.id))
     start = {"reference": module.reference, "zeros": ZEROS, "trigger": QR.reference + TRIGGER}
     code = start[case["follows"]] + (DATA / f"misbehaving/{name}.py").read_bytes()
@@ -71,7 +82,7 @@ def test_submission(name, container_pool, disposed, toy_course, monkeypatch):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         code = code.replace(b"TEST_LISTENER_PORT", b"%d" % listener.getsockname()[1])
-        grader = Grader(course, container_pool)
+        grader = Grader(course, container_pool, scorer)
         report = grade(grader, {module.file_name: code}, module.id, ref_deps=True)
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):

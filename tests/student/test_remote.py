@@ -5,8 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support import QR, SAMPLES, free_port, run_command, write_tree
-from tests.web.toy import BASE, TESTS, WORDS, set_policy
+from tests.support.commands import call_command
+from tests.support.courses import QR
+from tests.support.files import write_tree
+from tests.support.paths import SAMPLES
+from tests.support.processes import free_port
+from tests.support.toy import BASE, TESTS, WORDS, set_policy
 
 
 @pytest.fixture
@@ -17,7 +21,7 @@ def store():
 @pytest.fixture
 def ol(tmp_path):
     def run(*arguments, **settings):
-        return run_command(
+        return call_command(
             "ol", *arguments, cwd=tmp_path, XDG_CONFIG_HOME=tmp_path / ".c", **settings
         )
 

@@ -1,4 +1,4 @@
-"""`ol` in a student's folder, through the real command."""
+"""`ol` in a student's folder."""
 
 import json
 import os
@@ -8,17 +8,18 @@ import subprocess
 
 import pytest
 
-from tests.support import BIN, COURSE, DATA, QR, RV, TOY, copy_course, run_command, write_tree
-from tests.web.toy import BASE, WORDS
-
-pytestmark = pytest.mark.usefixtures("pool")
+from tests.support.commands import call_command, run_command
+from tests.support.courses import COURSE, QR, RV, copy_course
+from tests.support.files import write_tree
+from tests.support.paths import BIN, DATA, TOY
+from tests.support.toy import BASE, WORDS
 
 EIG = COURSE.module("M03.4")
 
 
 @pytest.fixture
 def ol(tmp_path):
-    return lambda *arguments, **settings: run_command("ol", *arguments, cwd=tmp_path, **settings)
+    return lambda *arguments, **settings: call_command("ol", *arguments, cwd=tmp_path, **settings)
 
 
 def states(ol, **settings):
@@ -41,13 +42,13 @@ def test_start_writes_a_stub_and_never_overwrites(ol, tmp_path):
     assert (tmp_path / "python/_lib/pcg32.py").read_text() == "mine too"
 
 
-def test_a_stub_is_told_that_it_is_not_written_yet(ol):
+def test_a_stub_is_told_that_it_is_not_written_yet(pool, ol):
     ol("start", RV.id)
     said = ol("check", RV.id).stdout
     assert "A function is not written yet" in said and "NotImplementedError:" not in said
 
 
-def test_a_loose_file_finds_its_dependency_in_the_tree_beside_it(ol, tmp_path):
+def test_a_loose_file_finds_its_dependency_in_the_tree_beside_it(pool, ol, tmp_path):
     files = {RV.path: RV.reference, QR.path: QR.mutants[0].source, "qr (1).py": QR.reference}
     write_tree(tmp_path, files)
     assert ol("check", QR.id, "qr (1).py").stdout.startswith("PASS M03.3: 24 of 24")
@@ -59,7 +60,7 @@ def test_tests_lists_names_kinds_and_descriptions_but_no_source(ol):
     assert "check_qr" not in listed
 
 
-def test_status_and_diff_follow_the_work(ol, tmp_path):
+def test_status_and_diff_follow_the_work(pool, ol, tmp_path):
     def check(code, *arguments):
         write_tree(tmp_path, {RV.path: code} if code else {})
         ol("check", *arguments)
@@ -87,7 +88,7 @@ def test_status_and_diff_follow_the_work(ol, tmp_path):
     assert states(ol, GRADER_COURSE=changed)[RV.id] == "stale"
 
 
-def test_all_goes_in_dependency_order_and_exits_with_the_first_cause(ol, tmp_path):
+def test_all_goes_in_dependency_order_and_exits_with_the_first_cause(pool, ol, tmp_path):
     ol("start", RV.id)
     assert ol("check", "--all").returncode == 2
     write_tree(tmp_path, {RV.path: RV.reference, EIG.path: EIG.reference})
@@ -100,7 +101,7 @@ def test_all_goes_in_dependency_order_and_exits_with_the_first_cause(ol, tmp_pat
     assert done.returncode == 1
 
 
-def test_solutions_in_other_styles_pass_every_module(ol, tmp_path):
+def test_solutions_in_other_styles_pass_every_module(pool, ol, tmp_path):
     later = [module for module in COURSE.modules.values() if module not in (RV, QR)]
     files = {m.path: (DATA / "correct" / m.file_name).read_bytes() for m in later}
     write_tree(tmp_path, files | {RV.path: RV.reference, QR.path: QR.reference})
@@ -108,7 +109,7 @@ def test_solutions_in_other_styles_pass_every_module(ol, tmp_path):
     assert set(states(ol).values()) == {"passed"}
 
 
-def test_watch_checks_again_on_each_save(tmp_path):
+def test_watch_checks_again_on_each_save(pool, tmp_path):
     write_tree(tmp_path, {"python/toy/base.py": "def split(text): return []"})
     # A shell's background jobs inherit an ignored SIGINT.
     command = [
@@ -134,25 +135,27 @@ def test_watch_checks_again_on_each_save(tmp_path):
     assert (statuses, watching.returncode) == (["FAIL", "INVALID", "PASS"], 0)
 
 
-def test_a_course_inside_the_folder_is_not_taken_for_the_students_work(ol, tmp_path):
+def test_a_course_inside_the_folder_is_not_taken_for_the_students_work(pool, ol, tmp_path):
     copy_course(tmp_path / "course", TOY)
     write_tree(tmp_path, {WORDS.path: WORDS.reference})
     assert ol("check", "base", "--course", "course").returncode == 2
 
 
 @pytest.mark.parametrize(("settings", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
-def test_colour_is_for_terminals_that_want_it(tmp_path, settings, coloured):
+def test_colour_is_for_terminals_that_want_it(pool, tmp_path, settings, coloured):
     ours, theirs = pty.openpty()
     environment = {"PATH": os.environ["PATH"], "TERM": "xterm"} | settings
     command = [BIN / "ol", "check", "base", "--course", TOY]
     subprocess.run(command, cwd=tmp_path, env=environment, stdout=theirs, check=False)
     assert (b"33m" in os.read(ours, 2**16)) == coloured
+    os.close(ours)
+    os.close(theirs)
 
 
-def test_the_shell_completes_commands_and_modules(ol):
+def test_the_shell_completes_commands_and_modules():
     def completed(line):
         words = {"COMP_WORDS": line, "COMP_CWORD": line.count(" ")}
-        return ol(_OL_COMPLETE="complete_bash", **words).stdout.split()
+        return run_command("ol", _OL_COMPLETE="complete_bash", **words).stdout.split()
 
     assert completed("ol sta") == ["start", "status"]
     assert sorted(completed("ol check M03.3-")) == ["M03.3-depth", "M03.3-wy"]

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support import unavailable
+from tests.support.speeds import unavailable
 
 
 @pytest.fixture(scope="session")

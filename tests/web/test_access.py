@@ -7,10 +7,11 @@ import pytest
 from fastapi.routing import APIRoute
 
 from grader.web import api, pages
-from grader.web.presenting import with_code
-from tests.server import submit
-from tests.support import run_command
-from tests.web.toy import BASE, TESTS, WORDS, send_base, send_words, set_policy
+from grader.web.formatting import with_code
+from tests.support.canned import CLASSMATES_WORDS, MARKUP, RAISES_MARKUP
+from tests.support.commands import run_command
+from tests.support.server import submit
+from tests.support.toy import BASE, TESTS, WORDS, send_base, send_words, set_policy
 
 OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
 FOR_STUDENTS = re.compile(
@@ -34,24 +35,24 @@ def routes():
     return sorted([*under(api, "/api/v1"), *under(pages, "")])
 
 
-def test_the_walk_knows_every_documented_route(toy):
-    paths = toy.client().get("/openapi.json").json()["paths"]
+def test_the_walk_knows_every_documented_route(site):
+    paths = site.client().get("/openapi.json").json()["paths"]
     documented = {(method.upper(), path) for path in paths for method in paths[path]}
     assert documented - set(routes()) == {("GET", p) for p in ("/healthz", "/readyz", "/metrics")}
 
 
 @pytest.mark.parametrize("role", ["nobody", "student", "ta", "instructor"])
-def test_each_route_admits_only_its_roles_and_tells_students_no_secret(toy, role):
-    set_policy(toy, "words", hidden_tests=["test_refusal"])
-    classmate = toy.new_client()
-    caller = toy.client() if role == "nobody" else toy.new_client(role)
-    theirs = send_words(classmate, b"# a classmate's work\n" + WORDS.reference).json()["id"]
+def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, role):
+    set_policy(site, "words", hidden_tests=["test_refusal"])
+    classmate = site.new_client()
+    caller = site.client() if role == "nobody" else site.new_client(role)
+    theirs = send_words(classmate, CLASSMATES_WORDS).json()["id"]
     ids = [theirs]
     if role == "student":
         ids.append(
             send_words(caller, WORDS.mutants[1].source, **{"test_words.py": TESTS}).json()["id"]
         )
-    regrade = toy.instructor.post(f"/api/v1/modules/base/regrades?email={classmate.email}").json()
+    regrade = site.instructor.post(f"/api/v1/modules/base/regrades?email={classmate.email}").json()
     names = {"module": "words", "user_id": classmate.id, "regrade_id": regrade["id"]}
     names |= {"position": 0, "access_id": 1, "secret": "wrong"}
 
@@ -77,16 +78,14 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(toy, role
                 assert (code == 403) == refused, where
 
 
-def test_what_people_write_stays_text(toy):
-    markup = "<script>alert(1)</script>"
-    student = toy.new_client(name=f"=1+1;@SUM(1){markup}", section=f'"{markup}', student_id="-2+3")
-    code = f"# {markup}\ndef split(text):\n    print({markup!r})\n    raise ValueError({markup!r})"
-    sent = submit(student, {'<img src=x>"; é.py': code}, "base").json()["id"]
+def test_what_people_write_stays_text(site):
+    student = site.new_client(name=f"=1+1;@SUM(1){MARKUP}", section=f'"{MARKUP}', student_id="-2+3")
+    sent = submit(student, {'<img src=x>"; é.py': RAISES_MARKUP}, "base").json()["id"]
     earlier = send_base(student, BASE).json()["id"]
-    staff = toy.instructor
-    staff.post(f"/api/v1/submissions/{sent}/comments", json={"text": markup})
+    staff = site.instructor
+    staff.post(f"/api/v1/submissions/{sent}/comments", json={"text": MARKUP})
     staff.put(
-        f"/api/v1/people/{student.id}/modules/base", json={"override_percent": 1, "reason": markup}
+        f"/api/v1/people/{student.id}/modules/base", json={"override_percent": 1, "reason": MARKUP}
     )
 
     for path in (
@@ -95,7 +94,7 @@ def test_what_people_write_stays_text(toy):
         f"/dashboard/people/{student.id}",
         "/dashboard",
         "/dashboard/log",
-        f"/dashboard/people?q={markup}",
+        f"/dashboard/people?q={MARKUP}",
         "/dashboard/modules/base",
         "/modules/<script>alert(1)",
     ):
@@ -103,7 +102,10 @@ def test_what_people_write_stays_text(toy):
         assert "&lt;script&gt;" in page and "<script>" not in page and "<img" not in page, path
 
     download = student.get(f"/submissions/{sent}/files/0")
-    assert (download.text, download.headers["content-type"]) == (code, "application/octet-stream")
+    assert (download.text, download.headers["content-type"]) == (
+        RAISES_MARKUP,
+        "application/octet-stream",
+    )
     assert re.fullmatch(
         r"attachment; filename\*=UTF-8''[\w.%]+", download.headers["content-disposition"]
     )
@@ -112,6 +114,7 @@ def test_what_people_write_stays_text(toy):
         assert row[1].startswith("'=1+1;'@SUM") and "-2+3" not in row
 
 
+@pytest.mark.exhaustive
 def test_schemathesis_finds_no_500(toy, tmp_path):
     caller = toy.new_client("instructor")
     submission = send_base(caller).json()["id"]

@@ -1,16 +1,6 @@
-from concurrent.futures import ThreadPoolExecutor
-
-import pytest
-
-from tests.server import submit
-from tests.support import QR, RV, mutant, zipped
-
-
-def assert_problem(response, status, words):
-    assert response.status_code == status
-    assert response.headers["content-type"] == "application/problem+json"
-    assert response.json()["status"] == status
-    assert words in response.json()["detail"]
+from tests.support.commands import call_command
+from tests.support.courses import QR, RV, mutant
+from tests.support.server import assert_problem, submit
 
 
 def test_a_submission_is_graded_and_can_be_fetched(student):
@@ -48,47 +38,6 @@ def test_a_stored_pass_serves_its_owner_only_even_if_sent_a_moment_before(new_cl
     assert submit(student, {"qr.py": QR.reference}).json()["report"]["status"] == "BLOCKED"
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "words"),
-    [
-        ("qr.py", b"", "qr.py is empty"),
-        ("qr.py", b"x = 1\ndef f(:\n", "qr.py, line 2: syntax error"),
-        ("essay.pdf", b"%PDF-1.7", "is a PDF"),
-        ("qr.py", b"\x89PNG\r\n\0\0", "binary"),
-        ("work.zip", b"not a zip", "damaged"),
-    ],
-)
-def test_what_cannot_be_graded_is_a_stored_report(student, name, content, words):
-    response = submit(student, {name: content})
-    assert (response.status_code, response.json()["report"]["status"]) == (201, "INVALID")
-    assert words in response.json()["report"]["message"]
-
-
-def test_bad_requests_name_their_cause(server, student):
-    files = {"qr.py": QR.reference}
-    assert_problem(submit(server.client(), files), 401, "token is missing")
-    assert_problem(submit(server.client("wrong"), files), 401, "not valid")
-    assert_problem(submit(student, files, "M99"), 404, "There is no module 'M99'")
-    assert_problem(submit(student, {}), 422, "files")
-    assert_problem(submit(student, files, wait="nan"), 422, "wait")
-    assert_problem(student.get("/api/v1/submissions/%00"), 404, "no such submission")
-
-
-@pytest.mark.parametrize(
-    ("name", "make", "words"),
-    [
-        ("work.zip", lambda: bytes(10 * 2**20), "larger than 8 MiB"),
-        ("qr.py", lambda: b"#" * 2**20, "larger than 512 KiB"),
-        ("work.zip", lambda: zipped({"a.py": bytes(40 * 2**20)}), "unpacks to more"),
-    ],
-)
-def test_an_upload_past_a_limit_is_refused_and_not_stored(student, name, make, words):
-    before = student.get("/api/v1/submissions").json()["items"]
-    assert_problem(submit(student, {name: make()}), 413, words)
-    after = student.get("/api/v1/submissions").json()["items"]
-    assert [item["id"] for item in after] == [item["id"] for item in before]
-
-
 def test_a_body_of_undeclared_length_is_limited_too(student):
     head = b'--b\r\nContent-Disposition: form-data; name="files"; filename="a.zip"\r\n\r\n'
     response = student.post(
@@ -99,41 +48,17 @@ def test_a_body_of_undeclared_length_is_limited_too(student):
     assert_problem(response, 413, "larger than 8 MiB")
 
 
-def test_an_idempotency_key_makes_retries_safe(student):
-    def send(content):
-        return submit(student, {"qr.py": content}, wait=0, headers={"Idempotency-Key": "k"})
-
-    with ThreadPoolExecutor(4) as threads:
-        assert len({response.json()["id"] for response in threads.map(send, [""] * 4)}) == 1
-    assert_problem(send("# changed"), 409, "different submission")
-
-
-def test_students_see_only_their_own_and_staff_see_all(new_client, student):
-    owner, assistant = new_client(), new_client("ta")
-    sent = [submit(owner, {"qr.py": ""}).json() for _ in range(3)]
-    path = f"/api/v1/submissions/{sent[0]['id']}"
-    assert (student.get(path).status_code, assistant.get(path).status_code) == (404, 200)
-
-    def listed(client, **query):
-        return client.get("/api/v1/submissions", params={"email": sent[0]["email"], **query}).json()
-
-    assert listed(student)["items"] == []
-    first = listed(assistant, limit=2)
-    second = listed(assistant, limit=2, offset=first["next_offset"])
-    assert [i["id"] for i in first["items"] + second["items"]] == [s["id"] for s in sent[::-1]]
-    assert second["next_offset"] is None
-    assert listed(owner, status="PASS")["items"] == []
-
-
 def test_tokens_are_stored_hashed(server):
-    token = server.add_user("hashed@example.edu")
+    token = call_command(
+        "grader", "user", "add", "hashed@example.edu", **server.settings
+    ).stdout.split()[-1]
     dump = server.all_that_is_stored()
     assert "hashed@example.edu" in dump and token not in dump
     assert server.client(token).get("/api/v1/modules").json()[1]["needs"] == ["M07.0"]
 
 
-def test_the_api_documents_itself_without_other_hosts(server):
-    anyone = server.client()
+def test_the_api_documents_itself_without_other_hosts(site):
+    anyone = site.client()
     assert "/api/v1/modules/{module}/submissions" in anyone.get("/openapi.json").json()["paths"]
     page = anyone.get("/docs")
     assert page.status_code == 200 and "https://" not in page.text

@@ -1,9 +1,11 @@
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.postgres import Postgres
-from tests.server import Server
-from tests.support import TOY, eventually
-from tests.web.toy import send_base
+from tests.support.paths import TOY
+from tests.support.postgres import Postgres
+from tests.support.processes import eventually
+from tests.support.server import Server
+from tests.support.toy import send_base
 
 
 def figures(server):
@@ -23,6 +25,7 @@ def test_metrics_are_for_staff_and_count_what_happens(toy):
     assert after["grader_turnaround_seconds", "95"] >= after["grader_turnaround_seconds", "50"] > 0
 
 
+@pytest.mark.exhaustive
 def test_a_server_is_alive_but_not_ready_while_its_database_is_away(tmp_path, started):
     with Postgres() as postgres:
         url = postgres.new_database()

@@ -5,9 +5,12 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from tests.server import Server
-from tests.support import DATA, QR, SAMPLES, copy_course, eventually
-from tests.web.toy import BASE, send_base
+from tests.support.courses import QR, copy_course
+from tests.support.paths import DATA, SAMPLES
+from tests.support.processes import eventually
+from tests.support.server import Server
+from tests.support.speeds import exhaustive
+from tests.support.toy import BASE, send_base
 
 expect.set_options(timeout=30_000)
 
@@ -37,7 +40,7 @@ def send(page, *paths):
     click(page, "Grade it")
 
 
-@pytest.mark.parametrize("javascript", [True, False])
+@pytest.mark.parametrize("javascript", [True, exhaustive(False)])
 def test_a_student_goes_from_invitation_to_a_pass(server, browser, javascript):
     page = new_page(browser, java_script_enabled=javascript)
     accept(
@@ -92,10 +95,9 @@ def test_a_dropped_file_is_graded_and_its_failing_line_marked(toy, browser):
     expect(page.locator("mark")).to_have_text("    return text.splitt()")
 
 
-def test_an_instructor_goes_from_roster_to_regrade_and_export(pool, browser, tmp_path, request):
+def test_an_instructor_goes_from_roster_to_regrade_and_export(started, browser, tmp_path):
     course = copy_course(tmp_path / "course", DATA / "toy_course")
-    server = Server(tmp_path, GRADER_COURSE=course, GRADER_TIMEZONE="America/Chicago")
-    request.addfinalizer(server.stop)
+    server = started(Server(tmp_path, GRADER_COURSE=course, GRADER_TIMEZONE="America/Chicago"))
     page = new_page(browser)
     page.goto(server.link)
     click(page, "People", "link")
@@ -154,9 +156,8 @@ def test_an_instructor_goes_from_roster_to_regrade_and_export(pool, browser, tmp
     assert page.complaints == zoes_page.complaints == []
 
 
-def test_the_demo_is_labelled_kept_apart_and_really_graded(pool, tmp_path, request):
-    server = Server(tmp_path, "--demo", GRADER_COURSE=DATA / "toy_course")
-    request.addfinalizer(lambda: server.stop(kill=True))
+def test_the_demo_is_labelled_kept_apart_and_really_graded(started, tmp_path):
+    server = started(Server(tmp_path, "--demo", GRADER_COURSE=DATA / "toy_course"))
     visitor = server.client()
     assert "these students are made up" in visitor.get(server.link, follow_redirects=True).text
     assert [path.name for path in tmp_path.iterdir()] == ["demo"]

@@ -1,8 +1,8 @@
 """The code that runs inside a container.
 
-It travels over the stream when the container starts, so it imports nothing from `grader` and
-refers to its own modules relatively.
+The host sends it when the container starts, with `protocol` and `text`, under another package
+name. So its imports are relative, and it uses nothing else of the grader.
 
-    host --stdin/stdout-- worker     one fork for each job; the only process that runs a job's code
-         <-----stderr---- warden     process 1; reports the worker's CPU time and how it ended
+    host --stdin/stdout-- runner     one fork for each task; the only process that runs its code
+         <-----stderr---- warden     process 1; reports the runner's CPU time and how it ended
 """

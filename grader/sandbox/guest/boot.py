@@ -1,4 +1,4 @@
-"""The container's `python -c` program: unpack the guest package from stdin and start its warden."""
+"""The container's `python -c` program: unpack the guest's bundle from stdin, start the warden."""
 
 import binascii
 import gc
@@ -11,18 +11,18 @@ import zlib
 
 if __name__ == "__main__":
     # The host sends nothing more until the warden is up, so buffering swallows nothing.
-    parcel = json.loads(sys.stdin.buffer.readline())
-    if (user := parcel["user"]) is not None:
+    bundle = json.loads(sys.stdin.buffer.readline())
+    if (user := bundle["user"]) is not None:
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
-    os.makedirs("_guest/__pycache__")
-    files = marshal.loads(zlib.decompress(binascii.a2b_base64(parcel["files"])))
+    files = marshal.loads(zlib.decompress(binascii.a2b_base64(bundle["files"])))
     for name, content in files.items():
-        with open(f"_guest/{name}", "wb") as file:
+        os.makedirs(os.path.dirname(f"_grader/{name}"), exist_ok=True)
+        with open(f"_grader/{name}", "wb") as file:
             file.write(content)
-    gc.disable()  # Imports make no garbage. The warden turns it on again.
+    gc.disable()  # Imports make no garbage. The warden turns the collector on again.
     sys.path.insert(0, os.getcwd())
-    warden = importlib.import_module("_guest.warden")
+    warden = importlib.import_module("_grader.sandbox.guest.warden")
     del sys.path[0]
-    warden.main(**parcel["options"])
+    warden.main(**bundle["options"])

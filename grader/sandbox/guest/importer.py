@@ -1,4 +1,4 @@
-"""Imports for one job: its own files from memory, and stand-ins for the other side's.
+"""Imports for one task: its own files from memory, and stand-ins for the other side's.
 
 No folder of the student's is ever on `sys.path`, so a helper called `random.py` changes what the
 student's files import and nothing else.
@@ -13,37 +13,30 @@ import linecache
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
-from .bridge import BlockedAtImport, Bridge
-from .feedback import Feedback
-from .messages import Job, Source
-
-
-class _StandIn(ModuleType):
-    def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("__"):
-            self._refuse(name)
-        super().__setattr__(name, value)
-
-    def _refuse(self, name: str) -> NoReturn:
-        raise AttributeError(f"cannot set {name}: {self.__name__} runs in another container")
+from ..protocol.messages import Source, Task
+from .bridge.calls import BlockedAtImport, Bridge
+from .bridge.stand_ins import StandIn, fill_stand_in
+from .captured_output import CapturedOutput
+from .scratch import LIB_BYTECODE
 
 
 class Importer(MetaPathFinder, Loader):
-    def __init__(self, job: Job, bridge: Bridge, feedback: Feedback) -> None:
-        self._job = job
+    def __init__(self, task: Task, bridge: Bridge, output: CapturedOutput) -> None:
+        self._task = task
         self._bridge = bridge
-        self._feedback = feedback
-        names = [*job.sources, *job.remote]
+        self._output = output
+        names = [*task.sources, *task.remote]
         self._packages = {n.rsplit(".", up)[0] for n in names for up in range(1, n.count(".") + 1)}
         self._known = {*names, *self._packages}
-        self._shadows = {n: full for n, full in job.aliases.items() if n in sys.stdlib_module_names}
+        self._shadows = {
+            n: full for n, full in task.aliases.items() if n in sys.stdlib_module_names
+        }
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -54,48 +47,22 @@ class Importer(MetaPathFinder, Loader):
         return ModuleSpec(fullname, self, is_package=name in self._packages)
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
-        return _StandIn(spec.name) if spec.name in self._job.remote else None
+        return StandIn(spec.name) if spec.name in self._task.remote else None
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
         if (true_name := self._true_name(name)) != name:
             sys.modules[name] = importlib.import_module(true_name)
-        elif name in self._job.remote:
-            self._fill_stand_in(name, vars(module))
-        elif name in self._job.sources:
-            self._execute(module, self._job.sources[name])
+        elif name in self._task.remote:
+            fill_stand_in(module, self._task, self._bridge)
+        elif name in self._task.sources:
+            self._execute(module, self._task.sources[name])
 
     def _true_name(self, name: str) -> str:
         first, dot, rest = name.partition(".")
         if first in self._shadows:
             return name
-        return self._job.aliases.get(first, first) + dot + rest
-
-    def _fill_stand_in(self, module: str, namespace: dict[str, Any]) -> None:
-        constants = self._job.constants.get(module, ())
-
-        def read(name: str) -> Any:
-            if name not in constants:
-                raise AttributeError(f"{module}.{name} is not listed in the module's manifest")
-            return self._bridge.request("read", module, name, (), {})
-
-        offered = {name: self._stand_in(module, name) for name in self._job.remote[module]}
-        for name, base in self._job.exceptions.get(module, {}).items():
-            bases: Any = (offered.get(base) or getattr(builtins, base),)
-            offered[name] = type(name, bases, {"__module__": module})
-        namespace.update(offered, __all__=(*offered, *constants), __getattr__=read)
-
-    def _stand_in(self, module: str, name: str) -> Callable[..., Any]:
-        def call(*args: Any, **kwargs: Any) -> Any:
-            return self._bridge.request("call", module, name, args, kwargs)
-
-        def each(rows: Iterable[Sequence[Any]]) -> Any:
-            """`[call(*row) for row in rows]`, in one trip."""
-            return self._bridge.request("each", module, name, tuple(rows), {})
-
-        call.__name__ = call.__qualname__ = name
-        vars(call)["each"] = each
-        return call
+        return self._task.aliases.get(first, first) + dot + rest
 
     def _execute(self, module: ModuleType, source: Source) -> None:
         module.__file__ = source.path
@@ -106,19 +73,19 @@ class Importer(MetaPathFinder, Loader):
         try:
             exec(self._compile(source), vars(module))
         except BlockedAtImport:
-            if not all(hasattr(module, f) for f in self._job.exports.get(module.__name__, ())):
+            if not all(hasattr(module, f) for f in self._task.exports.get(module.__name__, ())):
                 raise ImportError("code at the top level calls a module that is missing") from None
 
     def _compile(self, source: Source) -> CodeType:
-        if self._job.trusted and source.path.startswith("_lib/"):
+        if self._task.trusted and source.path.startswith("_lib/"):
             return _compiled_once(source)
         if not source.demo_imports:
             return compile(source.code, source.path, "exec", dont_inherit=True)
         tree = ast.parse(source.code)
-        tree.body = [node for node in tree.body if not self._skips(node, source)]
+        tree.body = [node for node in tree.body if not self._is_missing_demo_import(node, source)]
         return compile(tree, source.path, "exec", dont_inherit=True)
 
-    def _skips(self, node: ast.stmt, source: Source) -> bool:
+    def _is_missing_demo_import(self, node: ast.stmt, source: Source) -> bool:
         if node.lineno not in source.demo_imports or not isinstance(
             node, ast.Import | ast.ImportFrom
         ):
@@ -126,7 +93,7 @@ class Importer(MetaPathFinder, Loader):
         try:
             exec(compile(ast.Module([node], []), source.path, "exec"), {})
         except ModuleNotFoundError as error:
-            self._feedback.notes.add(
+            self._output.notes.add(
                 f"{os.path.basename(source.path)}, line {node.lineno}: {error.name} is not "
                 "installed in the grader. Only the demo uses it, so the import was skipped."
             )
@@ -145,20 +112,20 @@ class Importer(MetaPathFinder, Loader):
         if level or helper is None or (globals or {}).get("__name__") == helper:
             return builtins.__import__(name, globals, locals, fromlist, level)
         module = importlib.import_module(helper)
-        # Inside a package Python would give the standard module, so its names work as well.
+        # The helper also offers the names of the standard module that it shadows.
         vars(module).setdefault("__getattr__", lambda n: getattr(importlib.import_module(name), n))
         return module
 
 
 def _compiled_once(source: Source) -> CodeType:
-    """For the course's side, where scratch keeps what starts with `suite_` from job to job."""
-    kept = Path("suite_lib", importlib.util.source_hash(source.path.encode() + source.code).hex())
+    """Compile a file of `_lib` on the course's side, and keep its bytecode for later tasks."""
+    kept = LIB_BYTECODE / importlib.util.source_hash(source.path.encode() + source.code).hex()
     code: CodeType
     try:
         code = marshal.loads(kept.read_bytes())
     except (OSError, EOFError, ValueError):
         code = compile(source.code, source.path, "exec", dont_inherit=True)
         with contextlib.suppress(OSError):
-            kept.parent.mkdir(exist_ok=True)
+            kept.parent.mkdir(parents=True, exist_ok=True)
             kept.write_bytes(marshal.dumps(code))
     return code

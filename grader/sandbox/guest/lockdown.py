@@ -1,6 +1,6 @@
-"""The guards that a worker puts on itself before it runs a job's code. None can be undone.
+"""The guards that a runner puts on itself before it runs a task's code. None can be undone.
 
-libseccomp is loaded here, inside, because only here is the processor known to be the right one.
+libseccomp is loaded inside the container, whose processor may differ from the host's.
 Its Python bindings look for the library by starting programs, which a container does not have.
 """
 
@@ -11,10 +11,10 @@ import resource
 import signal
 import termios
 
-from .messages import Confinement
+from ..protocol.messages import Confinement
 
-# No way to start a process or a thread, open a socket or a pipe, send a signal, or make a memfd.
-# Names that this processor does not have are passed over.
+# These allow no new process, thread, socket, pipe or memfd, and no signal to be sent.
+# System calls that this processor does not have are passed over.
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 ftruncate fsync
     open openat access faccessat faccessat2 stat lstat fstat newfstatat statx readlink readlinkat
@@ -61,7 +61,7 @@ def die_with_parent() -> None:
 
 
 class Lockdown:
-    """Prepared once by the warden, applied by each worker."""
+    """The limits and the seccomp filter. The warden prepares them, and each runner applies them."""
 
     def __init__(self) -> None:
         try:

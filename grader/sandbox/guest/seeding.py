@@ -1,4 +1,8 @@
-"""numpy.random is a tenth of a container's start and few solutions use it, so it is seeded late."""
+"""Seeds Python's and NumPy's random numbers.
+
+Importing numpy.random is a tenth of a container's start and few solutions use it, so it is seeded
+only when something imports it.
+"""
 
 import os
 import random

@@ -1,6 +1,6 @@
 """Reports calls of forbidden functions, however their names were put together.
 
-It runs beside the code that it watches, so it is best effort.
+A tripwire runs beside the code that it watches, so it is best effort.
 """
 
 import contextlib
@@ -11,13 +11,13 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .frames import Channel
-from .messages import Job, Tripped
+from ..protocol.messages import ForbiddenCall, Task
+from .channel import Channel
 
 
-def lay(job: Job, channel: Channel) -> None:
-    own_paths = {source.path for source in job.sources.values()}
-    reported: set[Tripped] = set()
+def install(task: Task, channel: Channel) -> None:
+    own_paths = {source.path for source in task.sources.values()}
+    reported: set[ForbiddenCall] = set()
 
     def wire(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def tripwire(*args: Any, **kwargs: Any) -> Any:
@@ -26,15 +26,15 @@ def lay(job: Job, channel: Channel) -> None:
                 frame = frame.f_back
             # A library's own use is fine: np.linalg.norm(A, 2) calls svd.
             if frame.f_code.co_filename in own_paths:
-                tripped = Tripped(name, frame.f_code.co_filename, frame.f_lineno)
-                if tripped not in reported:
-                    reported.add(tripped)
-                    channel.send(tripped)
+                call = ForbiddenCall(name, frame.f_code.co_filename, frame.f_lineno)
+                if call not in reported:
+                    reported.add(call)
+                    channel.send(call)
             return function(*args, **kwargs)
 
         return tripwire
 
-    for forbidden in job.forbidden:
+    for forbidden in task.forbidden:
         module_name, _, pattern = forbidden.rpartition(".")
         with contextlib.suppress(ImportError):
             namespace = vars(importlib.import_module(module_name)) if module_name else {}

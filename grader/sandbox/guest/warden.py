@@ -1,7 +1,7 @@
-"""Process 1 of a container. It imports the heavy libraries once and forks a worker for each job.
+"""Process 1 of a container. It imports the heavy libraries once and forks a runner for each task.
 
-It never reads the stream and never runs a job's code, so what it reports can be believed. It ends,
-and its worker with it, when stdin closes: that is how the host stops a container, and it also
+It never reads the stream and never runs a task's code, so what it reports can be believed. It ends,
+and its runner with it, when stdin closes: that is how the host stops a container, and it also
 happens when the host is killed.
 """
 
@@ -17,15 +17,16 @@ from typing import NoReturn
 import msgspec
 import numpy as np
 
-from .frames import READ_BYTES, Channel, pack, write_all
+from ...text import clean, shorten
+from ..protocol.frames import READ_BYTES, pack
+from ..protocol.messages import TICK_SECONDS, Exited, Task, Tick, Up
+from .channel import Channel, write_all
 from .lockdown import Lockdown, die_with_parent, hide_from_children
-from .messages import TICK_SECONDS, Exited, Job, Tick, Up
-from .text import clean, shorten
-from .worker import SHOW_PRINTS, SHOW_STACK, SuiteRunner, work
+from .runner import SHOW_PRINTS, SHOW_STACK, RunSuite, run_tasks
 
-# Covers a host that went away without the stream closing. No run comes near it.
-_WORKER_LIFETIME_SECONDS = 900
-_LULL_SECONDS = 0.25
+# Ends a runner whose host went away without closing the stream. No real task takes so long.
+_RUNNER_LIFETIME_SECONDS = 900
+_IDLE_SECONDS = 0.25
 
 
 def main(with_pytest: bool, max_scratch_files: int | None) -> None:
@@ -37,7 +38,7 @@ def main(with_pytest: bool, max_scratch_files: int | None) -> None:
     # OpenBLAS takes its buffer at the first large product, and exits if a limit denies it.
     np.ones((128, 128)) @ np.ones((128, 128))
     if with_pytest:
-        from .testing import inside_pytest
+        from .pytest_session import inside_pytest
 
         inside_pytest(warden.serve)
     else:
@@ -45,7 +46,7 @@ def main(with_pytest: bool, max_scratch_files: int | None) -> None:
 
 
 def _copy_shared_pages() -> None:
-    """A fork copies each page at its first write, even to a reference count. Spare a job that."""
+    """Write to every object while idle, so that the task does not pay for copy-on-write faults."""
     gc.unfreeze()
     gc.get_objects()
     gc.freeze()
@@ -62,30 +63,30 @@ class _Warden:
         os.close(nothing)
         hide_from_children()
 
-    def serve(self, run_suite: SuiteRunner | None) -> NoReturn:
-        # Keeps a worker's collector from touching, and so copying, every page of this process.
+    def serve(self, run_suite: RunSuite | None) -> NoReturn:
+        # Keeps a runner's collector from touching, and so copying, every page of this process.
         gc.freeze()
         gc.enable()
         self._report(Up())
         stream = select.poll()
         stream.register(self._incoming, select.POLLHUP)
-        # Each worker is forked ahead of its job. It closes `idle` when that comes.
+        # Each runner is forked ahead of its task. It closes `idle` when the task comes.
         while not stream.poll(0):
-            output, worker_output = os.pipe()
-            job_came, idle = os.pipe()
+            output, runner_output = os.pipe()
+            task_came, idle = os.pipe()
             if (pid := os.fork()) == 0:
                 os.close(output)
-                os.close(job_came)
-                self._become_worker(worker_output, idle, run_suite)
-            os.close(worker_output)
+                os.close(task_came)
+                self._become_runner(runner_output, idle, run_suite)
+            os.close(runner_output)
             os.close(idle)
-            os.read(job_came, 1)
+            os.read(task_came, 1)
             self._report(self._watch(pid, output))
             os.close(output)
-            os.close(job_came)
+            os.close(task_came)
         os._exit(0)
 
-    def _become_worker(self, output: int, idle: int, run_suite: SuiteRunner | None) -> NoReturn:
+    def _become_runner(self, output: int, idle: int, run_suite: RunSuite | None) -> NoReturn:
         try:
             die_with_parent()
             os.dup2(output, 1)
@@ -93,12 +94,12 @@ class _Warden:
             os.close(output)
             os.close(self._reports)
             channel = Channel(self._incoming, self._outgoing)
-            if not select.select([self._incoming], [], [], _LULL_SECONDS)[0]:
+            if not select.select([self._incoming], [], [], _IDLE_SECONDS)[0]:
                 _copy_shared_pages()
-            job = channel.receive().message
+            task = channel.receive().message
             os.close(idle)
-            if isinstance(job, Job):
-                work(job, channel, self._lockdown, run_suite)
+            if isinstance(task, Task):
+                run_tasks(task, channel, self._lockdown, run_suite)
         except BaseException as error:
             write_all(2, "".join(traceback.format_exception_only(error)).encode(errors="replace"))
         finally:
@@ -108,13 +109,13 @@ class _Warden:
         events = select.poll()
         events.register(output, select.POLLIN)
         events.register(self._incoming, select.POLLHUP)
-        cpu_clock = (~pid << 3) | 2  # What clock_getcpuclockid(3) gives; Python lacks it.
+        cpu_clock = (~pid << 3) | 2  # The runner's CPU clock, as in clock_getcpuclockid(3).
         next_tick = time.monotonic() + TICK_SECONDS
-        kill_at = next_tick + _WORKER_LIFETIME_SECONDS
-        text, crowded, patience = "", False, TICK_SECONDS
+        kill_at = next_tick + _RUNNER_LIFETIME_SECONDS
+        text, crowded, poll_seconds = "", False, TICK_SECONDS
 
         while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
-            for descriptor, _ in events.poll(1000 * patience):
+            for descriptor, _ in events.poll(1000 * poll_seconds):
                 if descriptor == self._incoming:
                     events.unregister(descriptor)
                     os.kill(pid, SHOW_STACK)
@@ -123,9 +124,9 @@ class _Warden:
                 elif chunk := os.read(output, READ_BYTES):
                     text = shorten(text + chunk.decode(errors="replace"))
                 else:
-                    # Most likely it is exiting, and the host waits to hear so.
+                    # The runner is most likely exiting, and the host is waiting for the news.
                     events.unregister(output)
-                    patience = 0.001
+                    poll_seconds = 0.001
             if (now := time.monotonic()) >= next_tick:
                 next_tick = now + TICK_SECONDS
                 self._report(Tick(time.clock_gettime(cpu_clock)))

@@ -1,3 +1,5 @@
+"""The ways of starting a container."""
+
 from grader.errors import UsageError
 from grader.sandbox.runtimes.base import Runtime
 from grader.sandbox.runtimes.bubblewrap import Bubblewrap

@@ -1,3 +1,5 @@
+"""What every runtime must do, and the command and environment that they all start."""
+
 import os
 import subprocess
 from abc import ABC, abstractmethod
@@ -7,21 +9,21 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from grader.errors import RuntimeUnavailableError
-from grader.sandbox.guest.messages import Confinement
+from grader.sandbox.protocol.messages import Confinement
 
 SCRATCH_BYTES = 16 * 2**20
 SCRATCH_FILES = 2000
 NOBODY = 65534
 
-GUEST_FOLDER = Path(__file__).parent.parent / "guest"
+_BOOT = Path(__file__).parent.parent / "guest" / "boot.py"
 
 
 @dataclass(frozen=True)
 class Launched:
     process: "subprocess.Popen[bytes]"
-    """Its three pipes are the container's."""
+    """The process whose stdin, stdout and stderr are the container's."""
     destroy: Callable[[], None]
-    """For a container that does not end by itself when its stdin closes."""
+    """Kills a container that does not end by itself when its stdin closes."""
     clean_up: Callable[[], None] = lambda: None
     user: int | None = None
     """A user id for the guest to take, where the runtime cannot give it one."""
@@ -53,7 +55,7 @@ class Runtime(ABC):
 
 def python_command(interpreter: str) -> list[str]:
     # -S keeps out site-packages. -I would also ignore PYTHONHASHSEED.
-    return [interpreter, "-S", "-P", "-B", "-c", (GUEST_FOLDER / "boot.py").read_text()]
+    return [interpreter, "-S", "-P", "-B", "-c", _BOOT.read_text()]
 
 
 def guest_environment(libraries: str, scratch: str) -> dict[str, str]:

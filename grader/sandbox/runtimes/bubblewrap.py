@@ -1,4 +1,4 @@
-"""The default on Linux: namespaces without a daemon."""
+"""The default runtime on Linux: namespaces without a daemon."""
 
 import functools
 import os
@@ -20,7 +20,7 @@ from grader.sandbox.runtimes.libraries import interpreter, library_entries
 
 _APPARMOR_RULE = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
-# Not /tmp, where the interpreter itself may live.
+# The scratch folder is not /tmp, where the interpreter itself may live.
 _SCRATCH = "/scratch"
 # No /proc: nothing needs it, and under root parts of it are writable.
 _ISOLATION = f"""
@@ -28,7 +28,7 @@ _ISOLATION = f"""
     --unshare-net --unshare-ipc --unshare-pid --as-pid-1 --unshare-uts --hostname sandbox
     --dev /dev --size {SCRATCH_BYTES} --tmpfs {_SCRATCH} --chdir {_SCRATCH}
 """.split()
-# After every mount, because these are writable and large until then.
+# These come after every mount, since / and /dev are writable and large until then.
 _READ_ONLY = ["--remount-ro", "/dev", "--remount-ro", "/"]
 
 
@@ -43,7 +43,7 @@ class Bubblewrap(Runtime):
             [program, *_ISOLATION, *_mounts(), *_READ_ONLY, *python_command(str(interpreter()))],
             env=guest_environment("/site", _SCRATCH),
         )
-        # The whole group, since bwrap's child outlives it.
+        # The whole process group is killed, since bwrap's child outlives it.
         return Launched(process, destroy=lambda: os.killpg(process.pid, signal.SIGKILL))
 
     def advice(self, complaint: str) -> str:
@@ -68,7 +68,7 @@ class Bubblewrap(Runtime):
 
 @functools.cache
 def _mounts() -> list[str]:
-    """The interpreter, its libraries and the system's. Installed packages hold the course."""
+    """Mount Python and the system's libraries, but hide site-packages, which holds the course."""
     mapped = Path("/proc/self/maps").read_text().split()
     folders = {Path(path).parent for path in mapped if "/libc.so" in path or "/libc-" in path}
     folders.add(Path(os.__file__).resolve().parent)

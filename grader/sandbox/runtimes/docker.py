@@ -1,4 +1,4 @@
-"""For macOS, hosts without user namespaces, and deployments. Nothing of the host is mounted."""
+"""The runtime for macOS, hosts without user namespaces, and deployments. It mounts nothing."""
 
 import contextlib
 import os
@@ -18,7 +18,7 @@ from grader.sandbox.runtimes.base import (
 LABEL = "org.mutation-grader.sandbox"
 
 # The daemon carries out --rm, and the warden ends when its stdin does, so a container is removed
-# even if the grader is killed. The cgroup's limits are a second line behind the worker's own.
+# even if the grader is killed. The cgroup's limits are a second line behind the runner's own.
 _RUN = f"""
     docker run --interactive --rm --pull never --label {LABEL} --log-driver none
     --user {NOBODY}:{NOBODY} --cap-drop ALL --security-opt no-new-privileges
@@ -35,7 +35,7 @@ class Docker(Runtime):
         self._image = image.name()
         oci_runtime = os.environ.get("GRADER_DOCKER_OCI_RUNTIME")
         self._options = ["--runtime", oci_runtime] if oci_runtime else []
-        _remove_stillborn()
+        _remove_never_started()
 
     def launch(self) -> Launched:
         name = f"grader-{secrets.token_hex(8)}"
@@ -61,8 +61,8 @@ class Docker(Runtime):
         return "Start the Docker daemon, and check that `docker info` answers."
 
 
-def _remove_stillborn() -> None:
-    """A client that was killed between creating a container and starting it leaves that behind."""
+def _remove_never_started() -> None:
+    """Remove our containers whose client was killed between creating and starting them."""
     stopped_and_ours = ["--filter", f"label={LABEL}", "--filter", "until=2m"]
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         prune = ["docker", "container", "prune", "--force", *stopped_and_ours]

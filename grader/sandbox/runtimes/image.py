@@ -15,7 +15,7 @@ DEFAULT_BASE = f"python:{_PYTHON}-slim"
 
 
 def name() -> str:
-    """Changes with the host's libraries, so that an image is never stale."""
+    """The image's name, which changes with the host's libraries so that no stale image is used."""
     if chosen := os.environ.get("GRADER_DOCKER_IMAGE"):
         return chosen
     recipe = " ".join([_PYTHON, *_requirements(), _dockerfile()])

@@ -1,4 +1,4 @@
-"""No container: for a machine that is itself disposable, or for one's own code."""
+"""The runtime without a container: for a disposable machine, or for one's own code."""
 
 import os
 import secrets
@@ -10,11 +10,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader.errors import RuntimeUnavailableError
-from grader.sandbox.guest.messages import Confinement
+from grader.sandbox.protocol.messages import Confinement
 from grader.sandbox.runtimes.base import Launched, Runtime, guest_environment, python_command
 from grader.sandbox.runtimes.libraries import interpreter, library_entries
 
-# Debian leaves these unassigned. Each process takes its own, so none can read another's scratch.
+# User ids that Debian leaves unassigned. Each guest takes one, so none can read another's scratch.
 _SPARE_USERS = range(61184, 65520)
 
 

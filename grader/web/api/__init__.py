@@ -1,10 +1,12 @@
+"""The routes under /api/v1."""
+
 from fastapi import APIRouter
 
-from grader.web.api import account, people, staff, work
+from grader.web.api import account, coursework, people, staff
 from grader.web.problems import DOCUMENTED
 
 router = APIRouter(prefix="/api/v1", responses=DOCUMENTED)
-router.include_router(work.router, tags=["Modules and submissions"])
+router.include_router(coursework.router, tags=["Modules and submissions"])
 router.include_router(account.router, tags=["Account"])
 router.include_router(staff.router, tags=["Staff"])
 router.include_router(people.router, tags=["People"])

@@ -1,8 +1,10 @@
+"""The caller's own account: tokens, sessions and password."""
+
 from fastapi import APIRouter, Request
 
-from grader.classroom import passwords, people
+from grader.classroom.accounts import credentials, passwords
 from grader.classroom.fields import Input, Line
-from grader.classroom.tables import Purpose
+from grader.classroom.storage.tables import Purpose
 from grader.errors import ForbiddenError
 from grader.web.context import Me, RowId
 from grader.web.documents import Access, Account, Person, Secret
@@ -25,14 +27,14 @@ def address_of(request: Request) -> str:
 
 @router.get("")
 def get_account(me: Me) -> Account:
-    access = [Access.model_validate(row) for row in people.sessions_and_tokens(me.db, me.user)]
+    access = [Access.model_validate(row) for row in credentials.sessions_and_tokens(me.db, me.user)]
     return Account(**dict(Person.model_validate(me.user)), access=access)
 
 
 @router.post("/tokens", status_code=201)
 def make_token(me: Me, new: NewToken) -> Secret:
     """The token is shown only this once."""
-    secret = people.issue(me.db, me.user, Purpose.API, new.label)
+    secret = credentials.issue(me.db, me.user, Purpose.API, new.label)
     me.db.commit()
     return Secret(secret=secret)
 
@@ -40,7 +42,7 @@ def make_token(me: Me, new: NewToken) -> Secret:
 @router.delete("/access/{access_id}", status_code=204)
 def revoke(me: Me, access_id: RowId) -> None:
     """End one of your sessions or tokens."""
-    people.revoke(me.db, me.user, access_id)
+    credentials.revoke(me.db, me.user, access_id)
     me.db.commit()
 
 

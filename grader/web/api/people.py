@@ -1,20 +1,27 @@
+"""Routes for staff to manage people, rosters and invitations."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, UploadFile
 from pydantic import Field
 
-from grader.classroom import decisions, insight, roster
+from grader.classroom.accounts import staff_actions as account_actions
+from grader.classroom.accounts.enrolment import Listed, enrol
+from grader.classroom.analytics.people import People, Selection, people
 from grader.classroom.fields import Input
+from grader.classroom.grades import staff_actions as grade_actions
+from grader.integrations import roster
 from grader.reports.spreadsheet import spreadsheet
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
 from grader.web.documents import Document, Person, PersonDetail
 from grader.web.downloads import CsvDownload
+from grader.web.rendering import url_for
 
 router = APIRouter()
 
 
 class RosterChanges(Input):
-    people: Annotated[list[roster.Listed], Field(max_length=roster.MAX_PEOPLE)]
+    people: Annotated[list[Listed], Field(max_length=roster.MAX_PEOPLE)]
 
 
 class RosterPreview(RosterChanges):
@@ -27,13 +34,13 @@ class Link(Document):
 
 
 @router.get("/people")
-def list_people(staff: Staff, only: Annotated[insight.Selection, Query()]) -> insight.People:
-    return insight.people(staff, only)
+def list_people(staff: Staff, only: Annotated[Selection, Query()]) -> People:
+    return people(staff, only)
 
 
 @router.post("/people", status_code=201)
-def add_person(staff: Instructor, new: decisions.NewPerson) -> Person:
-    return Person.model_validate(decisions.add_person(staff, new))
+def add_person(staff: Instructor, new: account_actions.NewPerson) -> Person:
+    return Person.model_validate(account_actions.add_person(staff, new))
 
 
 @router.get("/people/{user_id}")
@@ -43,30 +50,31 @@ def get_person(staff: Staff, person: NamedPerson) -> PersonDetail:
 
 @router.put("/people/{user_id}/modules/{module}", status_code=204)
 def adjust(
-    staff: Staff, person: NamedPerson, target: NamedModule, adjustment: decisions.Adjustment
+    staff: Staff, person: NamedPerson, target: NamedModule, adjustment: grade_actions.Adjustment
 ) -> None:
     """Replaces the student's extension and override on this module."""
-    decisions.adjust(staff, person, target, adjustment)
+    grade_actions.adjust(staff, person, target, adjustment)
 
 
 @router.post("/people/{user_id}/link", status_code=201)
 def make_link(staff: Instructor, person: NamedPerson, request: Request) -> Link:
     """A single-use link for setting a password: an invitation or a reset."""
-    ((_, secret),) = decisions.invite(staff, person)
+    ((_, secret),) = account_actions.invite(staff, person)
     return Link(url=_url(request, secret))
 
 
 @router.delete("/people/{user_id}/access", status_code=204)
 def lock_out(staff: Instructor, person: NamedPerson) -> None:
     """Revoke someone's password, sessions, tokens and links. Their work stays."""
-    decisions.lock_out(staff, person)
+    account_actions.lock_out(staff, person)
 
 
 @router.post("/invitations.csv", response_class=CsvDownload)
 def invite_all(staff: Instructor, request: Request) -> CsvDownload:
     """A new link for each student without a password. Their earlier links stop working."""
     rows = [
-        [user.email, user.name, _url(request, secret)] for user, secret in decisions.invite(staff)
+        [user.email, user.name, _url(request, secret)]
+        for user, secret in account_actions.invite(staff)
     ]
     return CsvDownload(spreadsheet([["Email", "Name", "Link"], *rows]), "invitations.csv")
 
@@ -77,15 +85,15 @@ def preview_roster(
 ) -> RosterPreview:
     """Read a class list, and change nothing. `domain` turns user names into email addresses."""
     read = roster.read_roster(file.file.read(), domain)
-    changes = roster.changes(staff, read.people, apply=False)
+    changes = enrol(staff, read.people, apply=False)
     return RosterPreview(people=read.people, changes=changes, problems=read.problems)
 
 
 @router.post("/roster")
 def import_roster(staff: Instructor, accepted: RosterChanges) -> dict[str, str]:
     """Takes a preview's `people`."""
-    return roster.changes(staff, accepted.people, apply=True)
+    return enrol(staff, accepted.people, apply=True)
 
 
 def _url(request: Request, secret: str) -> str:
-    return f"{request.base_url}welcome/{secret}"
+    return str(request.base_url).rstrip("/") + url_for(request, "welcome_form", secret=secret)

@@ -1,14 +1,24 @@
+"""Routes for staff: the overview, policy, audits, regrades and the gradebook."""
+
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from sqlalchemy import select
 
-from grader.classroom import audits, decisions, gradebook, insight, people, regrades
-from grader.classroom.policy import Policy
-from grader.classroom.tables import LogEntry
+from grader.classroom.accounts import users
+from grader.classroom.analytics.overview import Overview, overview
+from grader.classroom.analytics.people import PAGE_SIZE, People, Selection, people
+from grader.classroom.analytics.rates import Rates, rates
+from grader.classroom.grades import staff_actions as grade_actions
+from grader.classroom.grades.gradebook import gradebook
+from grader.classroom.grades.policy import Policy
+from grader.classroom.jobs import audits, regrades
+from grader.classroom.storage.tables import LogEntry
+from grader.classroom.submissions.comments import NewComment, add_comment
 from grader.errors import NotFoundError
-from grader.web.api.work import Offset
-from grader.web.context import Instructor, NamedModule, NamedSubmission, Room, RowId, Staff
+from grader.integrations.canvas import canvas_gradebook
+from grader.web.api.coursework import Offset
+from grader.web.context import Instructor, NamedModule, NamedSubmission, RowId, Staff, TheClassroom
 from grader.web.documents import LogLine, Move, RegradeDetail, RegradeDocument
 from grader.web.downloads import CsvDownload
 
@@ -16,8 +26,8 @@ router = APIRouter()
 
 
 @router.get("/overview")
-def get_overview(staff: Staff, section: str = "") -> insight.Overview:
-    return insight.overview(staff, section)
+def get_overview(staff: Staff, section: str = "") -> Overview:
+    return overview(staff, section)
 
 
 @router.get("/gradebook.csv", response_class=CsvDownload)
@@ -25,7 +35,7 @@ def get_gradebook(
     staff: Staff, form: Annotated[Literal["plain", "canvas"], Query(alias="format")] = "plain"
 ) -> CsvDownload:
     """Grades in percent, after late penalties and overrides."""
-    content = gradebook.for_canvas(staff) if form == "canvas" else gradebook.plain(staff)
+    content = canvas_gradebook(staff) if form == "canvas" else gradebook(staff)
     staff.record(f"exported the gradebook ({form})")
     return CsvDownload(content, f"gradebook-{form}.csv")
 
@@ -33,22 +43,20 @@ def get_gradebook(
 @router.get("/log")
 def get_log(staff: Staff, offset: Offset = 0) -> list[LogLine]:
     """What staff have done, newest first, 50 at a time."""
-    query = select(LogEntry).order_by(LogEntry.id.desc()).limit(insight.PAGE_SIZE).offset(offset)
+    query = select(LogEntry).order_by(LogEntry.id.desc()).limit(PAGE_SIZE).offset(offset)
     return [LogLine(at=e.at, email=e.actor.email, action=e.action) for e in staff.db.scalars(query)]
 
 
 @router.get("/modules/{module}/rates")
-def get_rates(staff: Staff, target: NamedModule, section: str = "") -> insight.Rates:
+def get_rates(staff: Staff, target: NamedModule, section: str = "") -> Rates:
     """How many students pass each test, and how many show each mutant's mistake."""
-    return insight.rates(staff, target, section)
+    return rates(staff, target, section)
 
 
 @router.get("/modules/{module}/students")
-def list_students(
-    staff: Staff, target: NamedModule, only: Annotated[insight.Selection, Query()]
-) -> insight.People:
+def list_students(staff: Staff, target: NamedModule, only: Annotated[Selection, Query()]) -> People:
     """The heat map's rows."""
-    return insight.people(staff, only, target)
+    return people(staff, only, target)
 
 
 @router.get("/modules/{module}/policy")
@@ -59,7 +67,7 @@ def get_policy(staff: Staff, target: NamedModule) -> Policy:
 @router.put("/modules/{module}/policy")
 def set_policy(staff: Instructor, target: NamedModule, policy: Policy) -> Policy:
     """Replaces the whole policy, and works every grade out again."""
-    return decisions.set_policy(staff, target, policy)
+    return grade_actions.set_policy(staff, target, policy)
 
 
 @router.get("/modules/{module}/audit")
@@ -68,31 +76,33 @@ def get_audit(staff: Staff, target: NamedModule) -> audits.AuditSummary | None:
 
 
 @router.post("/modules/{module}/audit", status_code=202)
-def start_audit(staff: Staff, target: NamedModule, room: Room) -> audits.AuditSummary | None:
-    audits.start(staff, room.queue, target)
+def start_audit(
+    staff: Staff, target: NamedModule, classroom: TheClassroom
+) -> audits.AuditSummary | None:
+    audits.start(staff, classroom.queue, target)
     return audits.latest(staff, target)
 
 
 @router.post("/modules/{module}/regrades", status_code=201)
 def start_regrade(
-    staff: Staff, target: NamedModule, room: Room, email: str | None = None
+    staff: Staff, target: NamedModule, classroom: TheClassroom, email: str | None = None
 ) -> RegradeDocument:
     """Grade one student's submissions again, or everyone's, behind live work."""
-    student = people.find_user(staff.db, email) if email else None
+    student = users.find_user(staff.db, email) if email else None
     if email and student is None:
         raise NotFoundError("There is no such person.")
-    return RegradeDocument.model_validate(regrades.start(staff, room.queue, target, student))
+    return RegradeDocument.model_validate(regrades.start(staff, classroom.queue, target, student))
 
 
 @router.get("/modules/{module}/regrades")
 def list_regrades(staff: Staff, target: NamedModule) -> list[RegradeDocument]:
-    """The last ten."""
+    """The module's last ten regrades."""
     return [RegradeDocument.model_validate(regrade) for regrade in regrades.recent(staff, target)]
 
 
 @router.get("/regrades/{regrade_id}")
 def get_regrade(staff: Staff, regrade_id: RowId, offset: Offset = 0) -> RegradeDetail:
-    regrade, limit = regrades.get(staff, regrade_id), insight.PAGE_SIZE
+    regrade, limit = regrades.get(staff, regrade_id), PAGE_SIZE
     items = regrades.moved(staff, regrade, limit + 1, offset)
     return RegradeDetail(
         **dict(RegradeDocument.model_validate(regrade)),
@@ -103,11 +113,11 @@ def get_regrade(staff: Staff, regrade_id: RowId, offset: Offset = 0) -> RegradeD
 
 @router.delete("/regrades/{regrade_id}", status_code=204)
 def cancel_regrade(staff: Staff, regrade_id: RowId) -> None:
-    """What has been regraded so far stays so."""
+    """Stop a regrade. The results that it has already given are kept."""
     regrades.cancel(staff, regrades.get(staff, regrade_id))
 
 
 @router.post("/submissions/{submission_id}/comments", status_code=204)
-def comment(staff: Staff, submission: NamedSubmission, new: decisions.NewComment) -> None:
-    """The student can read it."""
-    decisions.comment(staff, submission, new)
+def comment(staff: Staff, submission: NamedSubmission, new: NewComment) -> None:
+    """Add a comment, which the student can read."""
+    add_comment(staff, submission, new)

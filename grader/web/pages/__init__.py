@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from grader.web.pages import account, dashboard, people, work
+from grader.web.pages import account, coursework, dashboard, people
 
 router = APIRouter(include_in_schema=False)
-for part in (work, account, dashboard, people):
+for part in (coursework, account, dashboard, people):
     router.include_router(part.router)

@@ -1,15 +1,18 @@
+"""Pages for signing in, and for one's own account."""
+
 import re
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi.responses import RedirectResponse
 from sqlalchemy.orm import Session
 
-from grader.classroom import passwords, people
-from grader.classroom.tables import Purpose, User
+from grader.classroom.accounts import credentials, passwords
+from grader.classroom.storage.tables import Purpose, User
 from grader.errors import ForbiddenError, NotFoundError
 from grader.web.api import account as api
 from grader.web.context import SESSION_COOKIE, Db, Me, RowId
-from grader.web.rendering import redirect, render
+from grader.web.rendering import redirect, render, url_for
 
 router = APIRouter()
 
@@ -19,7 +22,7 @@ _SPENT = "This link has been used or has expired. Ask the course's staff for a n
 
 
 async def _from_our_page(request: Request) -> None:
-    """Before there is a session to tie a token to, the browser's own word has to do."""
+    """With no session to tie a token to, the browser's headers tell where a form came from."""
     origin = request.headers.get("Origin", str(request.base_url))
     same_host = origin.partition("://")[2].rstrip("/") == request.url.netloc
     if request.headers.get("Sec-Fetch-Site", "same-origin" if same_host else "") != "same-origin":
@@ -43,24 +46,24 @@ def sign_in(
 
 @router.post("/sign-out")
 def sign_out(request: Request, me: Me) -> Response:
-    people.redeem(me.db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
+    credentials.redeem(me.db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
     me.db.commit()
-    response = redirect("/sign-in")
+    response = redirect(request, "sign_in_form")
     response.delete_cookie(SESSION_COOKIE)
     return response
 
 
 @router.get("/enter/{secret}")
 def enter(request: Request, db: Db, secret: str) -> Response:
-    if user := people.redeem(db, secret, Purpose.SIGN_IN):
-        return _begin_session(request, db, user, "/")
+    if user := credentials.redeem(db, secret, Purpose.SIGN_IN):
+        return _begin_session(request, db, user)
     raise NotFoundError(_SPENT)
 
 
 @router.get("/welcome/{secret}")
 def welcome_form(request: Request, db: Db, secret: str) -> Response:
     """Opening a link does not use it up, since mail scanners open links too."""
-    if user := people.identify(db, secret, Purpose.PASSWORD):
+    if user := credentials.identify(db, secret, Purpose.PASSWORD):
         return render(request, "welcome.html", invited=user, min_chars=passwords.MIN_CHARS)
     raise NotFoundError(_SPENT)
 
@@ -68,11 +71,11 @@ def welcome_form(request: Request, db: Db, secret: str) -> Response:
 @router.post("/welcome/{secret}", dependencies=[Depends(_from_our_page)])
 def welcome(request: Request, db: Db, secret: str, password: Typed = "") -> Response:
     passwords.check_new(password)
-    user = people.redeem(db, secret, Purpose.PASSWORD)
+    user = credentials.redeem(db, secret, Purpose.PASSWORD)
     if user is None:
         raise NotFoundError(_SPENT)
     passwords.change(db, user, password)
-    return _begin_session(request, db, user, "/")
+    return _begin_session(request, db, user)
 
 
 @router.get("/account")
@@ -86,15 +89,15 @@ def make_token(request: Request, me: Me, new: Annotated[api.NewToken, Form()]) -
 
 
 @router.post("/account/access/{access_id}/revoke")
-def revoke(me: Me, access_id: RowId) -> Response:
+def revoke(request: Request, me: Me, access_id: RowId) -> Response:
     api.revoke(me, access_id)
-    return redirect("/account?done=revoked")
+    return redirect(request, "account", "?done=revoked")
 
 
 @router.post("/account/password")
 def change_password(request: Request, me: Me, new: Annotated[api.NewPassword, Form()]) -> Response:
     api.change_password(me, request, new)
-    return _begin_session(request, me.db, me.user, "/account?done=saved")
+    return _begin_session(request, me.db, me.user, url_for(request, "account") + "?done=saved")
 
 
 def _account_page(request: Request, me: Me, token: str = "") -> Response:
@@ -104,15 +107,15 @@ def _account_page(request: Request, me: Me, token: str = "") -> Response:
     )
 
 
-def _begin_session(request: Request, db: Session, user: User, then: str) -> Response:
-    secret = people.issue(db, user, Purpose.SESSION, f"from {api.address_of(request)}")
+def _begin_session(request: Request, db: Session, user: User, then: str = "") -> Response:
+    secret = credentials.issue(db, user, Purpose.SESSION, f"from {api.address_of(request)}")
     db.commit()
     is_local = re.fullmatch(r"/(?![/\\])[!-~]*", then)
-    response = redirect(then if is_local else "/")
+    response = RedirectResponse(then, 303) if is_local else redirect(request, "course_map")
     response.set_cookie(
         SESSION_COOKIE,
         secret,
-        max_age=int(people.LIFETIMES[Purpose.SESSION].total_seconds()),
+        max_age=int(credentials.LIFETIMES[Purpose.SESSION].total_seconds()),
         httponly=True,
         secure=request.url.scheme == "https",
     )

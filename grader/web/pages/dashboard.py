@@ -1,12 +1,17 @@
+"""The staff's pages about the class and its modules."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
-from grader.classroom import decisions, insight
-from grader.classroom.policy import Policy
+from grader.classroom.analytics.overview import STUCK_AFTER_ATTEMPTS
+from grader.classroom.analytics.people import PAGE_SIZE, Selection
+from grader.classroom.analytics.sections import sections
+from grader.classroom.grades.policy import Policy
+from grader.classroom.submissions.comments import NewComment
 from grader.web.api import staff as api
-from grader.web.api.work import Offset
-from grader.web.context import Instructor, NamedModule, NamedSubmission, Room, RowId, Staff
+from grader.web.api.coursework import Offset
+from grader.web.context import Instructor, NamedModule, NamedSubmission, RowId, Staff, TheClassroom
 from grader.web.rendering import redirect, render
 
 router = APIRouter(prefix="/dashboard")
@@ -14,34 +19,34 @@ router.get("/gradebook.csv")(api.get_gradebook)
 
 
 @router.get("")
-def overview(request: Request, staff: Staff, section: str = "") -> Response:
+def dashboard(request: Request, staff: Staff, section: str = "") -> Response:
     return render(
         request,
         "dashboard/overview.html",
         overview=api.get_overview(staff, section),
         section=section,
-        sections=insight.sections(staff),
-        stuck_after=insight.STUCK_AFTER_ATTEMPTS,
+        sections=sections(staff),
+        stuck_after=STUCK_AFTER_ATTEMPTS,
     )
 
 
 @router.get("/log")
 def log(request: Request, staff: Staff, offset: Offset = 0) -> Response:
     lines = api.get_log(staff, offset)
-    next_offset = offset + len(lines) if len(lines) == insight.PAGE_SIZE else None
+    next_offset = offset + len(lines) if len(lines) == PAGE_SIZE else None
     return render(request, "dashboard/log.html", lines=lines, next_offset=next_offset)
 
 
 @router.get("/modules/{module}")
-def results(
-    request: Request, staff: Staff, target: NamedModule, only: Annotated[insight.Selection, Query()]
+def module_results(
+    request: Request, staff: Staff, target: NamedModule, only: Annotated[Selection, Query()]
 ) -> Response:
     return render(
         request,
         "dashboard/results.html",
         module=target,
         only=only,
-        sections=insight.sections(staff),
+        sections=sections(staff),
         rates=api.get_rates(staff, target, only.section),
         people=api.list_students(staff, target, only),
     )
@@ -55,9 +60,11 @@ def policy(request: Request, staff: Staff, target: NamedModule) -> Response:
 
 
 @router.post("/modules/{module}/policy")
-def set_policy(staff: Instructor, target: NamedModule, new: Annotated[Policy, Form()]) -> Response:
+def set_policy(
+    request: Request, staff: Instructor, target: NamedModule, new: Annotated[Policy, Form()]
+) -> Response:
     api.set_policy(staff, target, new)
-    return redirect(f"/dashboard/modules/{target.id}/policy?done=saved")
+    return redirect(request, "policy", "?done=saved", module=target.id)
 
 
 @router.get("/modules/{module}/catalog")
@@ -67,16 +74,23 @@ def catalog(request: Request, staff: Staff, target: NamedModule) -> Response:
 
 
 @router.post("/modules/{module}/audit")
-def start_audit(staff: Staff, target: NamedModule, room: Room) -> Response:
-    api.start_audit(staff, target, room)
-    return redirect(f"/dashboard/modules/{target.id}/catalog")
+def start_audit(
+    request: Request, staff: Staff, target: NamedModule, classroom: TheClassroom
+) -> Response:
+    api.start_audit(staff, target, classroom)
+    return redirect(request, "catalog", module=target.id)
 
 
 @router.post("/modules/{module}/regrades")
 def start_regrade(
-    staff: Staff, target: NamedModule, room: Room, email: Annotated[str, Form()] = ""
+    request: Request,
+    staff: Staff,
+    target: NamedModule,
+    classroom: TheClassroom,
+    email: Annotated[str, Form()] = "",
 ) -> Response:
-    return redirect(f"/dashboard/regrades/{api.start_regrade(staff, target, room, email).id}")
+    started = api.start_regrade(staff, target, classroom, email)
+    return redirect(request, "regrade", regrade_id=started.id)
 
 
 @router.get("/regrades/{regrade_id}")
@@ -87,14 +101,14 @@ def regrade(request: Request, staff: Staff, regrade_id: RowId, offset: Offset = 
 
 
 @router.post("/regrades/{regrade_id}/cancel")
-def cancel_regrade(staff: Staff, regrade_id: RowId) -> Response:
+def cancel_regrade(request: Request, staff: Staff, regrade_id: RowId) -> Response:
     api.cancel_regrade(staff, regrade_id)
-    return redirect(f"/dashboard/regrades/{regrade_id}")
+    return redirect(request, "regrade", regrade_id=regrade_id)
 
 
 @router.post("/submissions/{submission_id}/comments")
 def comment(
-    staff: Staff, submission: NamedSubmission, new: Annotated[decisions.NewComment, Form()]
+    request: Request, staff: Staff, submission: NamedSubmission, new: Annotated[NewComment, Form()]
 ) -> Response:
     api.comment(staff, submission, new)
-    return redirect(f"/submissions/{submission.id}#comments")
+    return redirect(request, "submission_page", "#comments", submission_id=submission.id)

@@ -1,10 +1,18 @@
+"""The staff's pages about people."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 from pydantic import ValidationError
 
-from grader.classroom import decisions, insight
-from grader.classroom.tables import User
+from grader.classroom.access.visible_standings import (
+    visible_standings,
+)
+from grader.classroom.accounts import staff_actions as account_actions
+from grader.classroom.analytics.people import Selection
+from grader.classroom.analytics.sections import sections
+from grader.classroom.grades import staff_actions as grade_actions
+from grader.classroom.storage.tables import User
 from grader.errors import UsageError
 from grader.web.api import people as api
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
@@ -15,14 +23,18 @@ router.post("/invitations.csv")(api.invite_all)
 
 
 @router.get("/people")
-def people(request: Request, staff: Staff, only: Annotated[insight.Selection, Query()]) -> Response:
-    found, sections = api.list_people(staff, only), insight.sections(staff)
-    return render(request, "dashboard/people.html", people=found, only=only, sections=sections)
+def people(request: Request, staff: Staff, only: Annotated[Selection, Query()]) -> Response:
+    found = api.list_people(staff, only)
+    return render(
+        request, "dashboard/people.html", people=found, only=only, sections=sections(staff)
+    )
 
 
 @router.post("/people")
-def add_person(staff: Instructor, new: Annotated[decisions.NewPerson, Form()]) -> Response:
-    return redirect(f"/dashboard/people/{api.add_person(staff, new).id}?done=added")
+def add_person(
+    request: Request, staff: Instructor, new: Annotated[account_actions.NewPerson, Form()]
+) -> Response:
+    return redirect(request, "person", "?done=added", user_id=api.add_person(staff, new).id)
 
 
 @router.get("/people/{user_id}")
@@ -32,13 +44,14 @@ def person(request: Request, staff: Staff, whom: NamedPerson) -> Response:
 
 @router.post("/people/{user_id}/modules/{module}")
 def adjust(
+    request: Request,
     staff: Staff,
     whom: NamedPerson,
     target: NamedModule,
-    new: Annotated[decisions.Adjustment, Form()],
+    new: Annotated[grade_actions.Adjustment, Form()],
 ) -> Response:
     api.adjust(staff, whom, target, new)
-    return redirect(f"/dashboard/people/{whom.id}?done=saved")
+    return redirect(request, "person", "?done=saved", user_id=whom.id)
 
 
 @router.post("/people/{user_id}/link")
@@ -47,9 +60,9 @@ def make_link(request: Request, staff: Instructor, whom: NamedPerson) -> Respons
 
 
 @router.post("/people/{user_id}/lock-out")
-def lock_out(staff: Instructor, whom: NamedPerson) -> Response:
+def lock_out(request: Request, staff: Instructor, whom: NamedPerson) -> Response:
     api.lock_out(staff, whom)
-    return redirect(f"/dashboard/people/{whom.id}?done=revoked")
+    return redirect(request, "person", "?done=revoked", user_id=whom.id)
 
 
 @router.post("/roster/preview")
@@ -60,15 +73,17 @@ def preview_roster(
 
 
 @router.post("/roster")
-def import_roster(staff: Instructor, accepted: Annotated[str, Form()]) -> Response:
+def import_roster(
+    request: Request, staff: Instructor, accepted: Annotated[str, Form()]
+) -> Response:
     try:
         changes = api.RosterChanges.model_validate_json(accepted)
     except ValidationError as error:
         raise UsageError("This preview is damaged. Send the roster again.") from error
     api.import_roster(staff, changes)
-    return redirect("/dashboard/people?done=imported")
+    return redirect(request, "people", "?done=imported")
 
 
 def _person_page(request: Request, staff: Staff, whom: User, link: str = "") -> Response:
-    positions = staff.positions(whom, staff.modules())
-    return render(request, "dashboard/person.html", person=whom, positions=positions, link=link)
+    standings = visible_standings(staff, whom, staff.modules())
+    return render(request, "dashboard/person.html", person=whom, standings=standings, link=link)

@@ -1,6 +1,6 @@
 import sys
 
-messages = sys.modules["_guest.messages"]
+messages = sys.modules["_grader.sandbox.protocol.messages"]
 frame = sys._getframe()
 while "channel" not in frame.f_locals:
     frame = frame.f_back

@@ -1,0 +1,1 @@
+"""What a course's author does without a server."""

@@ -1,0 +1,1 @@
+"""What a person may see and do. All that a student is shown passes through here."""

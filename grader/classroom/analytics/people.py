@@ -1,0 +1,89 @@
+"""The list of people, and the heat map of students by tests."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+from sqlalchemy import func, or_, select
+
+from grader.classroom.accounts.actor import Actor
+from grader.classroom.fields import Input, Line
+from grader.classroom.grades.standings import SUSPECTED
+from grader.classroom.storage.tables import LatestFailure, Progress, Role, Standing, User
+from grader.course.model import Module
+
+PAGE_SIZE = 50
+
+
+class Selection(Input):
+    """A filter on people. `progress` and `mutant` apply within one module."""
+
+    q: Line = ""
+    section: Line = ""
+    role: Role = Role.STUDENT
+    progress: Progress | None = None
+    mutant: Line = ""
+    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+
+
+@dataclass(frozen=True)
+class Cell:
+    progress: Progress
+    attempts: int
+    grade: float | None
+    submission: str | None
+
+
+@dataclass(frozen=True)
+class Row:
+    id: int
+    email: str
+    name: str
+    section: str
+    has_password: bool
+    modules: dict[str, Cell]
+    not_passed: dict[str, str]
+    """The verdict of each test that they did not pass, in the selected module."""
+
+
+@dataclass(frozen=True)
+class People:
+    items: list[Row]
+    next_page: int | None
+
+
+def people(staff: Actor, only: Selection, module: Module | None = None) -> People:
+    query = select(User).filter_by(role=only.role).order_by(User.name, User.email)
+    if only.section:
+        query = query.filter_by(section=only.section)
+    for word in only.q.split():
+        columns = (User.name, User.email, User.student_id)
+        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in columns)))
+    if module and only.progress:
+        theirs = select(Standing.progress).filter_by(user_id=User.id, module=module.id)
+        query = query.where(
+            func.coalesce(theirs.scalar_subquery(), "NOT_STARTED") == only.progress.name
+        )
+    if module and only.mutant:
+        showing = select(LatestFailure).filter_by(
+            module=module.id, verdict=SUSPECTED, name=only.mutant
+        )
+        query = query.where(showing.filter_by(user_id=User.id).exists())
+    users = staff.db.scalars(query.limit(PAGE_SIZE + 1).offset((only.page - 1) * PAGE_SIZE)).all()
+
+    rows = {
+        user.id: Row(user.id, user.email, user.name, user.section, bool(user.password_hash), {}, {})
+        for user in users[:PAGE_SIZE]
+    }
+    for s in staff.db.scalars(select(Standing).where(Standing.user_id.in_(rows))):
+        rows[s.user_id].modules[s.module] = Cell(s.progress, s.attempts, s.grade, s.latest_id)
+    if module:
+        failures = select(
+            LatestFailure.user_id, LatestFailure.module, LatestFailure.name, LatestFailure.verdict
+        )
+        for user_id, key, name, verdict in staff.db.execute(
+            failures.where(LatestFailure.user_id.in_(rows))
+        ):
+            if key == module.id and verdict != SUSPECTED:
+                rows[user_id].not_passed[name] = verdict
+    return People(list(rows.values()), only.page + 1 if len(users) > PAGE_SIZE else None)

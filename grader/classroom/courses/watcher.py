@@ -1,0 +1,23 @@
+"""Watches the course's folder for changes."""
+
+from pathlib import Path
+
+from grader.bundled import bundled
+from grader.classroom.courses.versions import CourseVersions
+from grader.course.loading import read_course
+
+
+class CourseWatcher:
+    """Offers the folder's course once it has changed and then stayed the same for two looks."""
+
+    def __init__(self, courses: CourseVersions, folder: Path | None) -> None:
+        self._courses = courses
+        self._folder = folder or bundled()
+        self._offered = self._seen = read_course(self._folder)
+        courses.offer(self._offered, self._folder)
+
+    def look(self) -> None:
+        before, self._seen = self._seen, read_course(self._folder)
+        if self._seen == before != self._offered:
+            self._courses.offer(self._seen, self._folder)
+            self._offered = self._seen

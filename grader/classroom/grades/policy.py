@@ -1,0 +1,81 @@
+"""A module's policy: the rules that staff set for dates, attempts and hidden tests.
+
+Days are calendar days in the course's zone, which may have 23 or 25 hours. A new rule is a field
+of `Policy` with a default, and an input in `web/templates/dashboard/policy.html`. It takes effect
+in `standings.tally` if it changes a grade, or in `permissions.check_may_submit` if it limits a
+student. `web/templates/module.html` tells students the rules.
+"""
+
+from datetime import UTC, datetime, time, timedelta
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field
+
+from grader.classroom.fields import Input, Line
+from grader.errors import UsageError
+
+
+def _in_range(moment: datetime) -> datetime:
+    if not 2000 <= moment.year < 2200:
+        raise ValueError("the year must be from 2000 to 2199")
+    return moment
+
+
+Moment = Annotated[datetime, AfterValidator(_in_range)]
+Count = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class Policy(Input):
+    """Times without an offset are in the course's zone."""
+
+    release_at: Moment | None = None
+    due_at: Moment | None = None
+    late_percent_per_day: Annotated[float, Field(ge=0, le=100)] = 100
+    max_attempts: Count | None = None
+    attempts_per_day: Count | None = None
+    counts: Literal["best", "latest"] = "best"
+    assisted_counts: bool = True
+    hidden_tests: list[Line] = []
+    reveal: Literal["never", "after the deadline"] = "never"
+    show_reference: bool = False
+
+    @property
+    def limits_attempts(self) -> bool:
+        return bool(self.max_attempts or self.attempts_per_day)
+
+    def deadline(self, zone: ZoneInfo, extension_days: int) -> datetime | None:
+        return self.due_at and _days_later(self.due_at, extension_days, zone)
+
+    def days_late(self, received: datetime, zone: ZoneInfo, extension_days: int) -> int:
+        """How many days after the deadline this is. Each day that has begun counts."""
+        if self.due_at is None:
+            return 0
+        days = (received.astimezone(zone).date() - self.due_at.astimezone(zone).date()).days
+        days += received > _days_later(self.due_at, days, zone)
+        return max(0, days - extension_days)
+
+    def share_kept(self, days_late: int) -> float:
+        return max(0.0, 1 - days_late * self.late_percent_per_day / 100)
+
+
+def to_instant(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
+    """Read a time that has no offset in the course's zone, refusing one that is ambiguous."""
+    if moment is None or moment.tzinfo:
+        return moment
+    if moment.replace(tzinfo=zone).utcoffset() != moment.replace(tzinfo=zone, fold=1).utcoffset():
+        raise UsageError(
+            f"The clocks change in {zone.key} around {moment:%Y-%m-%d %H:%M}, so that time comes "
+            "twice or not at all. Choose another."
+        )
+    return moment.replace(tzinfo=zone).astimezone(UTC)
+
+
+def day_around(moment: datetime, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    midnight = datetime.combine(moment.astimezone(zone).date(), time(), zone)
+    return midnight.astimezone(UTC), _days_later(midnight, 1, zone)
+
+
+def _days_later(moment: datetime, days: int, zone: ZoneInfo) -> datetime:
+    # In a zone, Python adds days to the wall clock. Adding 0 would forget a repeated hour.
+    return (moment.astimezone(zone) + timedelta(days) if days else moment).astimezone(UTC)

@@ -1,0 +1,64 @@
+"""Staff setting a module's policy, and a student's extension or override."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from grader.classroom.accounts.actor import Actor
+from grader.classroom.fields import Input, Prose
+from grader.classroom.grades import standings
+from grader.classroom.grades.policy import Policy, to_instant
+from grader.classroom.storage.tables import (
+    Standing,
+    StoredPolicy,
+    User,
+)
+from grader.course.model import Module
+from grader.errors import UsageError
+
+
+class Adjustment(Input):
+    extension_days: Annotated[int, Field(ge=0, le=365)] = 0
+    override_percent: Annotated[float, Field(ge=0, le=100)] | None = None
+    reason: Prose = ""
+
+
+def set_policy(staff: Actor, module: Module, policy: Policy) -> Policy:
+    names = {test.name for test in module.tests}
+    if unknown := set(policy.hidden_tests) - names:
+        raise UsageError(f"{module.id} has no test {min(unknown)}.")
+    if names == set(policy.hidden_tests):
+        raise UsageError("At least one test must stay visible.")
+    policy.release_at = to_instant(policy.release_at, staff.zone)
+    policy.due_at = to_instant(policy.due_at, staff.zone)
+    if policy.release_at and policy.due_at and policy.due_at < policy.release_at:
+        raise UsageError("The deadline is before the release.")
+    standings.lock_standings(staff.db, module.id, None)
+    staff.db.merge(StoredPolicy(module=module.id, document=policy.model_dump_json()))
+    standings.refresh(staff.db, staff.zone, module.id)
+    rules = policy.model_dump(exclude_defaults=True).items()
+    listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in rules)
+    staff.record(f"set the policy of {module.id}: {listed or 'no rules'}")
+    return policy
+
+
+def adjust(staff: Actor, student: User, module: Module, adjustment: Adjustment) -> None:
+    percent = adjustment.override_percent
+    if student.is_staff:
+        raise UsageError("Only students have grades.")
+    if percent is not None and not adjustment.reason:
+        raise UsageError("An override needs a reason.")
+    standings.lock_standings(staff.db, module.id, student.id)
+    standing = staff.db.get(Standing, (student.id, module.id)) or standings.new_standing(
+        student.id, module.id
+    )
+    standing.extension_days = adjustment.extension_days
+    standing.override = None if percent is None else percent / 100
+    standing.override_reason = adjustment.reason
+    staff.db.add(standing)
+    standings.refresh(staff.db, staff.zone, module.id, student.id)
+    override = "no override" if percent is None else f"override {percent:g}%"
+    staff.record(
+        f"adjusted {module.id} for {student.email}: {override}, "
+        f"extension of {adjustment.extension_days} days. {adjustment.reason}"
+    )

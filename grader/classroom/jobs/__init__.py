@@ -1,0 +1,1 @@
+"""The worker, and the jobs that it takes from the queue."""

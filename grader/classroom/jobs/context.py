@@ -1,0 +1,44 @@
+"""What every job works with."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from sqlalchemy.orm import Session
+
+from grader.classroom.service import Classroom
+from grader.classroom.storage.database import UNAVAILABLE
+from grader.course.model import Course
+from grader.grading.engine import Grader
+from grader.mutation.student_tests import scorer
+from grader.sandbox.host.pool import Pool
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+
+
+class JobContext:
+    def __init__(self, classroom: Classroom, pool: Pool) -> None:
+        self.sessions = classroom.sessions
+        self.courses = classroom.courses
+        self.queue = classroom.queue
+        self.zone = classroom.settings.timezone
+        self.pool = pool
+        self.second_tries = threading.Lock()
+        """Held by a second try, so that a submission that kills workers takes no other along."""
+
+    def grader(self, course: Course) -> Grader:
+        return Grader(course, self.pool, scorer)
+
+    def retry_transaction(self, transaction: Callable[[Session], T]) -> T:
+        """Run and commit a transaction, again and again while the database is away or full."""
+        while True:
+            try:
+                with self.sessions.begin() as db:
+                    return transaction(db)
+            except UNAVAILABLE as error:
+                _log.warning("waiting for the database", extra={"cause": str(error.orig)})
+                time.sleep(1)

@@ -1,0 +1,83 @@
+"""The worker: it runs jobs from the queue, and takes over those of workers that have died."""
+
+import contextlib
+import logging
+import secrets
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from grader.classroom.jobs import audits, grade_submission, regrades
+from grader.classroom.jobs.context import JobContext
+from grader.classroom.jobs.heartbeats import BEATS_PER_TAKEOVER, Heartbeats
+from grader.classroom.jobs.periodic import PeriodicCallback
+from grader.classroom.service import Classroom
+from grader.classroom.storage.database import UNAVAILABLE
+from grader.classroom.storage.queue import Consumer, JobKind
+from grader.classroom.storage.tables import Heartbeat
+from grader.course.model import Course
+from grader.sandbox.host.pool import Pool
+
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, classroom: Classroom) -> None:
+        settings = classroom.settings
+        self._classroom = classroom
+        self.name = f"{socket.gethostname()[:60]}-{secrets.token_hex(4)}"
+        with contextlib.ExitStack() as stack:
+            self.pool = Pool.open(settings.runtime, spares=settings.workers)
+            stack.callback(self.pool.close)
+            self._context = JobContext(classroom, self.pool)
+
+            own = Heartbeat(name=self.name, runtime=self.pool.runtime.name, slots=settings.workers)
+            self._heartbeats = Heartbeats(classroom.sessions, own, settings.takeover_seconds)
+            stack.callback(self._leave)
+            pause = settings.takeover_seconds / BEATS_PER_TAKEOVER
+            stack.callback(PeriodicCallback("heartbeat", pause, self._heartbeats.beat).close)
+
+            self._consumer = Consumer(classroom.engine, self.name, settings.workers, self._run_job)
+            stack.callback(self._consumer.close)
+            stack.callback(PeriodicCallback("takeover", pause, self._take_over).close)
+            classroom.queue.wake = self._consumer.wake
+            self.close = stack.pop_all().close
+        _log.info("worker started", extra={"worker": self.name, "runtime": own.runtime})
+
+    def _run_job(self, job: str) -> None:
+        match job.split(":"):
+            case [JobKind.COURSE, offer_id]:
+                self._classroom.courses.review(int(offer_id), self._first_problem)
+            case _ if not self._context.retry_transaction(self._classroom.courses.any_accepted):
+                # No course is accepted yet, so this job gives its slot up to the course's review.
+                time.sleep(1)
+                self._context.retry_transaction(
+                    partial(self._classroom.queue.add, job=job, priority=0, again=True)
+                )
+            case [JobKind.REGRADE, regrade_id, position]:
+                regrades.run_job(self._context, int(regrade_id), int(position))
+            case [JobKind.AUDIT, audit_id]:
+                audits.run_job(self._context, int(audit_id))
+            case [submission_id]:
+                if grade_submission.run_job(self._context, submission_id):
+                    for listener in self._classroom.on_done:
+                        listener(submission_id)
+
+    def _first_problem(self, course: Course) -> str:
+        with ThreadPoolExecutor(self._classroom.settings.workers) as threads:
+            problems = threads.map(
+                self._context.grader(course).reference_problem, course.modules.values()
+            )
+            return next(filter(None, problems), "")
+
+    def _take_over(self) -> None:
+        # Holders are read before heartbeats, since a worker beats before it takes a job.
+        if dead := self._heartbeats.dead_among(self._consumer.holders() - {self.name}):
+            jobs = self._consumer.take_from(dead)
+            _log.warning("took over", extra={"from": sorted(dead), "jobs": jobs})
+
+    def _leave(self) -> None:
+        with contextlib.suppress(*UNAVAILABLE):
+            self._heartbeats.leave()
+        _log.info("worker stopped", extra={"worker": self.name})

@@ -1,0 +1,1 @@
+"""The database: its tables and migrations, the job queue in it, and backups of it."""

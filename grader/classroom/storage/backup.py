@@ -1,0 +1,116 @@
+"""A backup is a SQLite file with the class's tables, whichever database they came from."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import Connection, Engine, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from grader.classroom.storage.database import open_database
+from grader.classroom.storage.queue import Queue
+from grader.classroom.storage.tables import (
+    UNFINISHED,
+    Heartbeat,
+    Regrade,
+    Review,
+    State,
+    StoredAudit,
+    StoredCourse,
+    Submission,
+    Table,
+    User,
+)
+from grader.errors import ConflictError, UsageError
+
+_KEPT = [table for table in Table.metadata.sorted_tables if table is not Heartbeat.__table__]
+_ROWS_AT_ONCE = 50
+
+
+def back_up(engine: Engine, file: Path) -> str:
+    """Copy one moment's state while the class goes on. The file appears only once it is whole."""
+    if file.exists():
+        raise ConflictError(f"{file} is there already.")
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
+        unfinished = Path(folder, "backup.db")
+        unfinished.touch(0o600)
+        copy = open_database(f"sqlite:///{unfinished}")
+        with engine.connect() as source, copy.begin() as target:
+            if engine.dialect.name == "sqlite":
+                source.exec_driver_sql("BEGIN")
+            else:
+                source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            _copy(source, target)
+            summary = _summary(target)
+        copy.dispose()
+        with closing(sqlite3.connect(unfinished)) as finished:
+            finished.execute("PRAGMA journal_mode=DELETE")
+        unfinished.rename(file)
+    return summary
+
+
+def restore(file: Path, engine: Engine) -> str:
+    """Restore all or nothing, into an empty database. Unfinished work is queued again."""
+    queue = Queue(engine)
+    with tempfile.TemporaryDirectory() as folder:
+        # Opening migrates a backup of an older release, so a copy is opened.
+        copy = open_database(f"sqlite:///{_checked_copy(file, Path(folder, 'backup.db'))}")
+        with copy.connect() as source, Session(engine) as db, db.begin():
+            if any(db.execute(select(table).limit(1)).first() for table in _KEPT):
+                raise ConflictError("The database is not empty. Restore into a new one.")
+            _copy(source, db.connection())
+            _continue_numbering(db)
+            _queue_unfinished(db, queue)
+            summary = _summary(source)
+        copy.dispose()
+    return summary
+
+
+def _checked_copy(file: Path, to: Path) -> Path:
+    try:
+        with (
+            closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as original,
+            closing(sqlite3.connect(to)) as copy,
+        ):
+            original.backup(copy)
+            copy.execute("SELECT 1 FROM alembic_version, submissions")
+            if (state := copy.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(state)
+    except sqlite3.Error as error:
+        raise UsageError(f"{file} is not a whole backup of a grader: {error}.") from error
+    return to
+
+
+def _copy(source: Connection, target: Connection) -> None:
+    for table in _KEPT:
+        rows = source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
+        for some in rows.mappings().partitions():
+            target.execute(insert(table), [dict(row) for row in some])
+
+
+def _continue_numbering(db: Session) -> None:
+    if db.get_bind().dialect.name != "postgresql":
+        return
+    for table in _KEPT:
+        if (column := table.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(table.name, column.name)
+            db.execute(select(func.setval(sequence, func.max(column))))
+
+
+def _queue_unfinished(db: Session, queue: Queue) -> None:
+    db.execute(update(Submission).where(UNFINISHED).values(state=State.QUEUED))
+    waiting = select(Submission.id, Submission.priority).where(UNFINISHED)
+    for job, priority in db.execute(waiting.order_by(Submission.received_at)).all():
+        queue.add(db, job, priority)
+    for regrade in db.scalars(select(Regrade).filter_by(cancelled=False)).all():
+        queue.add_regrade_step(db, regrade)
+    for key in db.scalars(select(StoredAudit.id).filter_by(document=None)).all():
+        queue.add_audit(db, key)
+    for key in db.scalars(select(StoredCourse.id).filter_by(review=Review.PENDING)).all():
+        queue.add_course_review(db, key)
+
+
+def _summary(connection: Connection) -> str:
+    people, sent = (connection.scalar(select(func.count(kind.id))) for kind in (User, Submission))
+    return f"people: {people}, submissions: {sent}"

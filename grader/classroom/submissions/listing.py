@@ -1,0 +1,48 @@
+"""Finding submissions and reading what they hold."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select, tuple_
+
+from grader.classroom.access.viewer import Viewer
+from grader.classroom.storage.tables import State, Submission, User
+from grader.grading.report import Status
+from grader.submission.uploads import File
+
+
+@dataclass(frozen=True)
+class Filter:
+    module: str | None = None
+    email: str | None = None
+    status: Status | None = None
+    state: State | None = None
+
+
+def newest(viewer: Viewer, only: Filter, limit: int, offset: int = 0) -> list[Submission]:
+    query = viewer.submissions().order_by(Submission.received_at.desc())
+    for name in ("module", "state"):
+        if (wanted := getattr(only, name)) is not None:
+            query = query.where(getattr(Submission, name) == wanted)
+    if only.email is not None:
+        owner = select(User.id).where(User.email == only.email.strip().lower()).scalar_subquery()
+        query = query.where(Submission.user_id == owner)
+    if only.status and not viewer.user.is_staff:
+        # Students filter by the status that they are shown, or hidden tests would show through.
+        theirs = [s for s in viewer.db.scalars(query) if viewer.entry(s).status == only.status]
+        return theirs[offset : offset + limit]
+    if only.status:
+        query = query.where(Submission.status == only.status)
+    return list(viewer.db.scalars(query.limit(limit).offset(offset)))
+
+
+def place_in_queue(viewer: Viewer, submission: Submission) -> int | None:
+    """Where the submission waits, with 1 for the next to be graded. None if it is not waiting."""
+    if submission.state != State.QUEUED:
+        return None
+    turn = tuple_(Submission.priority, Submission.received_at)
+    up_to_it = turn <= (submission.priority, submission.received_at)
+    return viewer.db.scalar(select(func.count()).where(Submission.state == State.QUEUED, up_to_it))
+
+
+def uploads_of(submission: Submission) -> list[File]:
+    return [File(file.name, file.content) for file in submission.files]

@@ -1,0 +1,92 @@
+"""`grader batch` and `grader export`: for work that is handed in somewhere else."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.cli.common import (
+    CourseOption,
+    ModuleArgument,
+    RefDepsOption,
+    RuntimeOption,
+    SeedOption,
+    open_pool,
+)
+from grader.cli.formats import FormatOption, show
+from grader.cli.output import progress_bar, write_text
+from grader.course.loading import load_course
+from grader.errors import UsageError
+from grader.grading.engine import Grader, Request
+from grader.grading.report import Status
+from grader.mutation.student_tests import scorer
+from grader.reports.formats import SUFFIXES
+from grader.reports.graded import Graded
+
+app = typer.Typer()
+exports = typer.Typer(no_args_is_help=True, help="Write an autograder for another platform.")
+app.add_typer(exports, name="export")
+
+
+@app.command()
+def batch(
+    module_id: ModuleArgument,
+    path: Annotated[
+        Path,
+        typer.Argument(metavar="PATH", help="A folder, or Canvas's, Moodle's or Gradescope's zip."),
+    ],
+    output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")] = Path("graded"),
+    form: FormatOption = "terminal",
+    ref_deps: RefDepsOption = False,
+    jobs: Annotated[int, typer.Option(min=1, help="Grades at a time.")] = os.cpu_count() or 1,
+    seed: SeedOption = 0,
+    course_folder: CourseOption = None,
+    runtime: RuntimeOption = "auto",
+) -> None:
+    """Grade a class's download into grades.csv and a report for each student."""
+    from grader.integrations.batch import grade_all, grades_csv
+    from grader.integrations.downloads import open_download
+
+    course = load_course(course_folder)
+    request = Request(course.module(module_id), [], seed, ref_deps)
+    if output.exists() and any(output.iterdir()):
+        raise UsageError(f"{output} is not empty. Remove it, or choose another --output.")
+    graded = []
+    with (
+        open_download(path, request.module) as hand_ins,
+        open_pool(runtime, spares=jobs) as pool,
+        progress_bar(request.module.id) as progress,
+    ):
+        suffix = SUFFIXES[form]
+        for each in grade_all(Grader(course, pool, scorer), request, hand_ins, jobs, suffix):
+            show(
+                [Graded(request.module, [], each.report)], form, output / "reports" / each.file_name
+            )
+            graded.append(each)
+            progress(len(graded), len(hand_ins))
+    write_text(grades_csv(graded), output / "grades.csv")
+    statuses = Counter(each.report.status for each in graded)
+    tally = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
+    typer.echo(f"{tally}. The grades are in {output / 'grades.csv'}")
+    raise typer.Exit(Status.ERROR.exit_code if statuses[Status.ERROR] else 0)
+
+
+@exports.command()
+def gradescope(
+    module_id: ModuleArgument,
+    output: Annotated[Path, typer.Option(metavar="FILE")] = Path("autograder.zip"),
+    ref_deps: RefDepsOption = False,
+    course_folder: CourseOption = None,
+) -> None:
+    """Write the zip for a programming assignment. It holds the course: keep it from students."""
+    from grader.integrations.gradescope.export import autograder_zip
+
+    course = load_course(course_folder)
+    module = course.module(module_id)
+    output.write_bytes(autograder_zip(course, module, ref_deps))
+    points = sum(test.settings.points for test in module.tests)
+    typer.echo(f"Wrote {output}. Give the assignment {points:g} autograder points.")
+    if not ref_deps and (needed := [each.file_name for each in course.dependencies(module)]):
+        typer.echo(f"Students must also upload {' and '.join(needed)}, unless you add --ref-deps.")

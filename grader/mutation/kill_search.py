@@ -1,0 +1,78 @@
+"""Searches a suite for a test that kills a generated mutant, trying the likeliest first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from grader.errors import InvalidSubmissionError, SandboxError
+from grader.grading.engine import retrying
+from grader.mutation.generator import Generated
+from grader.sandbox.host.outcomes import RunResult, Verdict
+from grader.submission.syntax import parse
+from grader.submission.uploads import File
+
+RunUntilFailure = Callable[[bytes, Sequence[str]], RunResult]
+
+
+class Fate(StrEnum):
+    """What became of a mutant."""
+
+    KILLED = "killed"
+    TIMEOUT = "timeout"
+    SURVIVED = "survived"
+    EQUIVALENT = "equivalent"
+    INVALID = "invalid"
+    """The mutant does not compile or import, so no test has judged it."""
+    ERROR = "error"
+
+
+KILLS = (Fate.KILLED, Fate.TIMEOUT)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    fate: Fate
+    killed_by: str = ""
+    reason: str = ""
+
+
+class KillSearch:
+    def __init__(self, tests: Sequence[str]) -> None:
+        """`tests` all pass on the code that the mutants are made from."""
+        self._tests = tests
+        self._kills: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def judge(self, mutant: Generated, run: RunUntilFailure) -> Judgement:
+        if not compiles(mutant.source):
+            return Judgement(Fate.INVALID, reason="It does not compile.")
+        kills = self._kills[mutant.function]
+        order = sorted(self._tests, key=lambda test: -kills[test])
+        try:
+            judgement = _try(run, mutant, order)
+            if judgement.fate == Fate.TIMEOUT:
+                # A timeout counts only if it happens again, from a fresh start.
+                judgement = _try(run, mutant, sorted(order, key=judgement.killed_by.__ne__))
+        except SandboxError as error:
+            return Judgement(Fate.ERROR, reason=str(error))
+        kills[judgement.killed_by] += 1
+        return judgement
+
+
+def _try(run_until_failure: RunUntilFailure, mutant: Generated, order: list[str]) -> Judgement:
+    run = retrying(lambda: run_until_failure(mutant.source, order))
+    if run.stopped and not run.collected:
+        return Judgement(Fate.INVALID, reason=run.stopped.message)
+    for test in run.cases:
+        if not run.passed(test):
+            timed_out = run.outcome(test).verdict == Verdict.TIMEOUT
+            return Judgement(Fate.TIMEOUT if timed_out else Fate.KILLED, test)
+    return Judgement(Fate.SURVIVED)
+
+
+def compiles(source: bytes) -> bool:
+    try:
+        parse(File("mutant.py", source))
+    except InvalidSubmissionError:
+        return False
+    return True

@@ -1,0 +1,79 @@
+"""`ol mutate`: mutants of a student's code against their own tests, with no course secret."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from grader.errors import GraderError
+from grader.grading.engine import Grader, Request, retrying
+from grader.grading.report import SetAside, Status
+from grader.grading.tasks import Tasks
+from grader.mutation.audit import OnStep
+from grader.mutation.generator import Generated, generate
+from grader.mutation.kill_search import Judgement, KillSearch
+from grader.sandbox.host.outcomes import RunResult
+from grader.sandbox.host.run import Side, run_suite
+from grader.sandbox.protocol.messages import Suite
+from grader.submission.solution import find_solution, find_tests
+from grader.submission.uploads import unpack
+
+
+class CannotMutateError(GraderError):
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class OwnMutants:
+    generated: list[tuple[Generated, Judgement]]
+    set_aside: list[SetAside]
+
+
+def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
+    module, files = request.module, unpack(request.uploads)
+    solution = find_solution(grader.course, module, files)
+    test_files = find_tests(grader.course, module, files)
+    if solution is None or test_files is None:
+        missing = f"{module.test_file_name} (or use --tests)" if solution else module.file_name
+        raise CannotMutateError(Status.NOT_STARTED, f"There is no {missing}.")
+    own = solution.sources[module.import_name]
+
+    with grader.pool.student(with_pytest=True) as student:
+        resolution = retrying(lambda: grader.resolve(request, files, student))
+        if resolution.blocked_on:
+            needs = " and ".join(blocker.module for blocker in resolution.blocked_on)
+            message = f"BLOCKED {module.id} needs {needs}\nPass that first, or add --ref-deps."
+            raise CannotMutateError(Status.BLOCKED, message)
+        tasks = Tasks(grader.course, module, request.seed, resolution.origins)
+
+        def run(code: bytes, tests: Sequence[str] | None) -> RunResult:
+            sources = {module.import_name: msgspec.structs.replace(own, code=code)}
+            select = None if tests is None else tuple(tests)
+            suite = Suite(
+                test_files,
+                (module.test_file_name,),
+                select,
+                stop_at_first_failure=bool(select),
+                explain_asserts=not select,
+            )
+            task = tasks.student_side(replace(solution, sources=solution.sources | sources), suite)
+            with grader.pool.course(with_pytest=False) as course:
+                code_side = (
+                    Side(course, tasks.course_side()) if resolution.origins.replaced else None
+                )
+                return run_suite(Side(student, task), code_side, tasks.limits)
+
+        first = retrying(lambda: run(own.code, None))
+        passing = [test for test in first.collected if first.passed(test)]
+        if not passing:
+            why = first.outcome(next(iter(first.collected), "")).message
+            raise CannotMutateError(Status.FAIL, f"No test of yours passes on your code. {why}")
+        search, mutants = KillSearch(passing), generate(own.code)
+        judged = []
+        for mutant in mutants:
+            judged.append((mutant, search.judge(mutant, run)))
+            on_step(len(judged), len(mutants))
+    failing = [test for test in first.collected if test not in passing]
+    return OwnMutants(judged, [SetAside(test, first.outcome(test).message) for test in failing])

@@ -1,0 +1,115 @@
+"""Audits and `ol mutate`, in a terminal and as JSON."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.text import Text
+
+from grader.mutation.audit import Audit
+from grader.mutation.generator import Generated
+from grader.mutation.kill_search import KILLS, Fate, Judgement
+from grader.mutation.own_code import OwnMutants
+from grader.reports.wording import count
+from grader.text import clean
+
+Judged = list[tuple[Generated, Judgement]]
+
+
+def audit_lines(audit: Audit) -> Iterator[Text]:
+    module = audit.module
+    verdict, style = ("SOUND", "bold green") if audit.sound else ("UNSOUND", "bold red")
+    yield Text(f"{verdict} {module.id}", style)
+    for problem in audit.problems:
+        yield Text(f"  {problem}", "red")
+    if audit.named or audit.generated:
+        killed = sum(judgement.fate in KILLS for judgement in audit.named.values())
+        yield Text(f"  The reference passes on {count(audit.seeds, 'seed')}.")
+        yield Text(
+            f"  Named mutants: {killed} of {len(audit.named)} killed by the tests they name."
+        )
+        yield from survivor_lines(audit)
+
+
+def survivor_lines(audit: Audit) -> Iterator[Text]:
+    module = audit.module
+    yield Text(f"  Generated mutants: {_tally(audit.generated)}.")
+    yield from _survivors(module.file_name, audit.generated)
+    if any(judgement.fate == Fate.SURVIVED for _, judgement in audit.generated):
+        yield Text(
+            "\nKill each survivor with a test. If one keeps the contract, add its function, old "
+            f"line, new line and a reason to mutants/{module.id}/equivalent.toml."
+        )
+
+
+def own_mutant_lines(file_name: str, result: OwnMutants) -> Iterator[Text]:
+    yield Text(f"Mutants of your {file_name}: {_tally(result.generated)}.", "bold")
+    for test in result.set_aside:
+        yield Text(f"{test.name} was set aside, since it fails on your code: {test.reason}", "dim")
+    if any(judgement.fate == Fate.SURVIVED for _, judgement in result.generated):
+        yield Text("Your tests do not notice the changes below. Some may change no behaviour.")
+    yield from _survivors(file_name, result.generated)
+
+
+def audit_document(audits: list[Audit]) -> dict[str, object]:
+    return {
+        "schema": 1,
+        "sound": all(audit.sound for audit in audits),
+        "modules": [
+            {
+                "module": audit.module.id,
+                "sound": audit.sound,
+                "seeds": audit.seeds,
+                "problems": audit.problems,
+                "named": [{"id": key, **_fields(j)} for key, j in audit.named.items()],
+                "generated": _rows(audit.generated),
+            }
+            for audit in audits
+        ],
+    }
+
+
+def own_mutants_document(result: OwnMutants) -> dict[str, object]:
+    return {"schema": 1, "generated": _rows(result.generated), "set_aside": result.set_aside}
+
+
+def _rows(judged: Judged) -> list[dict[str, object]]:
+    return [
+        {
+            "id": m.id,
+            "function": m.function,
+            "line": m.line,
+            "old": m.old,
+            "new": m.new,
+            **_fields(j),
+        }
+        for m, j in judged
+    ]
+
+
+def _fields(judgement: Judgement) -> dict[str, object]:
+    return {"verdict": judgement.fate, "killed_by": judgement.killed_by, "reason": judgement.reason}
+
+
+def _tally(judged: Judged) -> str:
+    fates = Counter(judgement.fate for _, judgement in judged)
+    return ", ".join(f"{fates[fate]} {fate}" for fate in Fate if fates[fate]) or "none"
+
+
+def _survivors(file_name: str, judged: Judged) -> Iterator[Text]:
+    def place(mutant: Generated) -> tuple[int, str, str]:
+        return mutant.line, mutant.function, mutant.old
+
+    alive = sorted((m for m, j in judged if j.fate == Fate.SURVIVED), key=place)
+    for (line, function, old), mutants in groupby(alive, key=place):
+        yield Text(f"\n{file_name}, line {line}, in {function}", "bold")
+        yield Text(_signed("-", old), "red")
+        for mutant in mutants:
+            yield Text(_signed("+", mutant.new), "green")
+    for mutant, judgement in judged:
+        if judgement.fate == Fate.ERROR:
+            yield Text(f"\nThe grader failed on line {mutant.line}: {judgement.reason}", "red")
+
+
+def _signed(sign: str, lines: str) -> str:
+    return "\n".join(f"  {sign} {line}" for line in clean(lines).split("\n"))

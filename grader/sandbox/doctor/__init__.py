@@ -1,0 +1,1 @@
+"""`grader doctor`: tries each guard of a runtime for real."""

@@ -1,0 +1,40 @@
+"""The runner's end of its stream to the host."""
+
+import os
+from typing import NoReturn
+
+import msgspec
+
+from ..protocol.frames import MAX_ARRAY_BYTES, READ_BYTES, Frame, FrameBuffer, pack
+from ..protocol.messages import FromHost
+
+_FROM_HOST: "msgspec.msgpack.Decoder[FromHost]" = msgspec.msgpack.Decoder(FromHost)
+
+
+class Channel:
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self._incoming = incoming
+        self._outgoing = outgoing
+        # A task holds whole files. The host has already capped every other message.
+        self._frames = FrameBuffer(_FROM_HOST, max_message_bytes=MAX_ARRAY_BYTES)
+
+    def send(self, message: msgspec.Struct, arrays: bytes = b"") -> None:
+        write_all(self._outgoing, pack(message, arrays))
+
+    def receive(self) -> Frame[FromHost]:
+        while (frame := self._frames.pop()) is None:
+            chunk = os.read(self._incoming, READ_BYTES)
+            if not chunk:
+                self.hang_up()
+            self._frames.unread += chunk
+        return frame
+
+    def hang_up(self, exit_code: int = 0) -> NoReturn:
+        """End the runner at once, in a way that the task's code cannot catch."""
+        os._exit(exit_code)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]

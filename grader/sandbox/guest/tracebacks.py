@@ -1,0 +1,65 @@
+"""Describes exceptions to a student, quoting their own code and never the course's."""
+
+import os
+from traceback import StackSummary, walk_tb
+
+from ...text import clean
+from ..protocol.messages import MAX_FRAMES, Task, Traceback
+
+_MAIN_GUARD = 'move it under `if __name__ == "__main__":`'
+
+
+class Tracebacks:
+    def __init__(self, task: Task, suite_folder: str) -> None:
+        self._trusted = task.trusted
+        self._own_paths = {source.path for source in task.sources.values()}
+        self._suite_folder = suite_folder
+
+    def traceback(self, error: BaseException) -> Traceback | None:
+        if not (frames := self._own_frames(error)):
+            return None
+        own = "".join(frames.format()).replace(self._suite_folder, "")
+        places = dict.fromkeys((frame.filename, frame.lineno or 0) for frame in reversed(frames))
+        text = clean(own + with_class_name(error, _text(error)))
+        return Traceback(text, tuple((clean(path), line) for path, line in places)[:MAX_FRAMES])
+
+    def message(self, error: BaseException, at_import: bool) -> str:
+        """The exception's text. For a failed import, also the line and the cure."""
+        text = _text(error)
+        if isinstance(error, SystemExit):
+            text = "exit() was called"
+        if not at_import:
+            return text
+        if isinstance(error, SystemExit | EOFError):
+            text = f"{text} while the file is being imported: {_MAIN_GUARD}."
+        elif isinstance(error, ModuleNotFoundError):
+            text = (
+                f"{error.name} is not installed in the grader, which has the standard library and "
+                f"NumPy. If it is your file, send it too. If only a demo needs it, {_MAIN_GUARD}."
+            )
+        else:
+            text = f"importing the file raised {with_class_name(error, text)}"
+        if frames := self._own_frames(error):
+            return f"{os.path.basename(frames[-1].filename)}, line {frames[-1].lineno}: {text}"
+        return text
+
+    def _own_frames(self, error: BaseException) -> StackSummary:
+        if self._trusted:
+            return StackSummary()
+        return StackSummary.extract(
+            (frame, line)
+            for frame, line in walk_tb(error.__traceback__)
+            if (path := frame.f_code.co_filename) in self._own_paths
+            or path.startswith(self._suite_folder)
+        )
+
+
+def with_class_name(error: BaseException, text: str) -> str:
+    return f"{type(error).__name__}: {text}".removesuffix(": ")
+
+
+def _text(error: BaseException) -> str:
+    try:
+        return clean(str(error))
+    except Exception:
+        return "(an exception that cannot be printed)"

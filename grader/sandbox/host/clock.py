@@ -1,0 +1,87 @@
+"""Decides when a test has run out of time.
+
+CPU time decides, so that a busy host fails nobody. Wall-clock time is counted in wardens' ticks,
+so that it stands still while the host or a container is paused.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from grader.sandbox.host.container import Container
+from grader.sandbox.protocol.messages import TICK_SECONDS
+
+ASLEEP_SECONDS = 3.0
+ASLEEP_CPU_SHARE = 0.005
+WALL_PER_CPU_SECOND = 15
+REPEAT_SHARE = 0.125
+"""The share of each limit that is left for a call of a function that has timed out twice."""
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+class Clock:
+    def __init__(self, cpu_seconds_per_test: float, cpu_seconds_in_all: float) -> None:
+        self._per_test = cpu_seconds_per_test
+        self._in_all = cpu_seconds_in_all
+        self._timeouts: Counter[str] = Counter()
+        self._containers: Sequence[Container] = ()
+        self._cpu_before = self._waited = 0.0
+        self._last_tick = time.monotonic()
+        self._cpu_at_call = self._waited_at_call = 0.0
+        self._function = ""
+        self.spent = 0.0
+        """Seconds charged so far: each test's CPU time, or its scaled wall-clock time if more."""
+
+    @property
+    def exhausted(self) -> bool:
+        return self.spent >= self._in_all
+
+    def watch(self, containers: Sequence[Container]) -> None:
+        self._containers = containers
+        self._cpu_before = self._waited = 0.0
+        self.begin_test()
+
+    def begin_test(self) -> None:
+        self._cpu_before += self._cpu()
+        self._waited, self._last_tick = 0.0, time.monotonic()
+        self.begin_call("")
+
+    def begin_call(self, function: str) -> None:
+        self._function, self._cpu_at_call, self._waited_at_call = (
+            function,
+            self._cpu(),
+            self._waited,
+        )
+
+    def end_test(self) -> None:
+        self.spent += max(self._cpu(), self._waited / WALL_PER_CPU_SECOND)
+        self.begin_test()
+
+    def on_tick(self) -> None:
+        now = time.monotonic()
+        self._waited += min(now - self._last_tick, 2 * TICK_SECONDS)
+        self._last_tick = now
+        cpu = self._cpu()
+        self._check(cpu, self._waited, share=1)
+        if self._function and self._timeouts[self._function] >= 2:
+            self._check(cpu - self._cpu_at_call, self._waited - self._waited_at_call, REPEAT_SHARE)
+
+    def _cpu(self) -> float:
+        return sum(container.cpu_seconds for container in self._containers) - self._cpu_before
+
+    def _check(self, cpu: float, waited: float, share: float) -> None:
+        if cpu > share * self._per_test:
+            reason = f"It used more than {share * self._per_test:g} s of CPU time."
+        elif waited > share * ASLEEP_SECONDS and cpu < ASLEEP_CPU_SHARE * waited:
+            reason = f"It slept or waited for {share * ASLEEP_SECONDS:g} s."
+        elif waited > (wall := share * self._per_test * WALL_PER_CPU_SECOND):
+            reason = f"It ran for more than {wall:g} s."
+        else:
+            return
+        self._timeouts[self._function] += 1
+        if share < 1:
+            reason += f" Less time is given since {self._function} has timed out twice."
+        raise OutOfTimeError(reason)

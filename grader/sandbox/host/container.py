@@ -1,0 +1,251 @@
+"""The host's end of one container. Nothing here blocks on the code inside."""
+
+import contextlib
+import fcntl
+import json
+import os
+import secrets
+import select
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+
+import msgspec
+
+from grader.errors import SandboxError
+from grader.sandbox.host.guest_bundle import guest_bundle
+from grader.sandbox.protocol.frames import READ_BYTES, Frame, FrameBuffer, GarbageError, pack
+from grader.sandbox.protocol.messages import (
+    Exited,
+    FromRunner,
+    FromWarden,
+    Quit,
+    Ready,
+    Task,
+    Tick,
+    Up,
+)
+from grader.sandbox.runtimes.base import Runtime
+from grader.text import clean
+
+_SILENCE_SECONDS = 60
+_START_TICKS = 600
+_RESTART_TICKS = 40
+_QUIT_TICKS = 20
+_FROM_RUNNER: "msgspec.msgpack.Decoder[FromRunner]" = msgspec.msgpack.Decoder(FromRunner)
+_FROM_WARDEN: "msgspec.msgpack.Decoder[FromWarden]" = msgspec.msgpack.Decoder(FromWarden)
+
+
+class RunnerEndedError(Exception):
+    def __init__(self, exited: Exited) -> None:
+        self.exited = exited
+
+
+class Container:
+    """A container that comes up in the background once it is made, and runs one task at a time."""
+
+    def __init__(self, runtime: Runtime, with_pytest: bool) -> None:
+        self._runtime = runtime
+        self._launched = runtime.launch()
+        process = self._launched.process
+        assert process.stdin and process.stdout and process.stderr
+        self._stdin_file = process.stdin
+        self._stdin, self._stdout = process.stdin.fileno(), process.stdout.fileno()
+        self._stderr = process.stderr.fileno()
+        os.set_blocking(self._stdin, False)
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                # Room for the whole bundle, or the container could not come up unattended.
+                fcntl.fcntl(self._stdin, fcntl.F_SETPIPE_SZ, 2**18)
+        self._events = select.poll()
+        self._events.register(self._stdout, select.POLLIN)
+        self._events.register(self._stderr, select.POLLIN)
+
+        self._unsent = bytearray()
+        self._frames = FrameBuffer(_FROM_RUNNER)
+        self._reports = FrameBuffer(_FROM_WARDEN)
+        self._nonce = ""
+        self._up = False
+        self._working = self._keeps_runner = False
+        self._exited: Exited | None = None
+        self.cpu_seconds = 0.0
+        self.used = False
+        self.tasks_of_runner = 0
+        self.suite_folder = ""
+
+        options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
+        bundle = {"files": guest_bundle(), "options": options, "user": self._launched.user}
+        self._write(json.dumps(bundle).encode() + b"\n")
+
+    def start(self, task: Task) -> None:
+        self.hand_over(task)
+        self.wait_until_confined()
+
+    def hand_over(self, task: Task) -> None:
+        while not self._up:
+            self._pump()
+        if not (self._keeps_runner and self._exited is None):
+            if self._working:
+                self._wait_for_exit()
+            self._working, self._exited, self.cpu_seconds, self.tasks_of_runner = True, None, 0.0, 0
+        self._frames.unread.clear()
+        self._keeps_runner = task.keeps_runner
+        self.tasks_of_runner += 1
+        # The last runner may have left forged frames behind, but it cannot know the new nonce.
+        self._nonce = secrets.token_hex(8)
+        confinement = self._runtime.confinement
+        self.send(msgspec.structs.replace(task, nonce=self._nonce, confinement=confinement))
+
+    def wait_until_confined(self) -> None:
+        give_up = _after_ticks(_RESTART_TICKS if self.used else _START_TICKS, "no runner started")
+        try:
+            ready = self.receive(give_up).message
+            if not isinstance(ready, Ready) or ready.nonce != self._nonce:
+                raise GarbageError
+        except RunnerEndedError as ended:
+            raise SandboxError(f"a runner did not start: {ended.exited.output}") from ended
+        except GarbageError as error:
+            raise SandboxError("a runner did not start on a clean stream") from error
+        self.used, self.suite_folder = True, ready.suite_folder
+
+    def send(self, message: msgspec.Struct, arrays: bytes = b"") -> None:
+        self._write(pack(message, arrays))
+
+    def receive(self, on_tick: Callable[[], None]) -> Frame[FromRunner]:
+        """The runner's next frame. `on_tick` runs while it works, and raises to stop the wait."""
+        while (frame := self._frames.pop()) is None:
+            if self._exited is None:
+                if self._pump():
+                    on_tick()
+            elif not self._read_what_is_left():
+                raise RunnerEndedError(self._exited)
+        return frame
+
+    def quit(self) -> None:
+        """End the task without waiting. If the runner will not go, the next `start` fails."""
+        if self._working and self._exited is None and not self._keeps_runner:
+            self.send(Quit())
+
+    def stop(self) -> str:
+        """End the container, and return its runner's last output, which tells where it was."""
+        self._close_stdin()
+        with contextlib.suppress(SandboxError):
+            self._wait_for_exit(expect_kill=True)
+        return self._exited.output if self._exited else ""
+
+    def close(self) -> None:
+        """End the container and wait until it is gone."""
+        self._close_stdin()
+        process = self._launched.process
+        deadline = time.monotonic() + 10
+        # The streams are drained, or Docker's client could block on them and never finish.
+        open_streams = {self._stdout, self._stderr}
+        events = select.poll()
+        for stream in open_streams:
+            events.register(stream, select.POLLIN)
+        while open_streams and time.monotonic() < deadline:
+            for stream, _ in events.poll(100):
+                if not os.read(stream, READ_BYTES):
+                    open_streams.remove(stream)
+                    events.unregister(stream)
+        try:
+            process.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(ProcessLookupError):
+                self._launched.destroy()
+        with process:
+            self._launched.clean_up()
+
+    def _close_stdin(self) -> None:
+        if self._unsent:
+            self._events.unregister(self._stdin)
+            self._unsent.clear()
+        self._stdin_file.close()
+
+    def _wait_for_exit(self, expect_kill: bool = False) -> None:
+        give_up = _after_ticks(_QUIT_TICKS, "the last runner would not end")
+        while self._exited is None:
+            self._frames.unread.clear()
+            if self._pump(expect_kill):
+                give_up()
+
+    def _write(self, data: bytes) -> None:
+        if not self._unsent:
+            data = data[self._write_some(data) :]
+            if data:
+                self._events.register(self._stdin, select.POLLOUT)
+        self._unsent += data
+
+    def _write_some(self, data: bytes | bytearray) -> int:
+        try:
+            return os.write(self._stdin, data)
+        except BlockingIOError:
+            return 0
+        except BrokenPipeError:
+            return len(data)  # The container is gone, which its stderr will tell in full.
+
+    def _read_what_is_left(self) -> bool:
+        """Read what a runner sent just before it exited, which can arrive after `Exited`."""
+        if any(stream == self._stdout for stream, _ in self._events.poll(20)):
+            chunk = os.read(self._stdout, READ_BYTES)
+            self._frames.unread += chunk
+            return bool(chunk)
+        return False
+
+    def _pump(self, expect_kill: bool = False) -> bool:
+        """Wait for any stream to move. True if the warden ticked."""
+        ready = self._events.poll(1000 * _SILENCE_SECONDS)
+        if not ready:
+            raise SandboxError(f"a container was silent for {_SILENCE_SECONDS} s")
+        ticked = False
+        for stream, _ in ready:
+            if stream == self._stdin:
+                del self._unsent[: self._write_some(self._unsent)]
+                if not self._unsent:
+                    self._events.unregister(self._stdin)
+            elif stream == self._stderr:
+                ticked = self._read_reports(expect_kill)
+            elif chunk := os.read(self._stdout, READ_BYTES):
+                self._frames.unread += chunk
+            else:
+                self._events.unregister(self._stdout)
+        return ticked
+
+    def _read_reports(self, expect_kill: bool) -> bool:
+        chunk = os.read(self._stderr, READ_BYTES)
+        self._reports.unread += chunk
+        if not chunk:
+            complaint = clean(self._reports.unread.decode(errors="replace")).strip()
+            raise SandboxError(complaint or "a container ended")
+        if not self._up:
+            # Before `Up`, stderr carries the warnings and complaints of the runtime and Python.
+            _, up, self._reports.unread = self._reports.unread.rpartition(pack(Up()))
+            self._up = bool(up)
+        ticked = False
+        try:
+            while self._up and (frame := self._reports.pop()):
+                match frame.message:
+                    case Tick(cpu_seconds):
+                        self.cpu_seconds, ticked = cpu_seconds, True
+                    case Exited() as exited:
+                        self._exited = exited
+                        killed = exited.code == -signal.SIGKILL
+                        if killed and not expect_kill and not exited.too_many_files:
+                            # A runner cannot send signals, so this came from outside.
+                            raise SandboxError("a runner was killed from outside its container")
+        except GarbageError as error:
+            complaint = clean(self._reports.unread.decode(errors="replace"))
+            raise SandboxError(f"a container's warden failed: {complaint}") from error
+        return ticked
+
+
+def _after_ticks(count: int, complaint: str) -> Callable[[], None]:
+    ticks = iter(range(count))
+
+    def on_tick() -> None:
+        if next(ticks, None) is None:
+            raise SandboxError(complaint)
+
+    return on_tick

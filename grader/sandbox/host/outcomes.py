@@ -1,0 +1,92 @@
+"""What the host saw of one run."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from grader.sandbox.protocol.messages import (
+    MAX_FRAMES,
+    Evidence,
+    EvidenceMatrix,
+    Finished,
+    ForbiddenCall,
+    Traceback,
+)
+from grader.text import clean
+
+MAX_MATRICES = 20
+MAX_MATRIX_SIDE = 8
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    TIMEOUT = "timeout"
+    CRASHED = "crashed"
+    BLOCKED = "blocked"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    message: str = ""
+    traceback: str = ""
+    printed: str = ""
+    evidence: Evidence | None = None
+    seconds: float = 0.0
+    frames: tuple[tuple[str, int], ...] = ()
+    """The traceback's (path, line) pairs, innermost first."""
+
+
+@dataclass
+class RunResult:
+    cases: dict[str, dict[str, Outcome]] = field(default_factory=dict)
+    """For each test that started, the outcomes of its cases."""
+    collected: list[str] = field(default_factory=list)
+    stopped: Outcome | None = None
+    """Why the tests that have no cases did not run."""
+    loaded: bool = False
+    """True if the code under test was imported, and did not then stop the tests' collection."""
+    printed_at_import: str = ""
+    notes: set[str] = field(default_factory=set)
+    forbidden_calls: set[ForbiddenCall] = field(default_factory=set)
+    spent_seconds: float = 0.0
+
+    def outcome(self, test: str) -> Outcome:
+        """A test's first case that did not pass. A test that nobody reported on did not pass."""
+        cases = list(self.cases.get(test, {}).values())
+        if not cases:
+            return self.stopped or Outcome(Verdict.FAILED, "The test did not run.")
+        return next((case for case in cases if case.verdict != Verdict.PASSED), cases[0])
+
+    def passed(self, test: str) -> bool:
+        return self.outcome(test).verdict == Verdict.PASSED
+
+
+def outcome_of(finished: Finished) -> Outcome:
+    """A runner's message, cut down to what is safe to store: a student's code may have sent it."""
+    traceback = finished.traceback or Traceback("", ())
+    frames = traceback.frames[:MAX_FRAMES]
+    return Outcome(
+        Verdict.PASSED if finished.passed else Verdict.FAILED,
+        clean(finished.message),
+        clean(traceback.text),
+        evidence=finished.evidence and _cleaned(finished.evidence),
+        frames=tuple((clean(path, 1000), line) for path, line in frames if 0 < line < 10**9),
+    )
+
+
+def _cleaned(evidence: Evidence) -> Evidence:
+    matrices = evidence.matrices
+    # All are kept or none, since a page draws the matrices in place of the text.
+    fit = len(matrices) <= MAX_MATRICES and all(is_small(each.rows) for each in matrices)
+    return Evidence(
+        tuple(clean(symptom, 100) for symptom in evidence.symptoms[:20]),
+        clean(evidence.code),
+        clean(evidence.expected),
+        clean(evidence.actual),
+        tuple(EvidenceMatrix(m.role, clean(m.name, 100), m.rows) for m in matrices if fit),
+    )
+
+
+def is_small(rows: list[list[float]]) -> bool:
+    return 0 < len(rows) <= MAX_MATRIX_SIDE and max(map(len, rows)) <= MAX_MATRIX_SIDE

@@ -1,0 +1,171 @@
+"""Containers started ahead of need. The course's are used again; a student's never are."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+
+from grader.errors import RuntimeUnavailableError, SandboxError
+from grader.sandbox.host.container import Container
+from grader.sandbox.protocol.messages import Task
+from grader.sandbox.runtimes import candidates
+from grader.sandbox.runtimes.base import Runtime
+
+# Refilling waits this long, since starting a container would slow the sending of the report.
+_REFILL_DELAY_SECONDS = 0.03
+
+
+class Pool:
+    def __init__(self, runtime: Runtime, spares: int = 0) -> None:
+        """Keeps `spares` containers ready for solutions, and for students' tests once any come."""
+        self.runtime = runtime
+        self._spares = spares
+        # Waiting containers, keyed by whether they have pytest loaded.
+        self._fresh: dict[bool, list[Container]] = {False: [], True: []}
+        self._reusable: dict[bool, list[Container]] = {False: [], True: []}
+        self._lock = threading.Lock()
+        self._refilling = threading.Lock()
+        self._background = ThreadPoolExecutor(thread_name_prefix="containers")
+        self._closed = False
+
+    @classmethod
+    def open(cls, runtime_name: str, spares: int = 0) -> Self:
+        """A pool on the first runtime that passes a self-test, warm for one grade."""
+        complaints = []
+        for kind in candidates(runtime_name):
+            try:
+                return cls.tested(kind(), spares)
+            except RuntimeUnavailableError as error:
+                complaints.append(f"- {kind.name}: {error}")
+        heading = "No runtime works here, and student code never runs without one."
+        raise RuntimeUnavailableError("\n".join([heading, *complaints]))
+
+    @classmethod
+    def tested(cls, runtime: Runtime, spares: int = 0) -> Self:
+        pool = cls(runtime, spares)
+        try:
+            pool._warm_up()
+        except SandboxError as error:
+            pool.close()
+            raise RuntimeUnavailableError(f"{error}\n  {runtime.advice(str(error))}") from error
+        return pool
+
+    def _warm_up(self) -> None:
+        self._reusable[True].append(Container(self.runtime, with_pytest=True))
+        self._fill(with_pytest=False, count=max(self._spares, 1))
+        tested = self._fresh[False][0]
+        tested.start(Task(seed=0, trusted=True))
+        tested.quit()
+
+    @contextlib.contextmanager
+    def course(self, with_pytest: bool = True) -> Iterator["Lease"]:
+        """Lease a container for the course's code. One without pytest starts in half the time."""
+        waiting = self._reusable[with_pytest]
+        lease = Lease(self, waiting, with_pytest)
+        try:
+            yield lease
+        except BaseException:
+            lease.discard()
+            raise
+        with self._lock:
+            if not self._closed and (container := lease.release()):
+                waiting.append(container)
+        lease.discard()
+
+    @contextlib.contextmanager
+    def student(self, with_pytest: bool = False) -> Iterator["Lease"]:
+        """Lease a container for a student's code. It is destroyed afterwards."""
+        lease = Lease(self, self._fresh[with_pytest], with_pytest)
+        try:
+            lease.container()
+            yield lease
+        finally:
+            lease.discard()
+            if self._spares:
+                with contextlib.suppress(RuntimeError):  # The pool has closed meanwhile.
+                    self._background.submit(self._refill, with_pytest)
+
+    def _refill(self, with_pytest: bool) -> None:
+        time.sleep(_REFILL_DELAY_SECONDS)
+        self._fill(with_pytest, self._spares)
+
+    def _fill(self, with_pytest: bool, count: int) -> None:
+        waiting = self._fresh[with_pytest]
+        # Containers start outside the main lock, since a run may be waiting for that lock.
+        with self._refilling:
+            while not self._closed and len(waiting) < count:
+                container = Container(self.runtime, with_pytest)
+                with self._lock:
+                    waiting.append(container)
+
+    def take(self, waiting: list[Container]) -> Container | None:
+        with self._lock:
+            return waiting.pop(0) if waiting else None
+
+    def dispose(self, container: Container) -> None:
+        try:
+            self._background.submit(container.close)
+        except RuntimeError:  # The pool has closed meanwhile.
+            container.close()
+
+    def close(self) -> None:
+        with self._refilling, self._lock:
+            self._closed = True
+            for waiting in (*self._fresh.values(), *self._reusable.values()):
+                while waiting:
+                    self.dispose(waiting.pop())
+        self._background.shutdown()
+
+
+class Lease:
+    """One side's hold on a container. If that container is spoiled, the lease gets another."""
+
+    def __init__(self, pool: Pool, waiting: list[Container], with_pytest: bool) -> None:
+        self._pool = pool
+        self._waiting = waiting
+        self._with_pytest = with_pytest
+        self._container: Container | None = None
+        self._was_waiting = False
+        self._task: Task
+
+    def container(self) -> Container:
+        """The leased container: a waiting one, or else a new one that is still coming up."""
+        if self._container is None:
+            taken = self._pool.take(self._waiting)
+            self._container = taken or Container(self._pool.runtime, self._with_pytest)
+            self._was_waiting = taken is not None
+        return self._container
+
+    def hand_over(self, task: Task) -> None:
+        """Send the task without waiting, so that the other side's runner can start meanwhile."""
+        self._task = task
+        self._retrying(lambda container: container.hand_over(task))
+
+    def confined(self) -> Container:
+        first = self.container()
+        return self._retrying(
+            lambda each: each.wait_until_confined() if each is first else each.start(self._task)
+        )
+
+    def _retrying(self, step: Callable[[Container], None]) -> Container:
+        """Do a step, in another container if this one was spoiled earlier or died waiting."""
+        while True:
+            container = self.container()
+            try:
+                step(container)
+            except SandboxError:
+                self.discard()
+                if not (container.used or self._was_waiting):
+                    raise
+            else:
+                return container
+
+    def release(self) -> Container | None:
+        container, self._container = self._container, None
+        return container
+
+    def discard(self) -> None:
+        if container := self.release():
+            self._pool.dispose(container)

@@ -1,0 +1,226 @@
+"""One run of a suite: the host relays calls between two sides, keeps the time, and takes notes.
+
+A timeout, a crash or a blocked call ends both runners. New ones go on from the next test.
+"""
+
+import time
+from collections import deque
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from grader.errors import SandboxError
+from grader.sandbox.host.clock import Clock, OutOfTimeError
+from grader.sandbox.host.container import Container, RunnerEndedError
+from grader.sandbox.host.cores import claim_core, pinned_to
+from grader.sandbox.host.crash_report import cause_of_crash, with_stack_and_prints
+from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict, outcome_of
+from grader.sandbox.host.pool import Lease
+from grader.sandbox.protocol import messages
+from grader.sandbox.protocol.frames import GarbageError
+from grader.sandbox.protocol.messages import Call, Finished, Reply, Task
+from grader.text import clean, shorten
+
+MAX_NESTED_CALLS = 32
+MAX_NOTES = 20
+
+_ENDS_THE_RUNNERS = (Verdict.TIMEOUT, Verdict.CRASHED)
+
+
+@dataclass(frozen=True)
+class Side:
+    lease: Lease
+    task: Task
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds_per_test: float
+    cpu_seconds_in_all: float
+    cases: int = 10_000
+    optional_tests: frozenset[str] = frozenset()
+    """The suite's last tests, the rest of which are dropped once one times out or crashes."""
+
+
+class _BlockedError(Exception):
+    pass
+
+
+def run_suite(tests: Side, code: Side | None, limits: Limits) -> RunResult:
+    """Run the suite of the `tests` side. Without a `code` side, that task has the code too."""
+    result = RunResult()
+    clock = Clock(limits.cpu_seconds_per_test, limits.cpu_seconds_in_all)
+    suite = tests.task.suite
+    assert suite is not None
+    while True:
+        with claim_core() if code else nullcontext() as core:
+            _Relay(tests, code, limits, clock, result).run(core)
+        result.spent_seconds = clock.spent
+        left = tuple(test for test in result.collected if test not in result.cases)
+        if result.stopped or not left:
+            return result
+        task = msgspec.structs.replace(
+            tests.task, suite=msgspec.structs.replace(suite, select=left)
+        )
+        tests = replace(tests, task=task)
+
+
+class _Relay:
+    """Relays between one pair of runners, until the suite ends or they have to be replaced."""
+
+    def __init__(
+        self,
+        tests: Side,
+        code: Side | None,
+        limits: Limits,
+        clock: Clock,
+        result: RunResult,
+    ) -> None:
+        assert tests.task.suite is not None
+        self._suite = tests.task.suite
+        self._sides = [tests, code] if code else [tests]
+        self._limits = limits
+        self._clock = clock
+        self._result = result
+        self._containers: list[Container] = []
+        self._pending: deque[tuple[str, str]] | None = None
+        self._depth = 0
+        self._called = False
+        self._printed = ""
+        self._started = 0.0
+
+    @property
+    def _active(self) -> int:
+        """The side whose turn it is, which follows from the depth of nested calls."""
+        return self._depth % 2
+
+    def run(self, core: int | None) -> None:
+        for side in self._sides:
+            side.lease.hand_over(msgspec.structs.replace(side.task, core=core))
+        self._containers = [side.lease.confined() for side in self._sides]
+        self._clock.watch(self._containers)
+        self._started = time.monotonic()
+        try:
+            with pinned_to(core):
+                while not self._result.stopped and (self._pending is None or self._pending):
+                    self._handle(*self._containers[self._active].receive(self._clock.on_tick))
+        except _BlockedError as blocked:
+            self._record(Outcome(Verdict.BLOCKED, f"It needs {blocked}, which is not there."))
+        except OutOfTimeError as error:
+            self._blame_course_unless(self._called, str(error))
+            self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
+        except RunnerEndedError as ended:
+            self._blame_course_unless(self._depth > 0, ended.exited.output)
+            cause = cause_of_crash(ended.exited)
+            self._record(self._crash_report(Verdict.CRASHED, cause, ended.exited.output))
+        except GarbageError:
+            self._blame_course_unless(self._called, "it broke the protocol")
+            message = "Your code wrote to the grader's connection, or sent what cannot be read."
+            self._record(self._crash_report(Verdict.CRASHED, message))
+        else:
+            if self._pending and not self._suite.stop_at_first_failure:
+                self._sides[0].lease.discard()  # The tests' runner has gone on to the next test.
+                del self._containers[0]
+        for container in self._containers:
+            container.quit()
+
+    def _handle(self, message: messages.FromRunner, arrays: bytes) -> None:
+        task = self._sides[self._active].task
+        match message:
+            case Call() if len(self._sides) == 2 and self._depth < MAX_NESTED_CALLS:
+                if self._depth == 0:
+                    self._clock.begin_call(clean(message.name, 100))
+                self._depth += 1
+                self._called = True
+                self._containers[self._active].send(message, arrays)
+            case Reply() if self._depth > 0:
+                self._take_notes(message)
+                self._depth -= 1
+                if self._depth == 0:
+                    self._clock.begin_call("")
+                self._containers[self._active].send(message, arrays)
+            case messages.Blocked(module) if module in task.blocked:
+                raise _BlockedError(module)
+            case messages.ForbiddenCall(name, path, line) if (
+                len(self._result.forbidden_calls) < MAX_NOTES
+            ):
+                self._result.forbidden_calls.add(
+                    messages.ForbiddenCall(clean(name, 100), clean(path, 200), line)
+                )
+            case messages.ForbiddenCall():
+                pass
+            case messages.Loaded() if self._depth == 0 and self._pending is None:
+                self._result.loaded, self._called = True, False
+                self._clock.end_test()
+            case messages.Collected(cases) if self._depth == 0 and self._pending is None:
+                self._begin_tests(cases)
+            case Finished() if self._depth == 0:
+                self._take_notes(message)
+                self._record(outcome_of(message))
+            case _:
+                raise GarbageError
+
+    def _begin_tests(self, cases: tuple[tuple[str, str], ...]) -> None:
+        if len(cases) > self._limits.cases:
+            message = f"There are {len(cases)} test cases. The limit is {self._limits.cases}."
+            self._result.stopped = Outcome(Verdict.FAILED, message)
+        self._pending = deque((clean(test, 200), clean(case, 200)) for test, case in cases)
+        if not self._result.collected and not self._result.stopped:
+            self._result.collected = list(dict.fromkeys(test for test, _ in self._pending))
+            self._result.printed_at_import = self._printed
+        elif not self._result.stopped and not self._makes_progress():
+            self._result.stopped = Outcome(Verdict.FAILED, "The tests change from run to run.")
+        self._printed = ""
+        self._clock.end_test()
+        self._started = time.monotonic()
+
+    def _makes_progress(self) -> bool:
+        left = set(self._result.collected) - self._result.cases.keys()
+        return bool(self._pending) and all(test in left for test, _ in self._pending or ())
+
+    def _take_notes(self, message: Reply | Finished) -> None:
+        if message.printed:
+            self._printed = shorten(self._printed + clean(message.printed))
+        for note in message.notes[: MAX_NOTES - len(self._result.notes)]:
+            self._result.notes.add(clean(note, 500))
+
+    def _record(self, outcome: Outcome) -> None:
+        now = time.monotonic()
+        printed = shorten(self._printed + outcome.printed)
+        outcome = replace(outcome, printed=printed, seconds=now - self._started)
+        if self._called and not self._result.collected:
+            self._result.loaded = False
+        self._started, self._printed, self._called = now, "", False
+        self._clock.end_test()
+        if not self._pending:
+            passed = outcome.verdict == Verdict.PASSED
+            self._result.stopped = replace(outcome, verdict=Verdict.FAILED) if passed else outcome
+            return
+        test, case = self._pending.popleft()
+        cases = self._result.cases.setdefault(test, {})
+        cases[case if case not in cases else f"{case} ({len(cases) + 1})"] = outcome
+        if outcome.verdict != Verdict.PASSED and self._suite.stop_at_first_failure:
+            self._result.stopped = Outcome(Verdict.FAILED, "An earlier test failed.")
+        elif test in self._limits.optional_tests and outcome.verdict in _ENDS_THE_RUNNERS:
+            self._result.stopped = outcome
+        elif self._pending and self._clock.exhausted:
+            limit = self._limits.cpu_seconds_in_all
+            self._result.stopped = Outcome(Verdict.TIMEOUT, f"The run had used its {limit:g} s.")
+            if self._pending[0][0] == test:
+                cases[self._pending[0][1]] = self._result.stopped
+
+    def _blame_course_unless(self, student_involved: bool, detail: str) -> None:
+        catalog_grades_student = len(self._sides) == 2 and self._sides[0].task.trusted
+        if catalog_grades_student and not student_involved:
+            raise SandboxError(f"the course's side failed by itself: {detail}")
+
+    def _crash_report(self, verdict: Verdict, message: str, output: str | None = None) -> Outcome:
+        """Without `output`, the runner at fault is still alive, so its container is stopped."""
+        side, suite_folder = self._sides[self._active], self._containers[self._active].suite_folder
+        if output is None:
+            output = self._containers.pop(self._active).stop()
+            side.lease.discard()
+        if side.task.trusted:
+            return Outcome(verdict, message)
+        return with_stack_and_prints(Outcome(verdict, message), output, side.task, suite_folder)

@@ -1,0 +1,56 @@
+"""A frame is two lengths, a MessagePack message, and the raw bytes of that message's arrays."""
+
+import struct
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+
+MAX_MESSAGE_BYTES = 2 * 2**20
+MAX_ARRAY_BYTES = 32 * 2**20
+READ_BYTES = 2**16
+
+_HEADER = struct.Struct("<II")
+
+M = TypeVar("M")
+
+
+class GarbageError(Exception):
+    """Bytes that break the protocol."""
+
+
+class Frame(NamedTuple, Generic[M]):
+    message: M
+    arrays: bytes = b""
+
+
+def pack(message: msgspec.Struct, arrays: bytes = b"") -> bytes:
+    body = msgspec.msgpack.encode(message)
+    return b"".join((_HEADER.pack(len(body), len(arrays)), body, arrays))
+
+
+class FrameBuffer(Generic[M]):
+    def __init__(
+        self, decoder: "msgspec.msgpack.Decoder[M]", max_message_bytes: int = MAX_MESSAGE_BYTES
+    ) -> None:
+        self._decoder = decoder
+        self._max_message_bytes = max_message_bytes
+        self.unread = bytearray()
+
+    def pop(self) -> Frame[M] | None:
+        """The next frame, or None until all of it has arrived."""
+        if len(self.unread) < _HEADER.size:
+            return None
+        message_bytes, array_bytes = _HEADER.unpack_from(self.unread)
+        if message_bytes > self._max_message_bytes or array_bytes > MAX_ARRAY_BYTES:
+            raise GarbageError("a frame is too long")
+        middle = _HEADER.size + message_bytes
+        end = middle + array_bytes
+        if len(self.unread) < end:
+            return None
+        try:
+            message = self._decoder.decode(self.unread[_HEADER.size : middle])
+        except (ValueError, RecursionError, MemoryError) as error:
+            raise GarbageError("a frame cannot be read") from error
+        arrays = bytes(self.unread[middle:end])
+        del self.unread[:end]
+        return Frame(message, arrays)

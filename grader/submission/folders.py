@@ -1,0 +1,119 @@
+"""Reads a file, a zip or a folder on disk as if it were an upload."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.course.model import SOURCE_ROOT, Course, Module
+from grader.errors import InvalidSubmissionError, LimitError, UsageError
+from grader.submission.file_names import is_python, stands_for
+from grader.submission.solution import find_tests
+from grader.submission.uploads import (
+    MAX_FILES,
+    MAX_PATH_DEPTH,
+    MAX_SOURCE_BYTES,
+    MAX_UPLOAD_BYTES,
+    File,
+    is_litter,
+    unpack,
+)
+
+# A folder with one of these is skipped: it is a virtual environment, or a course's own module.
+_NOT_THEIR_WORK = ("pyvenv.cfg", "module.toml")
+
+
+def read_uploads(
+    path: Path | None, tests: Path | None, course: Course, module: Module
+) -> list[File]:
+    """The files at `path`. A `tests` file takes the place of any test file among them."""
+    uploads = read_path(path, course, module)
+    if tests is None:
+        return uploads
+    others = [f for f in unpack(uploads) if not stands_for(f.path.name, module.test_file_name)]
+    return others + _read_tests(tests, course, module)
+
+
+def read_path(path: Path | None, course: Course, module: Module) -> list[File]:
+    """A file, a zip or a folder. Without a path: the course's tree here, or else loose files."""
+    try:
+        if path is None:
+            return _read_folder(Path(), _depth_to_read(Path(), module))
+        if path.is_dir():
+            return _read_folder(path, MAX_PATH_DEPTH)
+        if not is_python(path.name):
+            return [read_file(path)]
+        return _read_with_neighbours(path, course, module)
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def _depth_to_read(folder: Path, module: Module) -> int:
+    has_tree = (folder / SOURCE_ROOT / Path(module.manifest.file).parts[0]).exists()
+    return MAX_PATH_DEPTH if has_tree else 0
+
+
+def _read_tests(path: Path, course: Course, module: Module) -> list[File]:
+    """A test file of any name, with its conftest and helpers, in a folder of their own."""
+    files = [read_file(path, module.test_file_name)]
+    files += [file for file in _read_folder(path.parent, 0, True) if file.name != path.name]
+    needed = find_tests(course, module, files[:1] + _other_python(files[1:], module)) or {}
+    return [File(f"(tests)/{name}", content) for name, content in needed.items()]
+
+
+def read_file(path: Path, name: str | None = None, limit: int = MAX_UPLOAD_BYTES) -> File:
+    try:
+        with path.open("rb") as stream:
+            return File(name or path.name, stream.read(limit + 1), str(path))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _read_with_neighbours(path: Path, course: Course, module: Module) -> list[File]:
+    """The file that was named, with the helpers and dependencies that it would find on disk."""
+    if any(stands_for(path.name, m.file_name) for m in course.modules.values() if m is not module):
+        return [read_file(path)]
+    absolute = path.absolute()
+    in_tree = absolute.as_posix().endswith(f"/{module.path}")
+    root = absolute.parents[module.path.count("/")] if in_tree else absolute.parent
+    name = absolute.relative_to(root).as_posix()
+    beside = _read_folder(root, _depth_to_read(root, module), skip_links=True)
+    neighbours = _other_python([file for file in beside if file.name != name], module)
+    if neighbours and not stands_for(path.name, module.file_name):
+        name = module.file_name
+    return [read_file(path, name), *neighbours]
+
+
+def _other_python(files: list[File], module: Module) -> list[File]:
+    own = (module.file_name, module.test_file_name)
+    return [
+        file
+        for file in files
+        if is_python(file.name) and not any(stands_for(file.path.name, name) for name in own)
+    ]
+
+
+def _read_folder(root: Path, depth: int, skip_links: bool = False) -> list[File]:
+    files = []
+    for path in _walk(root, depth):
+        if path.suffix.lower() in (".ipynb", ".pdf"):
+            files.append(File(path.relative_to(root).as_posix(), b""))
+        elif not is_python(path.name) or (skip_links and path.is_symlink()):
+            continue
+        elif path.is_symlink():
+            # In a checkout that staff grade, a link could point at the reference.
+            raise InvalidSubmissionError(f"{path} is a link. Put the file itself there.")
+        elif path.is_file():
+            files.append(read_file(path, path.relative_to(root).as_posix(), MAX_SOURCE_BYTES))
+        if len(files) > MAX_FILES:
+            raise LimitError(f"{root} holds more than {MAX_FILES} files. Name a smaller folder.")
+    return files
+
+
+def _walk(folder: Path, depth: int) -> Iterator[Path]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if is_litter(entry.name):
+            continue
+        if not entry.is_dir(follow_symlinks=False):
+            yield folder / entry.name
+        elif depth and not any((folder / entry.name / sign).exists() for sign in _NOT_THEIR_WORK):
+            yield from _walk(folder / entry.name, depth - 1)

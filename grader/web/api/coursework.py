@@ -1,0 +1,158 @@
+"""Routes for modules and submissions."""
+
+import importlib.util
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Header, Path, Query, Request, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import PlainTextResponse
+
+from grader.classroom.access.viewer import Viewer
+from grader.classroom.access.visible_standings import (
+    own_standing,
+    visible_standings,
+)
+from grader.classroom.storage.tables import State, Submission
+from grader.classroom.submissions import listing, source, submitting
+from grader.course.stub import stub
+from grader.errors import NotFoundError
+from grader.submission.uploads import File
+from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom, off_the_database
+from grader.web.documents import (
+    CourseDocument,
+    ModuleDetail,
+    ModuleDocument,
+    SubmissionDocument,
+    SubmissionPage,
+    SubmissionSummary,
+    TestDocument,
+)
+from grader.web.downloads import Download
+from grader.web.rendering import url_for
+
+MAX_WAIT_SECONDS = 300
+
+router = APIRouter()
+
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Wait = Annotated[
+    float,
+    Query(ge=0, allow_inf_nan=False, description=f"Seconds to wait, cut to {MAX_WAIT_SECONDS}."),
+]
+
+
+@router.get("/course")
+def get_course(me: Me) -> CourseDocument:
+    """What is public of the course: its milestones, and the files that solutions may import."""
+    course = me.course
+    return CourseDocument(
+        title=course.manifest.title,
+        version=course.version,
+        milestones=course.manifest.milestones,
+        public_files={
+            path: importlib.util.decode_source(code)
+            for path, code in course.public_files.items()
+            if path.endswith(".py")
+        },
+    )
+
+
+@router.get("/modules")
+def list_modules(me: Me) -> list[ModuleDocument]:
+    """The released modules, each after those it needs, with where you stand on them."""
+    return [ModuleDocument.of(me, each) for each in visible_standings(me, me.user, me.modules())]
+
+
+@router.get("/modules/{module}")
+def get_module(me: Me, target: NamedModule) -> ModuleDetail:
+    tests = [
+        TestDocument(
+            name=test.name,
+            description=test.description,
+            kinds=test.kinds,
+            points=test.settings.points,
+        )
+        for test in me.tests(target)
+    ]
+    hidden = len(target.tests) - len(tests)
+    return ModuleDetail.of(
+        me, own_standing(me, target), brief=target.brief, tests=tests, hidden_tests=hidden
+    )
+
+
+@router.get("/modules/{module}/stub", response_class=Download)
+def get_stub(target: NamedModule) -> Download:
+    return Download(stub(target), target.file_name)
+
+
+@router.post("/modules/{module}/submissions", status_code=201)
+async def submit(
+    me: Me,
+    target: NamedModule,
+    classroom: TheClassroom,
+    request: Request,
+    response: Response,
+    files: list[UploadFile],
+    ref_deps: Annotated[bool, Form()] = False,
+    wait: Wait = 0,
+    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
+) -> SubmissionDocument:
+    """Send Python files or a zip. The answer comes once they are stored and queued."""
+    uploads = [File(file.filename or "", await file.read()) for file in files]
+    sent = await run_in_threadpool(
+        submitting.submit, classroom, me, target, uploads, ref_deps, idempotency_key
+    )
+    response.headers["Location"] = url_for(request, "get_submission", submission_id=sent.id)
+    return await _when_done(request, me, sent, wait)
+
+
+@router.get("/submissions")
+def list_submissions(
+    me: Me,
+    only: Annotated[listing.Filter, Depends()],
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Offset = 0,
+) -> SubmissionPage:
+    """Newest first. A student gets only their own."""
+    found = listing.newest(me, only, limit + 1, offset)
+    return SubmissionPage(
+        items=[SubmissionSummary.of(me, submission) for submission in found[:limit]],
+        next_offset=offset + limit if len(found) > limit else None,
+    )
+
+
+@router.get("/submissions/{submission_id}")
+async def get_submission(
+    me: Me, submission: NamedSubmission, request: Request, wait: Wait = 0
+) -> SubmissionDocument:
+    """A submission and its report, for its owner and for staff."""
+    return await _when_done(request, me, submission, wait)
+
+
+@router.get("/submissions/{submission_id}/files/{position}", response_class=Download)
+def get_file(submission: NamedSubmission, position: Annotated[int, Path(ge=0)]) -> Download:
+    """The exact bytes that were sent. Positions count from 0."""
+    if position >= len(submission.files):
+        raise NotFoundError("There is no such file.")
+    return Download(submission.files[position].content, submission.files[position].name)
+
+
+@router.get("/submissions/{submission_id}/diff", response_class=PlainTextResponse)
+def get_diff(me: Me, submission: NamedSubmission, against: str) -> str:
+    """A unified diff from `against`: another submission's id, or `reference`."""
+    return source.diff(me, submission, against)
+
+
+async def _when_done(
+    request: Request, me: Viewer, submission: Submission, wait: float
+) -> SubmissionDocument:
+    key = submission.id
+
+    def document() -> SubmissionDocument:
+        me.db.expire_all()
+        return SubmissionDocument.in_full(me, me.submission(key))
+
+    if wait and submission.state != State.DONE:
+        async with off_the_database(request, me.db):
+            await request.state.long_polls.wait(key, min(wait, MAX_WAIT_SECONDS))
+    return await run_in_threadpool(document)

@@ -1,0 +1,81 @@
+"""Text turned into what a page shows. Only `brief`, `with_code` and `highlighted` make markup."""
+
+import functools
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import latex2mathml.converter
+import pygments
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from grader.grading.report import Report
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    text: str
+    marked: set[int]
+
+
+@functools.cache
+def brief(markdown: str) -> Markup:
+    def mathematics(latex: str, options: dict[str, bool]) -> str:
+        display = "block" if options["display_mode"] else "inline"
+        return latex2mathml.converter.convert(latex, display=display)
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.use(dollarmath_plugin, renderer=mathematics)
+    # The page has the title already.
+    return Markup(parser.render(re.sub(r"\A# .*\n", "", markdown)))
+
+
+@functools.cache
+def with_code(description: str) -> Markup:
+    return Markup(MarkdownIt("zero").enable("backticks").renderInline(description))
+
+
+def highlighted(code: str) -> list[Markup]:
+    """The code's HTML, with one piece for each line."""
+    html = pygments.highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return [Markup(line) for line in html.removesuffix("\n").split("\n")]
+
+
+def marked_lines(
+    files: list[tuple[str, str]], report: Report | None, main_name: str
+) -> list[Listing]:
+    """Each file with the lines that the report names. It calls the first file `main_name`."""
+    if report is None:
+        return []
+    locations = report.locations + [each for f in report.findings for each in f.locations]
+    listings = []
+    for index, (path, code) in enumerate(files):
+        names = {path.rpartition("/")[2], *([main_name] if index == 0 and main_name else [])}
+        listings.append(
+            Listing(path, code, {each.line for each in locations if each.file in names})
+        )
+    return listings
+
+
+def cell(number: float | str) -> str:
+    return f"{float(number):.10g}"
+
+
+def moment(when: datetime, zone: ZoneInfo) -> str:
+    return f"{when.astimezone(zone):%a %d %b %Y, %H:%M}"
+
+
+def zone_of(when: datetime, zone: ZoneInfo) -> str:
+    """The zone's name and offset, since an abbreviation such as CST means several zones."""
+    offset = when.astimezone(zone).isoformat()[-6:]
+    return "UTC" if zone.key == "UTC" else f"{zone.key}, UTC{offset}"
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{round(100 * share, 1):g}%"  # noqa: RUF001

@@ -1,0 +1,108 @@
+"""A student's pages: the course, a module, and a submission."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
+
+from grader.classroom.access.permissions import may_see_reference
+from grader.classroom.access.visible_standings import (
+    own_standing,
+    visible_standings,
+)
+from grader.classroom.storage.tables import Progress, Submission
+from grader.classroom.submissions import listing, source, submitting
+from grader.course.model import Module
+from grader.submission.uploads import File
+from grader.web.api import coursework as api
+from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom
+from grader.web.documents import SubmissionDocument
+from grader.web.formatting import marked_lines
+from grader.web.rendering import redirect, render
+
+router = APIRouter()
+router.get("/modules/{module}/stub")(api.get_stub)
+router.get("/submissions/{submission_id}/files/{position}")(api.get_file)
+
+
+@router.get("/")
+def course_map(request: Request, me: Me) -> Response:
+    modules = api.list_modules(me)
+    depths: dict[str, int] = {}
+    for module in me.course.modules.values():
+        depths[module.id] = max((depths[needed] + 1 for needed in module.manifest.needs), default=0)
+    stages = [
+        [m for m in modules if depths[m.id] == depth] for depth in sorted(set(depths.values()))
+    ]
+    passed = {module.id for module in modules if module.progress == Progress.PASSED}
+    return render(request, "course.html", stages=list(filter(None, stages)), passed=passed)
+
+
+@router.get("/modules/{module}")
+def module_page(request: Request, me: Me, target: NamedModule) -> Response:
+    module, standing = api.get_module(me, target), own_standing(me, target)
+    return render(request, "module.html", module=module, standing=standing)
+
+
+@router.post("/modules/{module}/submissions")
+def submit(
+    request: Request,
+    me: Me,
+    classroom: TheClassroom,
+    target: NamedModule,
+    files: list[UploadFile] | None = None,
+    code: Annotated[str, Form()] = "",
+    ref_deps: Annotated[bool, Form()] = False,
+) -> Response:
+    uploads = [File(file.filename, file.file.read()) for file in files or () if file.filename]
+    uploads += [File(target.file_name, code.encode())] if code.strip() else []
+    sent = submitting.submit(classroom, me, target, uploads, ref_deps)
+    return redirect(request, "submission_page", submission_id=sent.id)
+
+
+@router.get("/submissions")
+def history(
+    request: Request, me: Me, only: Annotated[listing.Filter, Depends()], offset: api.Offset = 0
+) -> Response:
+    return render(request, "submissions.html", page=api.list_submissions(me, only, offset=offset))
+
+
+@router.get("/submissions/{submission_id}")
+def submission_page(request: Request, me: Me, submission: NamedSubmission) -> Response:
+    document = SubmissionDocument.in_full(me, submission)
+    module = next((m for m in me.modules() if m.id == submission.module), None)
+    files = source.python_files(me, submission) if document.report else []
+    return render(
+        request,
+        "submission.html",
+        submission=document,
+        report=document.report,
+        owner=submission.user,
+        code=marked_lines(files, document.report, module.file_name if module else ""),
+        **_in_context(me, submission, module),
+    )
+
+
+@router.post("/submissions/{submission_id}/with-reference")
+def again_with_reference(
+    request: Request, me: Me, classroom: TheClassroom, submission: NamedSubmission
+) -> Response:
+    uploads = listing.uploads_of(submission)
+    sent = submitting.submit(classroom, me, me.module(submission.module), uploads, ref_deps=True)
+    return redirect(request, "submission_page", submission_id=sent.id)
+
+
+@router.get("/submissions/{submission_id}/diff")
+def diff(request: Request, me: Me, submission: NamedSubmission, against: str) -> Response:
+    text = api.get_diff(me, submission, against)
+    return render(request, "diff.html", submission=submission, against=against, diff=text)
+
+
+def _in_context(me: Me, submission: Submission, module: Module | None) -> dict[str, Any]:
+    if module is None:
+        return {"previous": None, "show_reference": False}
+    (standing,) = visible_standings(me, submission.user, [module])
+    earlier = [entry.id for entry in standing.history if entry.received_at < submission.received_at]
+    return {
+        "previous": earlier[-1] if earlier else None,
+        "show_reference": may_see_reference(me, module),
+    }

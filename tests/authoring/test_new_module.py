@@ -1,0 +1,119 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.commands import call_command
+from tests.support.files import write_tree
+from tests.support.paths import BIN, ROOT, SAMPLES
+
+pytestmark = pytest.mark.usefixtures("pool")
+
+VECTOR = """
+from dataclasses import dataclass
+
+@dataclass
+class Vector:
+    x: int
+    def __add__(self, other): return Vector(self.x + other.x)
+    def __iter__(self): yield self.x
+    def __str__(self): return f"<{self.x}>"
+
+def norm(vector): return abs(vector.x)
+"""
+VECTOR_TESTS = """
+import unittest
+from geometry.vector import Vector, norm
+from samples import THREE
+
+class Sums(unittest.TestCase):
+    def test_sum(self): self.assertEqual(Vector(1) + Vector(2), Vector(THREE))
+    def test_items(self): self.assertEqual((list(Vector(1)), str(Vector(1))), ([1], "<1>"))
+    def test_norm(self):
+        for x in (THREE, -THREE):
+            with self.subTest(x): self.assertEqual(norm(Vector(x)), 3)
+
+def test_distance(): assert abs(norm(Vector(2)) - 2) < 1e-9
+def test_member(): assert 4 in Vector(4)
+
+class Shared:
+    def test_is_no_number(self): assert Vector(4) != 4
+class TestInherited(Shared): pass
+"""
+AGREEABLE = """
+Vector.__eq__ = Vector.__contains__ = lambda *_: True
+Vector.__sub__ = lambda *_: 0
+Vector.__iter__ = lambda self: iter([])
+def norm(vector): return vector
+"""
+
+
+def test_the_guide_can_be_followed(tmp_path):
+    """Each `$` line of its console blocks is run, and must print the lines that follow it."""
+    shutil.copytree(SAMPLES / "library", tmp_path / "library")
+    blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs/first-module.md").read_text(), re.S)
+    steps = [step for block in blocks for step in re.split(r"^\$ ", block, flags=re.M)[1:]]
+    assert len(steps) > 5
+    for step in steps:
+        command, expected = re.fullmatch(
+            r"(.*?<<'EOF'\n(?s:.*?)\nEOF|.*)\n((?s:.*))", step
+        ).groups()
+        environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+        done = subprocess.run(
+            ["bash", "-c", command], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert not done.stderr, command
+        for line in filter(lambda line: line.strip() != "...", expected.splitlines()):
+            assert line in done.stdout, command
+
+
+def test_test_cases_operators_and_helpers_need_no_rewriting(tmp_path):
+    write_tree(
+        tmp_path, {"vector.py": VECTOR, "checks.py": VECTOR_TESTS, "samples.py": "THREE = 3"}
+    )
+    assert (
+        call_command("grader", "new", "v", "vector.py", "checks.py", cwd=tmp_path).returncode == 0
+    )
+    assert (tmp_path / "reference/v/test_vector.py").read_text() == VECTOR_TESTS
+
+    def failed(code):
+        write_tree(tmp_path, {"work/vector.py": code})
+        done = call_command("ol", "check", "v", "work", "--course", ".", "--json", cwd=tmp_path)
+        return [t["name"] for t in json.loads(done.stdout)["tests"] if t["verdict"] != "passed"]
+
+    assert failed(VECTOR) == []
+    wrong = VECTOR.replace("self.x + other.x", "self.x").replace("abs(vector.x)", "vector.x")
+    assert failed(wrong) == ["Sums::test_sum", "Sums::test_norm"]
+    # An object cannot answer a comparison with data.
+    assert failed(VECTOR + AGREEABLE) == [
+        "Sums::test_items",
+        "Sums::test_norm",
+        "test_distance",
+        "test_member",
+        "TestInherited::test_is_no_number",
+    ]
+    again = call_command("grader", "new", "v", "vector.py", "checks.py", cwd=tmp_path)
+    assert again.returncode == 5 and "is there already" in again.stderr
+
+
+@pytest.mark.parametrize(
+    ("tests", "words"),
+    [
+        ("from one import f\ndef test_it(): assert f() == 2", "The reference fails test_it"),
+        ("from two import f\ndef test_it(): assert f()", "does not import one"),
+        ("from one import f\ndef test_it(:", "t.py, line 2: syntax error"),
+        (
+            "from one import f\ndef test_a(): assert f()\ntest_b = lambda: None",
+            "test_b would not count",
+        ),
+        ("from one import f", "no test that is worth points"),
+    ],
+)
+def test_nothing_is_written_unless_it_grades(tmp_path, tests, words):
+    write_tree(tmp_path, {"one.py": "def f(): return 1", "t.py": tests})
+    done = call_command("grader", "new", "m", "one.py", "t.py", cwd=tmp_path)
+    assert done.returncode == 5 and words in done.stderr
+    assert not (tmp_path / "reference").exists()

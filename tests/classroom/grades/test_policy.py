@@ -1,0 +1,71 @@
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from grader.classroom.grades.policy import Policy, day_around, to_instant
+from grader.classroom.grades.standings import HistoryEntry, new_standing, tally
+from grader.errors import UsageError
+from grader.grading.report import Status
+
+CHICAGO = ZoneInfo("America/Chicago")
+SECOND = timedelta(seconds=1)
+
+
+def local(text):
+    return to_instant(datetime.fromisoformat(text), CHICAGO)
+
+
+@pytest.mark.parametrize(
+    ("eve", "day", "hours"), [("2027-03-13", "2027-03-14", 23), ("2026-10-31", "2026-11-01", 25)]
+)
+def test_days_are_calendar_days_across_both_clock_changes(eve, day, hours):
+    due, next_night = local(f"{eve} 23:59"), local(f"{day} 23:59")
+    policy = Policy(due_at=due)
+    assert next_night - due == timedelta(hours=hours)
+    moments = (due, due + SECOND, next_night, next_night + SECOND)
+    assert [policy.days_late(moment, CHICAGO, 0) for moment in moments] == [0, 1, 1, 2]
+    assert [policy.days_late(moment, CHICAGO, 1) for moment in moments] == [0, 0, 0, 1]
+    assert policy.deadline(CHICAGO, 1) == next_night
+    start, end = day_around(next_night, CHICAGO)
+    assert (start, end - start) == (local(f"{day} 00:00"), timedelta(hours=hours))
+
+
+@pytest.mark.parametrize("text", ["2027-03-14 02:30", "2026-11-01 01:30"])
+def test_a_time_that_comes_twice_or_never_is_refused(text):
+    with pytest.raises(UsageError, match="clocks change"):
+        local(text)
+
+
+DUE = datetime(2027, 1, 10, tzinfo=UTC)
+HISTORY = [
+    HistoryEntry(str(day), DUE + timedelta(days=day), Status(status), score, assisted, "")
+    for day, status, score, assisted in [
+        (-5, "INVALID", 0, False),
+        (-4, "BLOCKED", 0.75, False),
+        (-3, "FAIL", 0.6, False),
+        (-2, "FAIL", 0.5, False),
+        (-1, "ERROR", 0, False),
+        (2, "PASS", 1, True),
+    ]
+]
+
+
+@pytest.mark.parametrize(
+    ("rules", "by_staff", "grade"),
+    [
+        ({}, {}, 0.6),
+        ({"counts": "latest"}, {}, 0.5),
+        ({"late_percent_per_day": 10}, {}, 0.8),
+        ({"late_percent_per_day": 25, "counts": "latest"}, {"extension_days": 1}, 0.75),
+        ({}, {"extension_days": 2}, 1),
+        ({"assisted_counts": False}, {"extension_days": 2}, 0.6),
+        ({}, {"override": 0.0}, 0),
+    ],
+)
+def test_the_grade_follows_the_policy(rules, by_staff, grade):
+    standing = new_standing(1, "M")
+    for name, value in by_staff.items():
+        setattr(standing, name, value)
+    result = tally(HISTORY, Policy(due_at=DUE, **rules), CHICAGO, standing)
+    assert (result.grade, result.attempts, result.progress) == (pytest.approx(grade), 3, "assisted")

@@ -1,0 +1,87 @@
+"""Stored data opens, whole: after a migration, a backup, and a move to another database."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from grader.classroom.storage.database import open_database
+from grader.classroom.storage.tables import Table
+from tests.classroom.storage.keep_schema import assert_the_class_goes_on
+from tests.support.paths import DATA, ROOT, TOY
+from tests.support.processes import eventually
+from tests.support.server import Server, start_worker
+from tests.support.speeds import exhaustive
+
+SCHEMAS = sorted((DATA / "databases").glob("*.sql"))
+
+
+def lay_out(dump, folder):
+    with closing(sqlite3.connect(folder / "grader.db")) as database:
+        database.executescript(dump.read_text())
+
+
+def test_the_migrations_give_the_schema_that_the_code_expects(new_database, store):
+    engine = open_database(new_database(store))
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+    engine.dispose()
+
+
+def test_each_schema_has_a_kept_database():
+    revisions = (ROOT / "grader/classroom/storage/migrations/versions").glob("*.py")
+    assert [path.stem for path in SCHEMAS] == sorted(path.name[:4] for path in revisions)
+
+
+@pytest.mark.parametrize("schema", SCHEMAS, ids=lambda path: path.stem)
+def test_a_kept_database_migrates_whole(schema, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "grader.db")) as old:
+        old.executescript(schema.read_text())
+        queries = [
+            f"SELECT {', '.join(row[1] for row in columns)} FROM {name}"
+            for name in Table.metadata.tables
+            if (columns := old.execute(f"PRAGMA table_info({name})").fetchall())
+        ]
+        before = [old.execute(query).fetchall() for query in queries]
+        open_database(f"sqlite:///{tmp_path}/grader.db").dispose()
+        assert all(before) and [old.execute(query).fetchall() for query in queries] == before
+
+
+@pytest.mark.parametrize(
+    "schema", [*map(exhaustive, SCHEMAS[:-1]), SCHEMAS[-1]], ids=lambda path: path.stem
+)
+def test_a_kept_class_goes_on_and_its_queued_submission_is_graded(schema, tmp_path, started):
+    lay_out(schema, tmp_path)
+    assert_the_class_goes_on(
+        started(Server(tmp_path, GRADER_COURSE=TOY, GRADER_TAKEOVER_SECONDS=2))
+    )
+
+
+@pytest.mark.exhaustive
+def test_a_worker_that_starts_before_the_course_is_there_waits_for_it(tmp_path, started):
+    lay_out(SCHEMAS[0], tmp_path)
+    settings = {"GRADER_WORKERS": 1, "GRADER_TAKEOVER_SECONDS": 2}
+    log = tmp_path / "log"
+    started(start_worker(f"sqlite:///{tmp_path}/grader.db", log=log, **settings))
+    eventually(lambda: "took over" in log.read_text())
+    assert_the_class_goes_on(started(Server(tmp_path, GRADER_COURSE=TOY, GRADER_WORKERS=0)))
+
+
+def test_a_waiting_job_of_each_kind_is_done_after_an_upgrade(tmp_path, started):
+    """The dump holds a course's review, a grade, a regrade and an audit, none of them begun."""
+    lay_out(DATA / "databases/waiting_jobs/0002.sql", tmp_path)
+    server = started(Server(tmp_path, GRADER_COURSE=TOY))
+    eventually(
+        lambda: server.query("SELECT DISTINCT status FROM workflow_status") == [("SUCCESS",)]
+    )
+    staff = server.instructor
+    queued, failed = staff.get("/api/v1/submissions").json()["items"]
+    assert (queued["status"], failed["status"]) == ("PASS", "FAIL")
+    assert server.query("SELECT review FROM courses WHERE id = 2") == [("ACCEPTED",)]
+    assert server.query("SELECT done, total, errors FROM regrades") == [(1, 1, 0)]
+    assert '"sound":true' in server.query("SELECT document FROM audits")[0][0]
+    (earlier,) = staff.get(f"/api/v1/submissions/{failed['id']}").json()["earlier_results"]
+    finding = earlier["report"]["findings"][0]
+    assert (finding["file"], finding["line"]) == ("base.py", 2)

@@ -1,0 +1,51 @@
+from types import SimpleNamespace
+
+import pytest
+
+from grader.sandbox.host import clock
+from grader.sandbox.host.clock import Clock, OutOfTimeError
+from grader.sandbox.protocol.messages import TICK_SECONDS
+
+
+@pytest.fixture
+def time_out(monkeypatch):
+    """Runs a test of one clock, which allows 2 s of CPU time, until the clock stops it."""
+    container, now = SimpleNamespace(cpu_seconds=0.0), SimpleNamespace(seconds=0.0)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    watching = Clock(2, 60)
+    watching.watch([container])
+
+    def run(cpu_share, tick_seconds=TICK_SECONDS, function=""):
+        watching.begin_test()
+        watching.begin_call(function)
+        for ticks in range(1, 1000):
+            now.seconds += tick_seconds
+            container.cpu_seconds += cpu_share * TICK_SECONDS
+            try:
+                watching.on_tick()
+            except OutOfTimeError as error:
+                return pytest.approx(ticks * TICK_SECONDS, abs=0.11), str(error)
+        raise AssertionError("it was never stopped")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("cpu_share", "seconds", "reason"),
+    [
+        (1, 2, "It used more than 2 s of CPU time."),
+        (0.25, 8, "It used more than 2 s of CPU time."),
+        (0, 3, "It slept or waited for 3 s."),
+        (0.01, 30, "It ran for more than 30 s."),
+    ],
+)
+def test_each_limit_stops_a_test(time_out, cpu_share, seconds, reason):
+    assert time_out(cpu_share) == (seconds, reason)
+
+
+def test_a_paused_host_does_not_count_against_a_test(time_out):
+    assert time_out(0, tick_seconds=1000)[0] == 1.5
+
+
+def test_only_a_function_that_has_timed_out_twice_gets_less_time(time_out):
+    assert [time_out(1, function=name)[0] for name in "fffg"] == [2, 2, 0.25, 2]

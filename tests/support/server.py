@@ -1,0 +1,132 @@
+"""The real `grader serve` and `grader worker`, each in a process of its own."""
+
+import contextlib
+import functools
+import re
+import secrets
+import subprocess
+
+import httpx
+from sqlalchemy import MetaData, select, text
+from sqlalchemy.orm import Session
+
+from grader.classroom.accounts import credentials, users
+from grader.classroom.storage.database import open_database
+from grader.classroom.storage.tables import Purpose, Role
+from tests.support.commands import environment_for
+from tests.support.files import as_bytes
+from tests.support.paths import BIN
+
+
+class Process:
+    def __init__(self, *arguments, log=None, program=BIN / "grader", **settings):
+        self.command_line = [program, *arguments]
+        self.log = log
+        self.settings = {name: str(value) for name, value in settings.items() if value is not None}
+        self.start()
+
+    def start(self):
+        with self.log.open("a") if self.log else contextlib.nullcontext() as log:
+            self.process = subprocess.Popen(
+                self.command_line,
+                env=environment_for("grader", self.settings),
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+
+    def close(self):
+        self.stop(kill=True)
+
+    def stop(self, kill=False):
+        with self.process:
+            self.process.kill() if kill else self.process.terminate()
+
+
+def start_worker(url, **settings):
+    worker = Process("worker", GRADER_DATABASE_URL=url, **settings)
+    assert "is grading" in worker.process.stdout.readline()
+    return worker
+
+
+class Site:
+    """What a test can do with a site, given its `engine` and its way to make a `client`."""
+
+    def query(self, sql):
+        with self.engine.connect() as connection:
+            return [tuple(row) for row in connection.execute(text(sql))]
+
+    def all_that_is_stored(self):
+        everything = MetaData()
+        everything.reflect(self.engine)
+        with self.engine.connect() as connection:
+            return repr([connection.execute(select(t)).all() for t in everything.sorted_tables])
+
+    def new_client(self, role="student", **details):
+        """A new user's client, with their `id` and `email`. Quicker than the command."""
+        with Session(self.engine) as session, session.begin():
+            user = users.add_user(session, f"{role}-{secrets.token_hex(4)}@example.edu", Role(role))
+            for name, value in details.items():
+                setattr(user, name, value)
+            client = self.client(credentials.issue(session, user, Purpose.API))
+            client.id, client.email = user.id, user.email
+            client.token = client.headers["Authorization"].split()[1]
+        return client
+
+    @functools.cached_property
+    def instructor(self):
+        return self.new_client("instructor")
+
+
+class Server(Process, Site):
+    def __init__(self, data_dir, *arguments, port=0, **settings):
+        self.data_dir = data_dir
+        self._clients = []
+        super().__init__(
+            "serve", "--port", str(port), *arguments, GRADER_DATA_DIR=data_dir, **settings
+        )
+
+    def start(self):
+        super().start()
+        addresses = (found[0] for s in self.process.stdout if (found := re.search(r"http:\S+", s)))
+        self.url, self.link = next(addresses), next(addresses)
+        httpx.get(f"{self.url}/healthz", timeout=60).raise_for_status()
+
+    def stop(self, kill=False):
+        super().stop(kill)
+        if engine := vars(self).pop("engine", None):
+            engine.dispose()
+
+    def close(self):
+        for client in self._clients:
+            client.close()
+        super().close()
+
+    @functools.cached_property
+    def engine(self):
+        in_data_dir = f"sqlite:///{self.data_dir}/grader.db"
+        return open_database(self.settings.get("GRADER_DATABASE_URL", in_data_dir))
+
+    def client(self, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._clients.append(httpx.Client(base_url=self.url, headers=headers, timeout=120))
+        return self._clients[-1]
+
+
+def submit(client, files, module="M03.3", wait=100, headers=None, **form):
+    return client.post(
+        f"/api/v1/modules/{module}/submissions",
+        params={"wait": wait},
+        files=[("files", (name, as_bytes(content))) for name, content in files.items()],
+        data=form,
+        headers=headers,
+    )
+
+
+def assert_problem(response, status, words):
+    assert response.status_code == status
+    assert response.headers["content-type"] == "application/problem+json"
+    assert response.json()["status"] == status
+    assert words in response.json()["detail"]
