@@ -72,8 +72,9 @@ def keep_all_output(runtime, patch):
 
 
 def inherit_environment(runtime, patch):
-    spawn = runtime._spawn
-    patch.setattr(runtime, "_spawn", lambda command, env: spawn(command, env=os.environ | env))
+    # One variable is enough. Others, such as PYTEST_ADDOPTS, could keep the guest from starting.
+    spawn, stray = runtime._spawn, {"PATH": os.environ["PATH"]}
+    patch.setattr(runtime, "_spawn", lambda command, env: spawn(command, env=stray | env))
 
 
 ON_BOTH = {
