@@ -1,11 +1,9 @@
 """Groups failed tests into findings: the few things that the student has to mend."""
 
-from pathlib import PurePosixPath
-
-from grader.course.model import PUBLIC_FOLDER, Module
+from grader.course.model import Module
 from grader.grading.diagnosis import Suspect, symptoms
 from grader.grading.matrices import matrices_of
-from grader.grading.report import CaseResult, Failure, Finding, Location, TestResult
+from grader.grading.report import CaseResult, Failure, Finding, Location, TestResult, locations_of
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.protocol.messages import Evidence
 from grader.submission.static_analysis import Violation
@@ -110,11 +108,6 @@ def _kind_of_failure(outcome: Outcome) -> str:
 
 def _failure(outcome: Outcome) -> Failure:
     evidence = outcome.evidence or Evidence()
-    locations = [
-        Location(PurePosixPath(path).name, line)
-        for path, line in outcome.frames
-        if not path.startswith(PUBLIC_FOLDER)
-    ]
     return Failure(
         message=outcome.message,
         code=evidence.code,
@@ -123,7 +116,7 @@ def _failure(outcome: Outcome) -> Failure:
         traceback=outcome.traceback,
         printed=outcome.printed,
         matrices=matrices_of(evidence),
-    ).at(locations)
+    ).at(locations_of(outcome.frames))
 
 
 def _forbidden(violations: list[Violation]) -> Finding:

@@ -3,10 +3,13 @@
 Stored reports must stay readable, so a new field needs a default and none is ever removed.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import PurePosixPath
 from typing import Literal, Self
 
+from grader.course.model import PUBLIC_FOLDER
 from grader.sandbox.host.outcomes import Verdict
 from grader.sandbox.protocol.messages import MatrixRole
 from grader.submission.static_analysis import Violation
@@ -43,6 +46,15 @@ class Location:
 
     file: str
     line: int
+
+
+def locations_of(frames: Iterable[tuple[str, int]]) -> list[Location]:
+    """These (path, line) pairs, without the ones in the course's public files."""
+    return [
+        Location(PurePosixPath(path).name, line)
+        for path, line in frames
+        if not path.startswith(PUBLIC_FOLDER)
+    ]
 
 
 @dataclass(frozen=True)

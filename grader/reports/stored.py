@@ -2,14 +2,12 @@
 
 import re
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import TypeVar
 
 import msgspec
 
-from grader.course.model import PUBLIC_FOLDER
 from grader.grading.matrices import matrices_of
-from grader.grading.report import Failure, Location, Report
+from grader.grading.report import Failure, Location, Report, locations_of
 from grader.sandbox.protocol.messages import Evidence
 
 F = TypeVar("F", bound=Failure)
@@ -49,8 +47,4 @@ def _upgraded_failure(failure: F) -> F:
 
 
 def _named_lines(text: str) -> list[Location]:
-    return [
-        Location(PurePosixPath(path).name, int(line))
-        for path, line in _NAMED_LINE.findall(text)
-        if not path.startswith(PUBLIC_FOLDER)
-    ]
+    return locations_of((path, int(line)) for path, line in _NAMED_LINE.findall(text))
