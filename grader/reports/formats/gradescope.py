@@ -12,6 +12,7 @@ def render(results: list[Graded]) -> str:
 
 
 def _document(reports: list[Report]) -> dict[str, object]:
+    rows = list(test_rows(reports))
     tests = [
         {
             "name": name,
@@ -21,10 +22,10 @@ def _document(reports: list[Report]) -> dict[str, object]:
             "tags": test.kinds,
             "output": text,
         }
-        for name, test, earned, text in test_rows(reports)
+        for name, test, earned, text in rows
     ]
     return {
-        "score": round(sum(earned for _, _, earned, _ in test_rows(reports)), 6),
+        "score": round(sum(earned for _, _, earned, _ in rows), 6),
         "output": summary(reports),
         "output_format": "text",
         "test_output_format": "text",
