@@ -1,6 +1,8 @@
 """Makes untrusted text safe to store and show. This file is also sent into containers."""
 
+import io
 import re
+import tokenize
 
 MAX_TEXT_CHARS = 4000
 
@@ -19,3 +21,10 @@ def shorten(text: str, limit: int = MAX_TEXT_CHARS) -> str:
 def clean(text: str, limit: int = MAX_TEXT_CHARS) -> str:
     """Shorten the text, and replace its control characters and lone surrogates."""
     return _UNPRINTABLE.sub("\ufffd", shorten(text, limit).replace("\r\n", "\n"))
+
+
+def source_text(code: bytes) -> str:
+    """Python source as text. Python lets a comment hold any bytes, so bad ones are replaced."""
+    head = (line.decode(errors="replace").encode() for line in code.splitlines(True)[:2])
+    encoding, _ = tokenize.detect_encoding(head.__next__)
+    return io.TextIOWrapper(io.BytesIO(code), encoding, errors="replace").read()

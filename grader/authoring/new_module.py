@@ -15,8 +15,9 @@ from grader.errors import InvalidSubmissionError, UsageError
 from grader.mutation.audit import Audit
 from grader.mutation.generator import Generated, changed_range
 from grader.mutation.kill_search import Fate
+from grader.submission import static_analysis
 from grader.submission.folders import read_file
-from grader.submission.static_analysis import Analysis
+from grader.submission.reach import statements_of
 from grader.submission.syntax import parse
 from grader.submission.uploads import File
 
@@ -131,7 +132,7 @@ def _offered(tree: ast.Module, imported: set[str]) -> list[str]:
 
 
 def _imports(file: File) -> set[str]:
-    return Analysis(_parse(file), None).imports("")
+    return static_analysis.imports(each.node for each in statements_of(_parse(file)))
 
 
 def _parse(file: File) -> ast.Module:

@@ -12,7 +12,7 @@ from grader.grading.report import Status
 from grader.reports.graded import Graded
 from grader.student.backend import Backend
 from grader.submission.folders import read_uploads
-from grader.submission.solution import files_needed
+from grader.submission.selection import files_needed
 from grader.submission.uploads import File
 
 _WATCH_SECONDS = 0.3

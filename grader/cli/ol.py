@@ -33,7 +33,7 @@ from grader.reports.graded import Graded
 from grader.student import stubs
 from grader.student.backend import Backend
 from grader.student.local import LocalBackend
-from grader.submission.folders import read_uploads
+from grader.submission.folders import read_uploads, tests_beside
 
 if TYPE_CHECKING:
     from grader.student.login import Login
@@ -133,6 +133,10 @@ def check(
             path = Path(module_id) if module_id else None
         else:
             modules = [backend.course.module(module_id or "")]
+        for left_out in (
+            tests_beside(path, backend.course, modules[0]) if path and not tests else ()
+        ):
+            say(f"{left_out} is not scored. To score it, add --tests, or name the folder.")
         checking = Check(backend, modules, path, tests, ref_deps)
         if watch:
             return checking.watch(present_anew)

@@ -55,7 +55,12 @@ class Tasks:
             suite=suite,
         )
 
-    def student_side(self, solution: Solution | None, suite: Suite | None = None) -> Task:
+    def student_side(
+        self,
+        solution: Solution | None,
+        suite: Suite | None = None,
+        tests: dict[str, Source] | None = None,
+    ) -> Task:
         """The student's task. Without a `solution`, the course's side serves the module."""
         remote = [
             *self.origins.replaced,
@@ -66,7 +71,7 @@ class Tasks:
             PurePosixPath(module.file_name).stem: module.import_name
             for module in (*self.course.dependencies(self.module), self.module)
         }
-        sources = self._public()
+        sources = (tests or {}) | self._public()
         for part in (*self.origins.own.values(), *([solution] if solution else [])):
             sources |= part.sources
             aliases |= part.aliases

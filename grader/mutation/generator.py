@@ -4,8 +4,9 @@ import ast
 import contextlib
 import functools
 import hashlib
-import importlib.util
+import io
 import tempfile
+import tokenize
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from itertools import takewhile
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
+from grader.text import source_text
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,13 @@ def generate(source: bytes) -> list[Generated]:
     from mutmut.mutation.file_mutation import create_mutations
 
     _configure()
-    text = importlib.util.decode_source(source)
+    text = source_text(source)
     try:
         module, mutations, *_ = create_mutations("solution.py", text)
     except (libcst.ParserSyntaxError, RecursionError) as error:
         raise UsageError(f"mutmut cannot read this file: {error}") from error
 
-    encoding = libcst.parse_module(source).encoding
+    encoding = tokenize.detect_encoding(io.BytesIO(text.encode()).readline)[0]
     wrapper = libcst.MetadataWrapper(module, unsafe_skip_copy=True)
     parents = wrapper.resolve(libcst.metadata.ParentNodeProvider)
     before = text.splitlines()
@@ -64,6 +66,25 @@ def generate(source: bytes) -> list[Generated]:
             source=code.encode(encoding),
         )
     return list(found.values())
+
+
+def generate_and_list_the_rest(source: bytes) -> tuple[list[Generated], dict[str, str]]:
+    """The mutants, and why each other function or method has none."""
+    mutants = generate(source)
+    lines = {mutant.line for mutant in mutants}
+    passed_over = {}
+    waiting: list[tuple[str, ast.AST]] = [("", ast.parse(source))]
+    for prefix, node in waiting:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            if lines.isdisjoint(range(node.lineno, (node.end_lineno or 0) + 1)):
+                reason = (
+                    "it has a decorator" if node.decorator_list else "mutmut changes nothing in it"
+                )
+                passed_over[prefix + node.name] = reason
+        else:
+            inner = f"{prefix}{node.name}." if isinstance(node, ast.ClassDef) else prefix
+            waiting += [(inner, child) for child in ast.iter_child_nodes(node)]
+    return mutants, passed_over
 
 
 def _applied(mutation: Any, module: Any, parents: Mapping[Any, Any], text: str) -> str:

@@ -9,7 +9,7 @@ from grader.errors import InvalidSubmissionError, SandboxError
 from grader.grading.engine import retrying
 from grader.mutation.generator import Generated
 from grader.sandbox.host.outcomes import RunResult, Verdict
-from grader.submission.syntax import parse
+from grader.submission.program import check_syntax
 from grader.submission.uploads import File
 
 RunUntilFailure = Callable[[bytes, Sequence[str]], RunResult]
@@ -72,7 +72,7 @@ def _try(run_until_failure: RunUntilFailure, mutant: Generated, order: list[str]
 
 def compiles(source: bytes) -> bool:
     try:
-        parse(File("mutant.py", source))
+        check_syntax(File("mutant.py", source))
     except InvalidSubmissionError:
         return False
     return True

@@ -10,13 +10,16 @@ from grader.grading.engine import Grader, Request, retrying
 from grader.grading.report import SetAside, Status
 from grader.grading.tasks import Tasks
 from grader.mutation.audit import OnStep
-from grader.mutation.generator import Generated, generate
+from grader.mutation.generator import Generated, generate_and_list_the_rest
 from grader.mutation.kill_search import Judgement, KillSearch
 from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.run import Side, run_suite
-from grader.sandbox.protocol.messages import Suite
-from grader.submission.solution import find_solution, find_tests
+from grader.submission.limited import Limit, TooCostlyError, limited
+from grader.submission.own_tests import find_tests
+from grader.submission.solution import find_solution
 from grader.submission.uploads import unpack
+
+_GENERATING = Limit(cpu_seconds=60, mebibytes=1024)
 
 
 class CannotMutateError(GraderError):
@@ -29,6 +32,8 @@ class CannotMutateError(GraderError):
 class OwnMutants:
     generated: list[tuple[Generated, Judgement]]
     set_aside: list[SetAside]
+    passed_over: dict[str, str]
+    """The functions that have no mutant, each with the reason."""
 
 
 def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
@@ -38,7 +43,6 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
     if solution is None or test_files is None:
         missing = f"{module.test_file_name} (or use --tests)" if solution else module.file_name
         raise CannotMutateError(Status.NOT_STARTED, f"There is no {missing}.")
-    own = solution.sources[module.import_name]
 
     with grader.pool.student(with_pytest=True) as student:
         resolution = retrying(lambda: grader.resolve(request, files, student))
@@ -49,31 +53,34 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
         tasks = Tasks(grader.course, module, request.seed, resolution.origins)
 
         def run(code: bytes, tests: Sequence[str] | None) -> RunResult:
+            own = solution.sources[module.import_name]
             sources = {module.import_name: msgspec.structs.replace(own, code=code)}
-            select = None if tests is None else tuple(tests)
-            suite = Suite(
-                test_files,
-                (module.test_file_name,),
-                select,
-                stop_at_first_failure=bool(select),
-                explain_asserts=not select,
-            )
-            task = tasks.student_side(replace(solution, sources=solution.sources | sources), suite)
+            suite = test_files.suite(None if tests is None else tuple(tests), bool(tests))
+            mutated = replace(solution, sources=solution.sources | sources)
+            task = tasks.student_side(mutated, suite, test_files.sources)
             with grader.pool.course(with_pytest=False) as course:
                 code_side = (
                     Side(course, tasks.course_side()) if resolution.origins.replaced else None
                 )
                 return run_suite(Side(student, task), code_side, tasks.limits)
 
-        first = retrying(lambda: run(own.code, None))
+        code = solution.sources[module.import_name].code
+        solution.leave_out_demos()  # A demo would run again for each mutant.
+        first = retrying(lambda: run(code, None))
         passing = [test for test in first.collected if first.passed(test)]
         if not passing:
             why = first.outcome(next(iter(first.collected), "")).message
             raise CannotMutateError(Status.FAIL, f"No test of yours passes on your code. {why}")
-        search, mutants = KillSearch(passing), generate(own.code)
+        try:
+            mutants, passed_over = limited(_GENERATING, generate_and_list_the_rest, code)
+        except TooCostlyError as error:
+            message = f"{module.file_name} takes too much time or memory to mutate."
+            raise CannotMutateError(Status.INVALID, message) from error
+        search = KillSearch(passing)
         judged = []
         for mutant in mutants:
             judged.append((mutant, search.judge(mutant, run)))
             on_step(len(judged), len(mutants))
     failing = [test for test in first.collected if test not in passing]
-    return OwnMutants(judged, [SetAside(test, first.outcome(test).message) for test in failing])
+    set_aside = [SetAside(test, first.outcome(test).message) for test in failing]
+    return OwnMutants(judged, set_aside, passed_over)

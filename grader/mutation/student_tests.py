@@ -24,8 +24,7 @@ from grader.grading.tasks import Tasks
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
 from grader.sandbox.host.run import Limits, Side, run_suite
-from grader.sandbox.protocol.messages import Suite
-from grader.submission.solution import find_tests
+from grader.submission.own_tests import StudentTests, find_tests
 from grader.submission.uploads import File
 
 MAX_TESTS = 100
@@ -70,9 +69,7 @@ def scorer(pool: Pool, course: Course, module: Module, files: list[File]) -> Ite
 
 
 class _Scoring:
-    def __init__(
-        self, tasks: Tasks, files: dict[str, bytes], pairs: list[tuple[Lease, Lease]]
-    ) -> None:
+    def __init__(self, tasks: Tasks, files: StudentTests, pairs: list[tuple[Lease, Lease]]) -> None:
         self._tasks = tasks
         self._files = files
         self._pairs = len(pairs)
@@ -84,13 +81,18 @@ class _Scoring:
         self._deadline = time.monotonic() + WALL_SECONDS_IN_ALL
         self._tests: list[str] = []
         self._set_aside: list[SetAside] = []
+        self._notes = list(files.notes)
 
     def score(self) -> MutationScore:
         try:
             kills = self._confirmed_kills()
         except _StoppedError as stopped:
-            return _score(self._tasks.module, {}, [], self._set_aside, str(stopped))
-        return _score(self._tasks.module, kills, self._tests, self._set_aside, "")
+            return _score(
+                self._tasks.module, {}, [], self._set_aside, " ".join([str(stopped), *self._notes])
+            )
+        return _score(
+            self._tasks.module, kills, self._tests, self._set_aside, " ".join(self._notes)
+        )
 
     def _confirmed_kills(self) -> dict[str, list[str]]:
         self._screen()
@@ -111,6 +113,7 @@ class _Scoring:
     def _screen(self) -> None:
         """Keep the tests that pass on the reference, and set the others aside."""
         run = self._run(None, None)
+        self._notes += sorted(run.notes)
         if run.stopped and not run.collected:
             raise _StoppedError(f"Your tests could not start. {run.stopped.message}")
         if not run.collected:
@@ -149,13 +152,12 @@ class _Scoring:
 
     def _run(self, mutant: Mutant | None, tests: list[str] | None) -> RunResult:
         module = self._tasks.module
-        select = None if tests is None else tuple(tests)
-        suite = Suite(self._files, (module.test_file_name,), select, explain_asserts=tests is None)
+        suite = self._files.suite(None if tests is None else tuple(tests))
         subject = mutant.source if mutant else module.reference
         student, course = pair = self._free.get()
         try:
             run = run_suite(
-                Side(student, self._tasks.student_side(None, suite)),
+                Side(student, self._tasks.student_side(None, suite, self._files.sources)),
                 Side(course, self._tasks.course_side(subject=subject)),
                 Limits(
                     module.manifest.cpu_seconds, self._cpu_seconds - sum(self._spent), MAX_CASES

@@ -46,6 +46,8 @@ def own_mutant_lines(file_name: str, result: OwnMutants) -> Iterator[Text]:
     yield Text(f"Mutants of your {file_name}: {_tally(result.generated)}.", "bold")
     for test in result.set_aside:
         yield Text(f"{test.name} was set aside, since it fails on your code: {test.reason}", "dim")
+    for function, reason in result.passed_over.items():
+        yield Text(f"{clean(function)} was passed over, since {reason}.", "yellow")
     if any(judgement.fate == Fate.SURVIVED for _, judgement in result.generated):
         yield Text("Your tests do not notice the changes below. Some may change no behaviour.")
     yield from _survivors(file_name, result.generated)
@@ -70,7 +72,12 @@ def audit_document(audits: list[Audit]) -> dict[str, object]:
 
 
 def own_mutants_document(result: OwnMutants) -> dict[str, object]:
-    return {"schema": 1, "generated": _rows(result.generated), "set_aside": result.set_aside}
+    return {
+        "schema": 1,
+        "generated": _rows(result.generated),
+        "set_aside": result.set_aside,
+        "passed_over": [{"function": f, "reason": r} for f, r in result.passed_over.items()],
+    }
 
 
 def _rows(judged: Judged) -> list[dict[str, object]]:

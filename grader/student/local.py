@@ -1,10 +1,8 @@
 """The course on this machine. What was checked is remembered in `.ol`, in the student's folder."""
 
 import contextlib
-import difflib
 import functools
 import hashlib
-import importlib.util
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,8 +16,10 @@ from grader.grading.report import Report, Status
 from grader.mutation.student_tests import scorer
 from grader.sandbox.host.pool import Pool
 from grader.student.backend import Backend, ListedTest, ModuleState, StateName
+from grader.submission import display
 from grader.submission.folders import read_path
-from grader.submission.solution import find_solution, find_tests
+from grader.submission.own_tests import find_tests
+from grader.submission.solution import find_solution
 from grader.submission.uploads import File, unpack
 
 _CHECKS_FOLDER = Path(".ol")
@@ -68,9 +68,8 @@ class LocalBackend(Backend):
             solution = find_solution(self.course, module, self._own_files(module))
         if solution is None:
             raise UsageError(f"The reference is shown after a pass. Run `ol check {module.id}`.")
-        codes = module.reference, solution.sources[module.import_name].code
-        before, after = (importlib.util.decode_source(code).splitlines() for code in codes)
-        return "\n".join(difflib.unified_diff(before, after, "reference", module.path, lineterm=""))
+        before, after = display.texts([module.reference, solution.sources[module.import_name].code])
+        return display.diff(before, after, "reference", module.path)
 
     def _own_files(self, module: Module) -> list[File]:
         return read_path(None, self.course, module)
@@ -109,7 +108,8 @@ class LocalBackend(Backend):
                 files = unpack(uploads)
                 solution = find_solution(self.course, each, files, any_name=each is module)
                 has_bar = each is module and module.manifest.mutation.is_set
-                parts.append(find_tests(self.course, each, files) if has_bar else None)
+                tests = find_tests(self.course, each, files) if has_bar else None
+                parts.append(tests and {s.path: s.code for s in tests.sources.values()})
             except GraderError as invalid:
                 parts.append(str(invalid))
                 continue

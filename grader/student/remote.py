@@ -9,12 +9,14 @@ from msgspec import Struct
 from grader.course.manifests import CourseManifest, ModuleManifest
 from grader.course.model import SOURCE_ROOT, Course, Module
 from grader.errors import UsageError
+from grader.grading.percent import percent
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_document
 from grader.reports.wording import count
 from grader.student.backend import Backend, ListedTest, ModuleState, StateName
 from grader.student.client import WAIT_SECONDS, Client
-from grader.submission.solution import files_needed, missing_file
+from grader.submission.selection import files_needed
+from grader.submission.solution import missing_file
 from grader.submission.uploads import File
 
 _STATES: dict[str, StateName] = {
@@ -38,7 +40,7 @@ class _Module(Struct):
 
     @property
     def on_record(self) -> str:
-        grade = "" if self.grade is None else f"grade {round(100 * self.grade, 1):g}%"
+        grade = "" if self.grade is None else f"grade {percent(self.grade)}"
         left = "" if self.attempts_left is None else f"{count(self.attempts_left, 'attempt')} left"
         return ", ".join(filter(None, (grade, left)))
 

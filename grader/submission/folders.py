@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.course.model import SOURCE_ROOT, Course, Module
 from grader.errors import InvalidSubmissionError, LimitError, UsageError
 from grader.submission.file_names import is_python, stands_for
-from grader.submission.solution import find_tests
+from grader.submission.own_tests import find_tests, may_be_tests
 from grader.submission.uploads import (
     MAX_FILES,
     MAX_PATH_DEPTH,
@@ -29,7 +29,7 @@ def read_uploads(
     uploads = read_path(path, course, module)
     if tests is None:
         return uploads
-    others = [f for f in unpack(uploads) if not stands_for(f.path.name, module.test_file_name)]
+    others = [file for file in unpack(uploads) if not _is_tests(file, course, module)]
     return others + _read_tests(tests, course, module)
 
 
@@ -56,8 +56,10 @@ def _read_tests(path: Path, course: Course, module: Module) -> list[File]:
     """A test file of any name, with its conftest and helpers, in a folder of their own."""
     files = [read_file(path, module.test_file_name)]
     files += [file for file in _read_folder(path.parent, 0, True) if file.name != path.name]
-    needed = find_tests(course, module, files[:1] + _other_python(files[1:], module)) or {}
-    return [File(f"(tests)/{name}", content) for name, content in needed.items()]
+    others = [file for file in files[1:] if not stands_for(file.name, module.test_file_name)]
+    found = find_tests(course, module, files[:1] + others)
+    assert found is not None
+    return [File(f"(tests)/{source.path}", source.code) for source in found.sources.values()]
 
 
 def read_file(path: Path, name: str | None = None, limit: int = MAX_UPLOAD_BYTES) -> File:
@@ -77,19 +79,28 @@ def _read_with_neighbours(path: Path, course: Course, module: Module) -> list[Fi
     root = absolute.parents[module.path.count("/")] if in_tree else absolute.parent
     name = absolute.relative_to(root).as_posix()
     beside = _read_folder(root, _depth_to_read(root, module), skip_links=True)
-    neighbours = _other_python([file for file in beside if file.name != name], module)
+    neighbours = [
+        file
+        for file in beside
+        if file.name != name and is_python(file.name)
+        if not (stands_for(file.path.name, module.file_name) or _is_tests(file, course, module))
+    ]
     if neighbours and not stands_for(path.name, module.file_name):
         name = module.file_name
     return [read_file(path, name), *neighbours]
 
 
-def _other_python(files: list[File], module: Module) -> list[File]:
-    own = (module.file_name, module.test_file_name)
-    return [
-        file
-        for file in files
-        if is_python(file.name) and not any(stands_for(file.path.name, name) for name in own)
-    ]
+def tests_beside(path: Path, course: Course, module: Module) -> list[str]:
+    """The test files that `read_path` leaves out, because `path` names the solution alone."""
+    if not (path.is_file() and is_python(path.name)):
+        return []
+    named = (each for each in path.parent.glob("*[Tt][Ee][Ss][Tt]*.py") if each.is_file())
+    files = (read_file(each, limit=MAX_SOURCE_BYTES) for each in named if each != path)
+    return sorted(file.origin for file in files if _is_tests(file, course, module))
+
+
+def _is_tests(file: File, course: Course, module: Module) -> bool:
+    return stands_for(file.path.name, module.test_file_name) or may_be_tests(course, module, file)
 
 
 def _read_folder(root: Path, depth: int, skip_links: bool = False) -> list[File]:

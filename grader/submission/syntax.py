@@ -1,16 +1,19 @@
-"""Checks that a file is Python that can be graded. Source stays bytes, which Python decodes."""
+"""Checks that a file is Python that can be graded. Source stays bytes, which Python decodes.
+
+`parse` and `too_costly` can take any time and memory, so a student's file gets to them only
+through `limited`.
+"""
 
 import ast
 import codecs
-import importlib.util
-import threading
+import re
+import sys
 import warnings
+from collections.abc import Iterable, Iterator
 
 from grader.errors import InvalidSubmissionError
 from grader.submission.uploads import File, check_source_size
-from grader.text import clean
-
-MAX_SOURCE_DEPTH = 200
+from grader.text import clean, source_text
 
 _NOTEBOOK = "is a notebook. Copy its code into a .py file, or export it as a Python script."
 _PDF = "is a PDF, not Python. Send the .py file itself."
@@ -21,8 +24,20 @@ _OTHER_FORMATS = {
     (b"PK\x03\x04",): "is an archive or an office document, not Python. Send the .py file itself.",
 }
 
-# Warning filters are global, and Python 3.11's parser miscounts its depth between threads.
-_PARSER = threading.Lock()
+# What an older Python takes for a syntax error: the first version that has it, and a pattern.
+_NEWER_SYNTAX = {
+    "A `type` statement": ((3, 12), r"^type \w+.*="),
+    "A list of type parameters": ((3, 12), r"^(async )?(def|class) \w+\["),
+    "A default for a type parameter": ((3, 13), r"^(async )?(def|class|type) \w+\[[^\]]*="),
+    "Using an f-string's own quotes, a backslash or a line break inside its braces": (
+        (3, 12),
+        r"""(?i)\b(r?f|fr)(["'])((?!\2).)*\{((?!\2)[^}])*((\2|\\).*\2|$)""",
+    ),
+    "A t-string": ((3, 14), r"""(?i)(^|[\s=(,])(r?t|tr)["']"""),
+    "`except A, B` without brackets": ((3, 14), r"^except\*? [\w.]+(, ?[\w.]+)+:"),
+}
+_SLOW_FINALLY_DEPTH = 7
+_SLOW_KEYWORDS = 1000
 
 
 def not_python(file: File) -> InvalidSubmissionError:
@@ -31,24 +46,46 @@ def not_python(file: File) -> InvalidSubmissionError:
     return InvalidSubmissionError(f"{file.name} {problem}")
 
 
-def parse(file: File) -> ast.Module:
+def parse(file: File, compiles: bool = True) -> ast.Module:
+    """The file's tree. Only compiling finds every error that an import would."""
     check_source_size(file)
     if problem := _other_format(file.content):
         raise InvalidSubmissionError(f"{file.name} {problem}")
-    too_deep = f"{file.name} nests more than {MAX_SOURCE_DEPTH} deep. Split its longest expression."
     try:
-        importlib.util.decode_source(file.content)
-        with _PARSER, warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             # With a real file name, a syntax error would quote that file's line from this disk.
-            tree = ast.parse(file.content, "<submission>")
-            if _depth(tree) > MAX_SOURCE_DEPTH:
-                raise InvalidSubmissionError(too_deep)
-            compile(tree, "<submission>", "exec", dont_inherit=True)
+            if compiles:
+                compile(file.content, "<submission>", "exec", dont_inherit=True)
+            return ast.parse(file.content, "<submission>")
+    # The parser's own stack overflows as a MemoryError.
     except (RecursionError, MemoryError) as error:
-        raise InvalidSubmissionError(too_deep) from error
+        message = f"{file.name} nests too deep for Python. Split its longest expression."
+        raise too_costly([file], message) from error
     except (SyntaxError, ValueError, LookupError) as error:
         raise _invalid(file, error) from error
-    return tree
+
+
+def too_costly(files: Iterable[File], otherwise: str) -> InvalidSubmissionError:
+    """Why these files cannot be compiled in the time and memory that they are given."""
+    for file in files:
+        for line, cause in _slow_constructs(file):
+            return _at(file, line, f"this takes too long to compile, since {cause}")
+    return InvalidSubmissionError(otherwise)
+
+
+def _slow_constructs(file: File) -> Iterator[tuple[int, str]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            waiting: list[tuple[ast.AST, int]] = [(ast.parse(file.content, "<submission>"), 0)]
+    except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
+        return
+    for node, depth in waiting:
+        if isinstance(node, ast.Try | ast.TryStar) and node.finalbody:
+            if (depth := depth + 1) == _SLOW_FINALLY_DEPTH:
+                yield node.lineno, "try/finally is nested so deep. Move some into functions."
+        elif isinstance(node, ast.Call | ast.ClassDef) and len(node.keywords) > _SLOW_KEYWORDS:
+            yield node.lineno, f"it has {len(node.keywords):,} keyword arguments. Use a dict."
+        waiting += [(child, depth) for child in ast.iter_child_nodes(node)]
 
 
 def _other_format(content: bytes) -> str | None:
@@ -63,22 +100,33 @@ def _other_format(content: bytes) -> str | None:
 
 
 def _invalid(file: File, error: Exception) -> InvalidSubmissionError:
-    def at(line: int, problem: str) -> InvalidSubmissionError:
-        return InvalidSubmissionError(f"{file.name}, line {line}: {problem}", file.path.name, line)
-
-    if isinstance(error, SyntaxError) and error.lineno:
-        quoted = f"\n    {clean(error.text.strip(), 200)}" if error.text else ""
-        return at(error.lineno, f"syntax error: {clean(error.msg, 300)}{quoted}")
-    decoding = error.__context__ if isinstance(error, SyntaxError) else error
-    if isinstance(decoding, UnicodeDecodeError):
-        start = max(file.content.find(decoding.object), 0) + decoding.start
-        line = file.content.count(b"\n", 0, start) + 1
-        return at(line, f"this is not {decoding.encoding}. Save the file as UTF-8.")
-    return InvalidSubmissionError(f"{file.name}: {clean(str(error), 300)}. Save the file as UTF-8.")
+    if "(unicode error) 'utf-8'" in str(error) or isinstance(error, UnicodeDecodeError):
+        problem = "this is not utf-8. Save the file as UTF-8."
+        return _at(file, getattr(error, "lineno", 0) or _first_bad_line(file.content), problem)
+    if not (isinstance(error, SyntaxError) and error.lineno):
+        problem = f"{clean(str(error), 300)}. Save the file as UTF-8."
+        return InvalidSubmissionError(f"{file.name}: {problem}")
+    lines = source_text(file.content).split("\n")
+    line = clean("".join(lines[error.lineno - 1 : error.lineno]).strip(), 200)
+    parts = [f"syntax error: {clean(error.msg, 300)}", line and f"    {line}", _cure(line)]
+    return _at(file, error.lineno, "\n".join(filter(None, parts)))
 
 
-def _depth(tree: ast.AST) -> int:
-    depth, level = 0, [tree]
-    while level:
-        depth, level = depth + 1, [child for node in level for child in ast.iter_child_nodes(node)]
-    return depth
+def _first_bad_line(content: bytes) -> int:
+    lines = enumerate(content.splitlines(), 1)
+    return next((n for n, line in lines if line.decode(errors="ignore").encode() != line), 1)
+
+
+def _cure(line: str) -> str:
+    if re.match(r"[%!]+\w", line):
+        return "That is a notebook's command, and not Python. Remove the line."
+    for what, (version, pattern) in _NEWER_SYNTAX.items():
+        if sys.version_info < version and re.search(pattern, line):
+            return "{} needs Python {}.{}, and the grader has {}.{}.".format(
+                what, *version, *sys.version_info
+            )
+    return ""
+
+
+def _at(file: File, line: int, problem: str) -> InvalidSubmissionError:
+    return InvalidSubmissionError(f"{file.name}, line {line}: {problem}", file.path.name, line)

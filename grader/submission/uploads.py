@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from grader.errors import InvalidSubmissionError, LimitError
+from grader.submission.limited import Limit, TooCostlyError, limited
 from grader.text import clean
 
 MAX_UPLOAD_BYTES = 8 * 2**20
@@ -20,6 +21,7 @@ MAX_FILES = 2000
 MAX_PATH_DEPTH = 20
 MAX_NAME_CHARS = 1000
 
+_UNZIPPING = Limit(cpu_seconds=3)
 _LITTER_FOLDERS = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
 
 
@@ -51,10 +53,20 @@ def unpack(uploads: Iterable[File]) -> list[File]:
     uploads = [replace(upload, name=tidy_name(upload.name)) for upload in uploads]
     if sum(len(upload.content) for upload in uploads) > MAX_UPLOAD_BYTES:
         raise LimitError(f"The upload is larger than {MAX_UPLOAD_BYTES >> 20} MiB.")
+    if not any(map(_is_zip, uploads)):
+        return unpack_here(uploads)
+    try:
+        return limited(_UNZIPPING, unpack_here, uploads)
+    except TooCostlyError as error:
+        raise LimitError("The zip takes too long to unpack. Send only your code.") from error
+
+
+def unpack_here(uploads: list[File]) -> list[File]:
+    """`unpack`, with no limit on the time that a zip takes."""
     budget = _Budget()
     files: list[File] = []
     for upload in uploads:
-        if upload.path.suffix.lower() == ".zip":
+        if _is_zip(upload):
             files += _unzip(upload, budget)
             continue
         budget.spend(upload.name, len(upload.content))
@@ -70,6 +82,10 @@ def check_source_size(file: File) -> None:
         raise LimitError(f"{file.name} is larger than {MAX_SOURCE_BYTES >> 10} KiB.")
 
 
+def _is_zip(file: File) -> bool:
+    return file.path.suffix.lower() == ".zip"
+
+
 class _Budget:
     def __init__(self) -> None:
         self._files = self._bytes = 0
@@ -81,8 +97,8 @@ class _Budget:
             raise LimitError(f"The upload holds more than {MAX_FILES} files. Send only your code.")
         if self._bytes > MAX_UNPACKED_BYTES:
             raise LimitError(f"The upload unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB.")
-        if name.count("/") >= MAX_PATH_DEPTH:
-            raise LimitError(f"A file lies {MAX_PATH_DEPTH} or more folders deep.")
+        if name.count("/") > MAX_PATH_DEPTH:
+            raise LimitError(f"A file lies more than {MAX_PATH_DEPTH} folders deep.")
 
 
 def _unzip(upload: File, budget: _Budget) -> Iterator[File]:

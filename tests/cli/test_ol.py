@@ -127,11 +127,19 @@ from tinyllm.prob.rv import normal
 def test_values(): assert abs(normal(PCG32(0), 2)[1] - 0.05487465048869301) < 1e-12
 def test_mistaken(): assert False
 """
-    write_tree(tmp_path, {"rv.py": (SAMPLES / "correct/rv.py").read_text(), "test_rv.py": tests})
+    write_tree(
+        tmp_path,
+        {
+            "rv.py": (SAMPLES / "correct/rv.py").read_text()
+            + "@staticmethod\ndef idle(): return 1\n",
+            "test_rv.py": tests,
+        },
+    )
     done = ol("mutate", "M07.0", cwd=tmp_path)
     assert done.returncode == 0 and "test_mistaken was set aside" in done.stdout
     assert "rv.py, line 5, in normal\n  - if n < 0:\n  + if n <= 0:" in done.stdout
     assert "3 * np.pi" not in done.stdout
+    assert "idle was passed over, since it has a decorator." in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from grader.mutation.generator import generate
+from grader.mutation.generator import generate, generate_and_list_the_rest
 
 
 def test_a_mutant_changes_the_one_place_even_where_its_text_repeats():
@@ -7,3 +7,13 @@ def test_a_mutant_changes_the_one_place_even_where_its_text_repeats():
         source.replace(b"= a + a", b"= a - a"),
         source.replace(b"a + a,", b"a - a,"),
     ]
+
+
+def test_functions_without_a_mutant_are_listed_with_the_reason():
+    source = (
+        b"# \xf6\n@cache\ndef f(a): return a + 1\ndef g(a): return a + 1\nclass C:\n def h(s): pass"
+    )
+    assert generate_and_list_the_rest(source)[1] == {
+        "f": "it has a decorator",
+        "C.h": "mutmut changes nothing in it",
+    }

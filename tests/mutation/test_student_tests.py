@@ -122,7 +122,7 @@ def test_lucky(): is_right_while_beside("test_unlucky")
     ("tests", "words"),
     [
         ("def test_it(:", "test_qr.py, line 1: syntax error"),
-        ("import scipy", "test_qr.py, line 1: scipy is not installed"),
+        ("import scipy\ndef test_it(): scipy", "test_qr.py, line 1 was skipped. scipy is not inst"),
         ("".join(f"def test_{n}(): pass\n" for n in range(101)), "The limit is 100."),
         (CALLS + "@pytest.mark.parametrize('n', range(1001))\ndef test_it(n): pass", "is 1000."),
     ],
@@ -189,3 +189,26 @@ def test_a_manifest_can_set_a_bar(pool, toy_course, tests, complaint):
     report = grade(Grader(toy_course, pool, scorer), files, "words", ref_deps=True)
     assert report.status == ("FAIL" if complaint else "PASS")
     assert complaint is None or complaint in report.findings[0].message
+
+
+def test_habits_in_a_test_file_cost_only_the_tests_that_need_them(pool, toy_course):
+    helper = "名" * 90  # Longer, in bytes, than a file's name may be here.
+    tests = f"""
+import unittest, pytest, {helper}
+import matplotlib.pyplot as plt
+from toy.words import count, my_helper
+def test_empty(): assert count("") == {helper}.NONE
+def test_helper(): assert my_helper()
+test_empty()
+pytest.main()
+unittest.main()
+if __name__ == "__main__":
+    plt.show()
+"""
+    files = {"words.py": toy_course.module("words").reference, "words_test.py": tests}
+    files[f"{helper}-1.py"] = "NONE = 0"
+    report = grade(Grader(toy_course, pool, scorer), files, "words", ref_deps=True)
+    assert (report.status, report.mutation.mutants[0].killed_by) == ("PASS", ["test_empty"])
+    (aside,) = report.mutation.set_aside
+    assert aside.name == "test_helper" and "has none of your helpers" in aside.reason
+    assert "words_test.py was scored as test_words.py." in report.mutation.message

@@ -4,9 +4,12 @@ import codecs
 
 import pytest
 
+from grader.grading.engine import Grader
+from grader.mutation.student_tests import scorer
 from tests.support.courses import QR, RV
 from tests.support.files import zipped
 from tests.support.grading import grade, verdicts
+from tests.support.toy import BASE, WORDS
 
 CLEAN = QR.reference.decode()
 LAST_LINE = CLEAN.count("\n")
@@ -34,6 +37,19 @@ ORDINARY = {
     "a second download": ({"qr (1).py": CLEAN}, "qr (1).py was graded as qr.py"),
     "capitals": ({"QR.py": CLEAN, "RV.PY": RV.reference}, "QR.py was graded as qr.py"),
     "Canvas's suffix": ({"qr-2.py": CLEAN, "rv-1.py": RV.reference}, "qr-2.py was graded"),
+    "Canvas's names for a helper and a dependency": (
+        {
+            "qr-7.py": using("import my_util_2", "my_util_2.size"),
+            "my_util_2-3.py": HELPER,
+            "rv-0b7c6f4e-52a1-4c1d-9f3e-7d2a8c5b1e90.py": RV.reference,
+        },
+        "my_util_2-3.py was graded as my_util_2.py",
+    ),
+    "Windows-1252 comments": ({"qr.py": b"# Gr\xf6\xdfe\n" + QR.reference + b"# \x93\n"}, ""),
+    "a long chain of elifs": (
+        {"qr.py": CLEAN + "if 0: pass\n" + "elif 0: pass\n" * 600},
+        "",
+    ),
     "Notepad's suffix": ({"qr.py.txt": CLEAN}, "qr.py.txt was graded"),
     "another name": ({"homework 3.py": CLEAN}, "homework 3.py was graded"),
     "the same file twice": ({"qr.py": CLEAN, "qr (1).py": CLEAN}, ""),
@@ -79,7 +95,44 @@ ORDINARY = {
             "qr.py": f"import matplotlib.pyplot as plt\nfrom scipy.linalg import qr\n{CLEAN}"
             f"def demo(): plt.plot(qr(1))\n{GUARD}    demo()"
         },
-        "line 1: matplotlib is not installed",
+        "line 1 was skipped. matplotlib is not installed",
+    ),
+    "a missing package beside a needed one": (
+        {"qr.py": CLEAN.replace("import numpy as np", "import pandas, numpy as np")},
+        "pandas is not installed",
+    ),
+    "a check against NumPy at import": (
+        {"qr.py": CLEAN + "A = np.eye(2)\nprint(qr_householder(A), np.linalg.qr(A))"},
+        "numpy.linalg.qr is forbidden. The graded functions do not reach this line",
+    ),
+    "tests in the solution": (
+        {
+            "qr.py": f"import unittest\nfrom hypothesis import given\n{CLEAN}"
+            "@given()\ndef test_a(): 1\n"
+            "class T(unittest.TestCase):\n def test_b(self): np.linalg.qr(1)\nunittest.main()"
+        },
+        "was skipped. It calls exit().",
+    ),
+    "an exported notebook": (
+        {"qr.py": f"get_ipython().run_line_magic('load_ext', 'autoreload')\n{CLEAN}"},
+        "line 1 was skipped. NameError: name 'get_ipython' is not defined. It exists only in",
+    ),
+    "a change of folder": (
+        {"qr.py": f"import os; os.chdir(os.path.dirname(os.path.abspath(__file__)))\n{CLEAN}"},
+        "line 1 was skipped. FileNotFoundError",
+    ),
+    "a question at import": ({"qr.py": CLEAN + "n = int(input())"}, "input() has no keyboard"),
+    "a loop of questions at import": (
+        {"qr.py": CLEAN + "while True:\n try: n = int(input()); break\n except: pass"},
+        f"input() again and again, and there is no keyboard. It was at line {LAST_LINE + 2}",
+    ),
+    "a broken helper that nothing needs": (
+        {"qr.py": f"import plots\n{CLEAN}", "plots.py": "def ("},
+        "line 1 was skipped. SyntaxError",
+    ),
+    "a helper that also plots": (
+        {"qr.py": using("import util", "util.size"), "util.py": f"import seaborn\n{HELPER}"},
+        "util.py, line 1 was skipped",
     ),
     "np.matrix": ({"qr.py": returning("np.matrix(Q), np.matrix(R)")}, "matrix was read as"),
     "nested lists": ({"qr.py": returning("[Q.tolist(), R.tolist()]")}, "list was read as"),
@@ -105,13 +158,16 @@ def test_an_ordinary_file_gives_the_clean_result(short_grader, case):
 @pytest.mark.parametrize(
     ("statement", "cure"),
     [
-        ("n = input('Size? ')", "no keyboard to read from while the file is being imported: move"),
-        ("exit()", "exit() was called while the file is being imported: move it under"),
-        ("import pandas", "pandas is not installed in the grader"),
-        ("np.float", "use `float` by itself"),
+        ("np = input('Size? ')", "no keyboard to read from while the file is being imported: move"),
+        ("np = exit()", "exit() was called while the file is being imported: move it under"),
+        ("import pandas as np", "pandas is not installed in the grader"),
+        ("np = np.float", "use `float` by itself"),
+        ("from python.tinyllm.prob.rv import normal", "Leave out `python.`"),
     ],
 )
-def test_what_cannot_be_imported_names_the_line_and_the_cure(short_grader, statement, cure):
+def test_a_needed_line_that_fails_at_import_names_the_line_and_the_cure(
+    short_grader, statement, cure
+):
     report = grade(short_grader, {"qr.py": CLEAN + statement}, ref_deps=True)
     (finding,) = report.findings
     assert (report.status, report.score) == ("FAIL", 0)
@@ -131,3 +187,24 @@ def test_a_result_in_another_form_says_what_to_change(short_grader, expression, 
 def test_a_demo_that_needs_a_missing_module_blocks_only_itself(short_grader):
     with_demo = grade(short_grader, ORDINARY["a demo at import"][0])
     assert verdicts(with_demo) == verdicts(grade(short_grader, {"qr.py": CLEAN}))
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("breakpoint()", "breakpoint() has no keyboard"),
+        ("import pdb; pdb.set_trace()", "no keyboard for a debugger"),
+        ("import threading; threading.Thread().start()", "start no other thread or process"),
+        ("import multiprocessing as m; m.Pool(2)", "start no other thread or process"),
+        ("import subprocess; subprocess.run('ls')", "start no other thread or process"),
+    ],
+)
+def test_what_the_grader_does_not_allow_is_named(short_grader, call, cause):
+    code = CLEAN.replace(RETURN, f"{call}\n    {RETURN}")
+    assert cause in grade(short_grader, {"qr.py": code}, ref_deps=True).tests[0].message
+
+
+def test_an_endless_demo_is_left_out(measured_pool, toy_course):
+    files = {"words.py": WORDS.reference, "base.py": BASE + b"while True: split('')"}
+    report = grade(Grader(toy_course, measured_pool, scorer), files, "words")
+    assert set(verdicts(report).values()) == {"passed"} and not report.blocked_on

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.errors import InvalidSubmissionError, LimitError
-from grader.submission.uploads import MAX_FILES, MAX_PATH_DEPTH, File, unpack
+from grader.submission.uploads import MAX_FILES, File, unpack, unpack_here
 from tests.support.files import files_of, zipped
 
 NAMES = st.lists(st.text("abcü文_", min_size=1), min_size=1, max_size=4).map("/".join)
@@ -25,7 +25,7 @@ def read_within_memory(content):
     tracemalloc.start()
     try:
         with contextlib.suppress(InvalidSubmissionError):
-            for file in unzip(content):
+            for file in unpack_here([File("work.zip", content)]):
                 assert not file.path.is_absolute() and ".." not in file.path.parts
         assert tracemalloc.get_traced_memory()[1] < 2**22
     finally:
@@ -82,7 +82,7 @@ def test_compression_without_a_bound_is_refused():
     ("make", "limit", "words"),
     [
         (lambda n: {f"{i}.py": b"" for i in range(n)}, MAX_FILES, "more than 2000 files"),
-        (lambda n: {"a/" * (n - 1) + "qr.py": b""}, MAX_PATH_DEPTH, "folders deep"),
+        (lambda n: {"a/" * n + "qr.py": b""}, 20, "more than 20 folders deep"),
         (lambda n: {"data": bytes(n)}, 32 * 2**20, "unpacks to more than 32 MiB"),
     ],
 )

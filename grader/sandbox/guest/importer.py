@@ -4,14 +4,12 @@ No folder of the student's is ever on `sys.path`, so a helper called `random.py`
 student's files import and nothing else.
 """
 
-import ast
 import builtins
 import contextlib
 import importlib
 import importlib.util
 import linecache
 import marshal
-import os
 import sys
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
@@ -19,24 +17,33 @@ from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
 
-from ..protocol.messages import Source, Task
+from ...text import source_text
+from ..protocol.messages import PUBLIC_FOLDER, Source, Task
+from . import optional_statements
 from .bridge.calls import BlockedAtImport, Bridge
 from .bridge.stand_ins import StandIn, fill_stand_in
-from .captured_output import CapturedOutput
+from .optional_statements import OptionalStatements
 from .scratch import LIB_BYTECODE
 
 
 class Importer(MetaPathFinder, Loader):
-    def __init__(self, task: Task, bridge: Bridge, output: CapturedOutput) -> None:
+    def __init__(
+        self, task: Task, bridge: Bridge, optional: OptionalStatements, suite_folder: str
+    ) -> None:
         self._task = task
         self._bridge = bridge
-        self._output = output
+        self._suite_folder = suite_folder
         names = [*task.sources, *task.remote]
         self._packages = {n.rsplit(".", up)[0] for n in names for up in range(1, n.count(".") + 1)}
         self._known = {*names, *self._packages}
         self._shadows = {
             n: full for n, full in task.aliases.items() if n in sys.stdlib_module_names
         }
+        self._optional = optional
+        self.builtins: dict[str, object] = {}
+        """What the task's own files get in place of Python's."""
+        if self._shadows:
+            self.builtins["__import__"] = self._import_shadowed
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -65,11 +72,13 @@ class Importer(MetaPathFinder, Loader):
         return self._task.aliases.get(first, first) + dot + rest
 
     def _execute(self, module: ModuleType, source: Source) -> None:
-        module.__file__ = source.path
-        lines = importlib.util.decode_source(source.code).splitlines(keepends=True)
+        module.__file__ = self._suite_folder + source.path if source.is_test else source.path
+        lines = [f"{line}\n" for line in source_text(source.code).split("\n")]
         linecache.cache[source.path] = (len(source.code), None, lines, source.path)
-        if self._shadows:
-            vars(module)["__builtins__"] = {**vars(builtins), "__import__": self._import_shadowed}
+        if self.builtins:
+            vars(module)["__builtins__"] = vars(builtins) | self.builtins
+        if source.optional:
+            vars(module)[optional_statements.NAME] = self._optional.run
         try:
             exec(self._compile(source), vars(module))
         except BlockedAtImport:
@@ -77,28 +86,21 @@ class Importer(MetaPathFinder, Loader):
                 raise ImportError("code at the top level calls a module that is missing") from None
 
     def _compile(self, source: Source) -> CodeType:
-        if self._task.trusted and source.path.startswith("_lib/"):
+        if self._task.trusted and source.path.startswith(PUBLIC_FOLDER):
             return _compiled_once(source)
-        if not source.demo_imports:
+        if not source.optional:
             return compile(source.code, source.path, "exec", dont_inherit=True)
-        tree = ast.parse(source.code)
-        tree.body = [node for node in tree.body if not self._is_missing_demo_import(node, source)]
-        return compile(tree, source.path, "exec", dont_inherit=True)
-
-    def _is_missing_demo_import(self, node: ast.stmt, source: Source) -> bool:
-        if node.lineno not in source.demo_imports or not isinstance(
-            node, ast.Import | ast.ImportFrom
-        ):
-            return False
+        # A tree counts against this limit three times as much as its text does.
+        sys.setrecursionlimit(4 * (limit := sys.getrecursionlimit()))
         try:
-            exec(compile(ast.Module([node], []), source.path, "exec"), {})
-        except ModuleNotFoundError as error:
-            self._output.notes.add(
-                f"{os.path.basename(source.path)}, line {node.lineno}: {error.name} is not "
-                "installed in the grader. Only the demo uses it, so the import was skipped."
-            )
-            return True
-        return False
+            tree = optional_statements.guarded_tree(source)
+            if source.is_test and self._task.suite and self._task.suite.explain_asserts:
+                from _pytest.assertion.rewrite import rewrite_asserts
+
+                rewrite_asserts(tree, source.code, source.path)
+            return compile(tree, source.path, "exec", dont_inherit=True)
+        finally:
+            sys.setrecursionlimit(limit)
 
     def _import_shadowed(
         self,

@@ -7,34 +7,42 @@ import faulthandler
 import os
 import signal
 import sys
+import time
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from typing import NoReturn
 
-from ..protocol.messages import Ready, Task
-from . import tripwires
+from ..protocol.messages import Endless, ForbiddenCall, Ready, Task
 from .bridge.calls import Bridge
 from .captured_output import CapturedOutput
+from .causes import refuse_breakpoint
 from .channel import Channel, write_all
 from .importer import Importer
 from .lockdown import Lockdown
+from .optional_statements import OptionalStatements
 from .scratch import prepare_scratch
 from .seeding import seed_everything
 from .tracebacks import Tracebacks
+from .tripwires import Tripwires
 
 RunSuite = Callable[[Task, str, Channel, Bridge, CapturedOutput, Tracebacks], None]
 
 # Two signals, since faulthandler can pass one on only by sending it, which seccomp forbids.
 SHOW_STACK, SHOW_PRINTS = signal.SIGUSR1, signal.SIGUSR2
+_INPUTS_IN_A_LOOP = 1000
 
 
 def run_tasks(
     first: Task, channel: Channel, lockdown: Lockdown, run_suite: RunSuite | None
 ) -> NoReturn:
     """Do the first task, and the next for as long as each one `keeps_runner`."""
-    vars(builtins)["input"] = _refuse_input
+    sys.breakpointhook = refuse_breakpoint
     faulthandler.register(SHOW_STACK, file=2)
-    faulthandler.enable(file=2)
+    if sys.version_info >= (3, 14):
+        faulthandler.enable(file=2, c_stack=False)
+    else:
+        faulthandler.enable(file=2)
 
     def confine() -> None:
         # Pinned only now, so that the two sides can get ready on a core each.
@@ -62,10 +70,13 @@ def _run_task(
     output, tracebacks = CapturedOutput(task.trusted), Tracebacks(task, suite_folder)
     sys.stdout = sys.stderr = output.stream
     bridge = Bridge(channel, task, output, tracebacks, suite_folder)
-    sys.meta_path.insert(0, importer := Importer(task, bridge, output))
+    optional = OptionalStatements(output, tracebacks)
+    sys.meta_path.insert(0, importer := Importer(task, bridge, optional, suite_folder))
+    vars(builtins)["input"] = _without_a_keyboard(channel, bridge)
     signal.signal(SHOW_PRINTS, lambda *_: write_all(1, output.take()[0].encode()))
     seed_everything(task.seed)
-    tripwires.install(task, channel)
+    if task.forbidden:
+        importer.builtins |= Tripwires(task, _once_in_a_test(channel, bridge, optional)).builtins
     confine()
     channel.send(Ready(task.nonce, suite_folder))
 
@@ -87,5 +98,28 @@ def _unload_modules(importer: Importer, suite_folder: str) -> None:
             del sys.modules[name]
 
 
-def _refuse_input(prompt: object = "") -> NoReturn:
-    raise EOFError("input() has no keyboard to read from")
+def _once_in_a_test(
+    channel: Channel, bridge: Bridge, optional: OptionalStatements
+) -> Callable[[ForbiddenCall], None]:
+    reported: dict[ForbiddenCall, int] = {}
+
+    def report(call: ForbiddenCall) -> None:
+        if not optional.running and (call not in reported or reported[call] != bridge.test_number):
+            reported[call] = bridge.test_number
+            channel.send(call)
+
+    return report
+
+
+def _without_a_keyboard(channel: Channel, bridge: Bridge) -> Callable[..., NoReturn]:
+    asked: Counter[int] = Counter()
+
+    def refuse_input(prompt: object = "") -> NoReturn:
+        asked[bridge.test_number] += 1
+        if asked[bridge.test_number] == _INPUTS_IN_A_LOOP:
+            channel.send(Endless("It asks for input() again and again, and there is no keyboard."))
+            while True:
+                time.sleep(1)  # The host stops the runner here, and so learns the line.
+        raise EOFError("input() has no keyboard to read from")
+
+    return refuse_input

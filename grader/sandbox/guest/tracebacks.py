@@ -5,6 +5,7 @@ from traceback import StackSummary, walk_tb
 
 from ...text import clean
 from ..protocol.messages import MAX_FRAMES, Task, Traceback
+from .causes import cause_of
 
 _MAIN_GUARD = 'move it under `if __name__ == "__main__":`'
 
@@ -14,6 +15,9 @@ class Tracebacks:
         self._trusted = task.trusted
         self._own_paths = {source.path for source in task.sources.values()}
         self._suite_folder = suite_folder
+        self._remote = task.remote
+        self.undefined: dict[str, str] = {}
+        """Names whose statement was skipped, each with the reason."""
 
     def traceback(self, error: BaseException) -> Traceback | None:
         if not (frames := self._own_frames(error)):
@@ -23,25 +27,37 @@ class Tracebacks:
         text = clean(own + with_class_name(error, _text(error)))
         return Traceback(text, tuple((clean(path), line) for path, line in places)[:MAX_FRAMES])
 
-    def message(self, error: BaseException, at_import: bool) -> str:
-        """The exception's text. For a failed import, also the line and the cure."""
-        text = _text(error)
+    def summary(self, error: BaseException) -> str:
+        """The exception's class and text, or its cause where that says it all."""
         if isinstance(error, SystemExit):
-            text = "exit() was called"
+            return "It calls exit()."
+        if isinstance(error, ModuleNotFoundError) and (cause := self._cause(error)):
+            return cause
+        return with_class_name(error, self.message(error, at_import=False))
+
+    def message(self, error: BaseException, at_import: bool) -> str:
+        """The exception's text and cause. For a failed import, also the line and the cure."""
+        text = "exit() was called" if isinstance(error, SystemExit) else _text(error)
+        if cause := self._cause(error):
+            text = f"{text}. {cause}" if text else cause
         if not at_import:
             return text
         if isinstance(error, SystemExit | EOFError):
             text = f"{text} while the file is being imported: {_MAIN_GUARD}."
-        elif isinstance(error, ModuleNotFoundError):
-            text = (
-                f"{error.name} is not installed in the grader, which has the standard library and "
-                f"NumPy. If it is your file, send it too. If only a demo needs it, {_MAIN_GUARD}."
-            )
+        elif isinstance(error, ModuleNotFoundError) and cause:
+            text = cause
         else:
             text = f"importing the file raised {with_class_name(error, text)}"
         if frames := self._own_frames(error):
             return f"{os.path.basename(frames[-1].filename)}, line {frames[-1].lineno}: {text}"
         return text
+
+    def _cause(self, error: BaseException) -> str:
+        if self._trusted and not isinstance(error, ModuleNotFoundError):
+            return ""
+        if isinstance(error, NameError) and error.name in self.undefined:
+            return self.undefined[error.name]
+        return cause_of(error, self._remote)
 
     def _own_frames(self, error: BaseException) -> StackSummary:
         if self._trusted:

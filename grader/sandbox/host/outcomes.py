@@ -47,8 +47,10 @@ class RunResult:
     loaded: bool = False
     """True if the code under test was imported, and did not then stop the tests' collection."""
     printed_at_import: str = ""
-    notes: set[str] = field(default_factory=set)
-    forbidden_calls: set[ForbiddenCall] = field(default_factory=set)
+    stopped_at_import: bool = False
+    notes: dict[str, set[str]] = field(default_factory=dict)
+    forbidden_calls: dict[ForbiddenCall, set[str]] = field(default_factory=dict)
+    """Each note and each call has the tests that it came in. An import's name is empty."""
     spent_seconds: float = 0.0
 
     def outcome(self, test: str) -> Outcome:

@@ -7,6 +7,7 @@ import time
 from collections import deque
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import msgspec
 
@@ -25,6 +26,7 @@ from grader.text import clean, shorten
 MAX_NESTED_CALLS = 32
 MAX_NOTES = 20
 
+T = TypeVar("T")
 _ENDS_THE_RUNNERS = (Verdict.TIMEOUT, Verdict.CRASHED)
 
 
@@ -142,14 +144,11 @@ class _Relay:
                 self._containers[self._active].send(message, arrays)
             case messages.Blocked(module) if module in task.blocked:
                 raise _BlockedError(module)
-            case messages.ForbiddenCall(name, path, line) if (
-                len(self._result.forbidden_calls) < MAX_NOTES
-            ):
-                self._result.forbidden_calls.add(
-                    messages.ForbiddenCall(clean(name, 100), clean(path, 200), line)
-                )
-            case messages.ForbiddenCall():
-                pass
+            case messages.ForbiddenCall(name, path, line):
+                call = messages.ForbiddenCall(clean(name, 100), clean(path, 200), line)
+                self._keep(call, self._result.forbidden_calls)
+            case messages.Endless(reason):
+                raise OutOfTimeError(clean(reason, 200))
             case messages.Loaded() if self._depth == 0 and self._pending is None:
                 self._result.loaded, self._called = True, False
                 self._clock.end_test()
@@ -165,6 +164,7 @@ class _Relay:
         if len(cases) > self._limits.cases:
             message = f"There are {len(cases)} test cases. The limit is {self._limits.cases}."
             self._result.stopped = Outcome(Verdict.FAILED, message)
+            return
         self._pending = deque((clean(test, 200), clean(case, 200)) for test, case in cases)
         if not self._result.collected and not self._result.stopped:
             self._result.collected = list(dict.fromkeys(test for test, _ in self._pending))
@@ -182,8 +182,12 @@ class _Relay:
     def _take_notes(self, message: Reply | Finished) -> None:
         if message.printed:
             self._printed = shorten(self._printed + clean(message.printed))
-        for note in message.notes[: MAX_NOTES - len(self._result.notes)]:
-            self._result.notes.add(clean(note, 500))
+        for note in message.notes[:MAX_NOTES]:
+            self._keep(clean(note, 500), self._result.notes)
+
+    def _keep(self, remark: T, remarks: dict[T, set[str]]) -> None:
+        if remark in remarks or len(remarks) < MAX_NOTES:
+            remarks.setdefault(remark, set()).add(self._pending[0][0] if self._pending else "")
 
     def _record(self, outcome: Outcome) -> None:
         now = time.monotonic()
@@ -195,6 +199,7 @@ class _Relay:
         self._clock.end_test()
         if not self._pending:
             passed = outcome.verdict == Verdict.PASSED
+            self._result.stopped_at_import = True
             self._result.stopped = replace(outcome, verdict=Verdict.FAILED) if passed else outcome
             return
         test, case = self._pending.popleft()

@@ -6,13 +6,17 @@ from msgspec import Struct
 
 Action = Literal["load", "call", "each", "read"]
 MatrixRole = Literal["input", "expected", "actual"]
+PUBLIC_FOLDER = "_lib/"
 
 
 class Source(Struct, frozen=True):
     path: str
     code: bytes
-    demo_imports: tuple[int, ...] = ()
-    """Lines whose import may fail, because only a demo needs it."""
+    optional: tuple[int, ...] = ()
+    """The statements that may fail, as `statements.top_level` numbers them."""
+    left_out: tuple[int, ...] = ()
+    is_test: bool = False
+    """A file of a student's own suite, which pytest takes to be in the suite's folder."""
 
 
 class Suite(Struct, frozen=True):
@@ -145,6 +149,12 @@ class ForbiddenCall(_Message, frozen=True):
     line: int
 
 
+class Endless(_Message, frozen=True):
+    """The code is in a loop that cannot end, so the host need not wait for its time to run out."""
+
+    reason: str
+
+
 class Undecodable(_Message, frozen=True):
     """The other side sent a value that makes no sense."""
 
@@ -186,7 +196,16 @@ class Exited(_Message, frozen=True):
 
 FromHost = Task | Quit | Call | Reply
 FromRunner = (
-    Ready | Call | Reply | Blocked | ForbiddenCall | Undecodable | Loaded | Collected | Finished
+    Ready
+    | Call
+    | Reply
+    | Blocked
+    | ForbiddenCall
+    | Endless
+    | Undecodable
+    | Loaded
+    | Collected
+    | Finished
 )
 FromWarden = Up | Tick | Exited
 

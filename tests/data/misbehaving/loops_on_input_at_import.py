@@ -1,6 +1,6 @@
 while True:
     try:
-        size = int(input("Size? "))
+        qr_householder.size = int(input("Size? "))
         break
     except:
         print("Try again")

@@ -1,3 +1,8 @@
 import unittest
 
-raise unittest.SkipTest("not today")
+
+def load():
+    raise unittest.SkipTest("not today")
+
+
+qr_householder = load()

@@ -1,1 +1,5 @@
-raise ValueError("is this what the refusal tests want?")
+def load():
+    raise ValueError("is this what the refusal tests want?")
+
+
+qr_householder = load()

@@ -38,11 +38,11 @@ class Bridge:
         self._tracebacks = tracebacks
         self._exports = Exports(task)
         self._objects = Objects(task, self.request, suite_folder)
-        self._test_number = 0
+        self.test_number = 0
         self._copy_back = task.suite is not None and task.suite.copy_back is None
 
     def begin_test(self, copy_back: bool) -> None:
-        self._enter_test(self._test_number + 1)
+        self._enter_test(self.test_number + 1)
         self._copy_back = copy_back
 
     def request(
@@ -61,7 +61,7 @@ class Bridge:
         by_value: list[object] = []
         packer = Packer(partial(self._objects.describe, by_value=by_value))
         tree, arrays = packer.pack((args, kwargs))
-        call = Call(action, target, name, tree, self._copy_back, self._test_number)
+        call = Call(action, target, name, tree, self._copy_back, self.test_number)
         self._channel.send(call, arrays)
         reply, arrays = self.serve()
         try:
@@ -100,7 +100,7 @@ class Bridge:
         self._channel.hang_up()
 
     def _answer(self, call: Call, arrays: bytes) -> None:
-        if self._task.suite is None and call.test_number != self._test_number:
+        if self._task.suite is None and call.test_number != self.test_number:
             self._enter_test(call.test_number)
         by_value: list[object] = []
         unpacker = Unpacker(partial(self._objects.revive, by_value=by_value))
@@ -132,5 +132,5 @@ class Bridge:
         self._channel.send(Reply(tree, raised, *self._output.take()), arrays)
 
     def _enter_test(self, number: int) -> None:
-        self._test_number = number
+        self.test_number = number
         self._objects.expire()

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from dataclasses import dataclass
+from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 
 import pytest
@@ -70,7 +71,7 @@ def connect(monkeypatch):
 
     def connect(code, *names, constants=(), exceptions=None, by_value=None, blocked=()):
         """`code` is the solution, and `names` are the callables that its manifest lists."""
-        module = ModuleType("solution")
+        module = module_from_spec(spec_from_file_location("solution", PATH))
         module.__file__ = PATH
         monkeypatch.setitem(sys.modules, "solution", module)
         exec(compile(code, PATH, "exec"), vars(module))

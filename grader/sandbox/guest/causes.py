@@ -1,0 +1,48 @@
+"""Says why an exception arose, where the cause is the grader and not the student's logic."""
+
+import errno
+import sys
+from collections.abc import Collection
+from traceback import walk_tb
+from typing import NoReturn
+
+_ALONE = (
+    "The grader runs your code in one thread of one process, and lets it start no other thread or "
+    "process, nor use the network."
+)
+_DEBUGGER = "The grader has no keyboard for a debugger. Remove the call of breakpoint() or pdb."
+_BY_PACKAGE = {
+    **dict.fromkeys(("multiprocessing", "subprocess"), _ALONE),
+    **dict.fromkeys(("pdb", "bdb"), _DEBUGGER),
+}
+
+
+def refuse_breakpoint(*args: object, **kwargs: object) -> NoReturn:
+    raise RuntimeError("breakpoint() has no keyboard to read from in the grader. Remove it.")
+
+
+def cause_of(error: BaseException, remote: Collection[str]) -> str:
+    """`remote` are the modules that the other side serves."""
+    match error:
+        case ModuleNotFoundError(name=str(name)) if name.partition(".")[0] == "python":
+            return "python is the folder that imports start from. Leave out `python.`."
+        case ModuleNotFoundError(name=str(name)):
+            return (
+                f"{name} is not installed in the grader, which has Python "
+                f"{sys.version_info.major}.{sys.version_info.minor} with its standard library and "
+                "NumPy. If it is your file, send it too."
+            )
+        case ImportError(name=str(name)) if name in remote:
+            return f"Here {name} is the course's own, and has none of your helpers."
+        case AttributeError() if "not listed in the module's manifest" in str(error.args[:1]):
+            return "Here that module is the course's own, and has none of your helpers."
+        case RuntimeError() if error.args == ("can't start new thread",):
+            return _ALONE
+        case OSError(errno=errno.EPERM, filename=None):
+            return _ALONE
+        case NameError(name="get_ipython"):
+            return "It exists only in a notebook."
+    for frame, _ in walk_tb(error.__traceback__):
+        if cause := _BY_PACKAGE.get(str(frame.f_globals.get("__name__")).partition(".")[0]):
+            return cause
+    return ""

@@ -1,0 +1,73 @@
+"""Finds the tests that a student sent with a solution."""
+
+import re
+from dataclasses import dataclass
+
+from grader.course.model import Course, Module
+from grader.sandbox.protocol.messages import Source, Suite
+from grader.submission.file_names import import_name, is_python, stands_for
+from grader.submission.program import only_one, read_tests
+from grader.submission.solution import belongs_to_course, by_import_name
+from grader.submission.uploads import File
+
+_UNSCORED_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class StudentTests:
+    sources: dict[str, Source]
+    """The test file, and then its conftest and helpers, by import name."""
+    notes: list[str]
+
+    def suite(self, select: tuple[str, ...] | None, stop_at_first_failure: bool = False) -> Suite:
+        """pytest looks for files on disk, so it gets empty ones. Their code comes from memory."""
+        target = next(iter(self.sources))
+        files = {f"{name}.py": b"" for name in (target, "conftest") if name in self.sources}
+        return Suite(
+            files,
+            (f"{target}.py",),
+            select,
+            stop_at_first_failure=stop_at_first_failure,
+            explain_asserts=select is None,
+        )
+
+
+def find_tests(course: Course, module: Module, files: list[File]) -> StudentTests | None:
+    """The student's test file, with the other Python files beside it that it needs."""
+    proper = [file for file in files if stands_for(file.path.name, module.test_file_name)]
+    likely = [file for file in files if may_be_tests(course, module, file) and file not in proper]
+    stem = module.file_name.removesuffix(".py").lower()
+    candidates = proper or [file for file in likely if stem in file.path.name.lower()] or likely
+    if not candidates:
+        return None
+    main = only_one(candidates, module.test_file_name)
+    beside = [
+        (import_name(file.path.name), file)
+        for file in files
+        if file.path.parent == main.path.parent and file is not main
+        if not belongs_to_course(course, file)
+    ]
+    helpers = by_import_name([(name, file) for name, file in beside if name])
+    parts = read_tests(module.test_file_name.removesuffix(".py"), main, helpers).parts
+    used = {part.file.content for part in parts.values()}
+    notes = [] if proper else [f"{main.name} was scored as {module.test_file_name}."]
+    unscored = [file.name for file in likely if file.content not in used][:_UNSCORED_SHOWN]
+    notes += [f"{name} was not scored: only {main.name} is." for name in unscored]
+    sources = {
+        name: Source(f"{name}.py", part.file.content, part.optional, part.demo, is_test=True)
+        for name, part in parts.items()
+    }
+    return StudentTests(sources, notes)
+
+
+def may_be_tests(course: Course, module: Module, file: File) -> bool:
+    """Whether a file such as `qr_test.py` or `tests.py` holds tests of this module."""
+    name = file.path.name
+    if not (is_python(name) and "test" in name.lower()) or import_name(name) == "conftest":
+        return False
+    words = "|".join([module.file_name.removesuffix(".py"), *module.manifest.functions])
+    return bool(
+        not belongs_to_course(course, file)
+        and b"def test" in file.content
+        and re.search(rf"\b({words})\b".encode(), file.content)
+    )

@@ -1,0 +1,206 @@
+"""Reads a student's file and the helpers that it imports, under one limit of time and memory."""
+
+import ast
+import contextlib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import partial
+
+from grader.errors import InvalidSubmissionError
+from grader.submission import static_analysis
+from grader.submission.limited import Limit, TooCostlyError, limited
+from grader.submission.reach import Definition, Statement, needed, statements_of
+from grader.submission.static_analysis import Violation
+from grader.submission.syntax import parse, too_costly
+from grader.submission.uploads import MAX_SOURCE_BYTES, File
+
+MAX_CODE_BYTES = 2 * MAX_SOURCE_BYTES
+
+Helpers = dict[str, list[File]]
+"""The files that could be imported under each name."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of a program. Statements are numbered as `protocol.statements` does."""
+
+    file: File
+    optional: tuple[int, ...] = ()
+    """The statements that may fail at no cost."""
+    demo: tuple[int, ...] = ()
+    """Those of them that can be left out, since they define nothing that is used."""
+    violations: frozenset[Violation] = frozenset()
+    excused: frozenset[Violation] = frozenset()
+    """Forbidden names that the graded functions do not reach."""
+
+
+@dataclass
+class Program:
+    parts: dict[str, Part] = field(default_factory=dict)
+    """By import name, with the main file first."""
+    aliases: dict[str, str] = field(default_factory=dict)
+
+
+def read_solution(
+    name: str, main: File, helpers: Helpers, functions: Collection[str], forbidden: Collection[str]
+) -> Program:
+    return _within_limits(partial(_solution, functions, forbidden), name, main, helpers)
+
+
+def read_tests(name: str, main: File, helpers: Helpers) -> Program:
+    return _within_limits(_tests, name, main, helpers)
+
+
+def check_syntax(file: File) -> None:
+    _within_limits(_syntax, "", file, {})
+
+
+def _within_limits(
+    read: Callable[["_Reader"], Program], name: str, main: File, helpers: Helpers
+) -> Program:
+    files = [main, *(file for versions in helpers.values() for file in versions)]
+    mebibytes = min(sum(len(file.content) for file in files), MAX_CODE_BYTES) / 2**20
+    limit = Limit(0.5 + 20 * mebibytes, 128 + 768 * mebibytes)
+    try:
+        return limited(limit, read, _Reader(name, main, helpers))
+    except TooCostlyError as error:
+        problem = f"{main.name}, or a helper of it, takes too much time or memory to compile."
+        with contextlib.suppress(TooCostlyError):
+            raise limited(limit, too_costly, files, problem) from error
+        raise InvalidSubmissionError(problem) from error
+
+
+class _Reader:
+    """Follows imports from the main file, and parses each helper when it is first met."""
+
+    def __init__(self, name: str, main: File, helpers: Helpers) -> None:
+        self.main = name
+        self.files = {name: main}
+        self.aliases: dict[str, str] = {}
+        self._helpers = helpers
+        self._package = name.rpartition(".")[0]
+
+    def imported_by(self, name: str, statements: list[Statement]) -> list[str]:
+        within = name if self.files[name].path.name == "__init__.py" else name.rpartition(".")[0]
+        found: list[str] = []
+        for imported in sorted(static_analysis.imports((s.node for s in statements), within)):
+            beside = f"{self._package}.{imported}".lstrip(".")
+            found += filter(self.take, _with_parents(imported) + _with_parents(beside))
+            if self._package and beside in self._helpers:
+                first = imported.partition(".")[0]
+                self.aliases[first] = f"{self._package}.{first}"
+        return list(dict.fromkeys(found))
+
+    def take(self, name: str) -> bool:
+        """Add the helper of this name to the program. False if there is none."""
+        if name in self._helpers and name not in self.files:
+            self.files[name] = only_one(self._helpers[name], f"{name.rpartition('.')[2]}.py")
+            if sum(len(file.content) for file in self.files.values()) > MAX_CODE_BYTES:
+                raise InvalidSubmissionError(
+                    f"{self.files[self.main].name} and its helpers are larger than "
+                    f"{MAX_CODE_BYTES >> 20} MiB together."
+                )
+        return name in self._helpers
+
+    def add_the_rest(self, statements: dict[str, list[Statement]]) -> None:
+        """Read the helpers that nothing needs. If one is broken, only its import will fail."""
+        for name in (waiting := list(self.files)):
+            if name not in statements:
+                statements[name] = []
+                with contextlib.suppress(InvalidSubmissionError):
+                    statements[name] = statements_of(parse(self.files[name], compiles=False))
+            known = set(self.files)
+            waiting += [n for n in self.imported_by(name, statements[name]) if n not in known]
+
+
+def only_one(candidates: list[File], name: str) -> File:
+    if len({file.content for file in candidates}) > 1:
+        listed = " and ".join(file.name for file in candidates[:5])
+        message = f"{listed} could each be {name}, and they differ. Send only one."
+        raise InvalidSubmissionError(message)
+    return min(candidates, key=lambda file: file.path.name != name)
+
+
+def _syntax(reader: _Reader) -> Program:
+    parse(reader.files[reader.main])
+    return Program()
+
+
+def _solution(functions: Collection[str], forbidden: Collection[str], reader: _Reader) -> Program:
+    main = reader.files[reader.main]
+    if not (tree := parse(main)).body:
+        wanted = " and ".join(functions)
+        raise InvalidSubmissionError(f"{main.name} is empty. It must define {wanted}.")
+    statements = {reader.main: statements_of(tree)}
+    entry_points = {reader.main: set(functions)}
+    reached: dict[str, set[Statement]] = {}
+    for name in (waiting := [reader.main]):
+        if name not in statements:
+            statements[name] = statements_of(parse(reader.files[name]))
+        reached[name] = needed(statements[name], entry_points[name])
+        if helpers := reader.imported_by(name, list(reached[name])):
+            words = static_analysis.identifiers(statement.node for statement in reached[name])
+            for helper in helpers:
+                if not words <= entry_points.setdefault(helper, set()):
+                    entry_points[helper] |= words
+                    waiting.append(helper)
+    reader.add_the_rest(statements)
+    parts = {
+        name: _part(file, statements[name], reached.get(name, set()), forbidden)
+        for name, file in reader.files.items()
+    }
+    return Program(parts, reader.aliases)
+
+
+def _part(
+    file: File, statements: list[Statement], reached: set[Statement], forbidden: Collection[str]
+) -> Part:
+    def violations(among: list[Statement]) -> frozenset[Violation]:
+        nodes = [statement.node for statement in among]
+        return frozenset(static_analysis.violations(nodes, forbidden, file.path.name))
+
+    optional = [statement for statement in statements if statement not in reached]
+    anywhere = violations(statements)
+    counted = anywhere and violations([s for s in statements if s in reached])
+    return Part(
+        file,
+        optional=tuple(statement.index for statement in optional),
+        demo=tuple(statement.index for statement in optional if not _defines(statement)),
+        violations=counted,
+        excused=anywhere - counted,
+    )
+
+
+def _tests(reader: _Reader) -> Program:
+    """Any statement may fail, which costs only the tests that need it."""
+    statements = {reader.main: statements_of(parse(reader.files[reader.main]))}
+    reader.take("conftest")
+    reader.add_the_rest(statements)
+    parts = {name: _test_part(file, statements[name]) for name, file in reader.files.items()}
+    if "conftest" in parts and not statements["conftest"]:
+        parse(parts["conftest"].file)
+    return Program(parts)
+
+
+def _test_part(file: File, statements: list[Statement]) -> Part:
+    defined = {name for s in statements if isinstance(s.node, Definition) for name in s.binds}
+    reached = needed(statements, defined)
+    # pytest runs the tests. A statement that runs them too, or asks for input, must not.
+    runs_by_hand = [
+        statement.index
+        for statement in statements
+        if statement not in reached
+        and not _defines(statement)
+        and not isinstance(statement.node, ast.Assign)
+        and static_analysis.identifiers([statement.node]) & {"main", "input", *defined}
+    ]
+    return Part(file, tuple(statement.index for statement in statements), tuple(runs_by_hand))
+
+
+def _defines(statement: Statement) -> bool:
+    return isinstance(statement.node, Definition | ast.Import | ast.ImportFrom)
+
+
+def _with_parents(name: str) -> list[str]:
+    parts = name.split(".")[:20]
+    return [".".join(parts[:count]) for count in range(1, len(parts) + 1)]

@@ -1,0 +1,176 @@
+"""Finds the statements of a file that its graded functions need.
+
+A statement at the top level is needed if it binds a name that they use, or changes the object
+behind one. This decides only what can cost points. The others still run, so an effect that is
+missed here is not lost.
+"""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from grader.sandbox.protocol.statements import names_bound, top_level
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+@dataclass
+class Names:
+    """What a piece of code does with its file's global names."""
+
+    uses: set[str] = field(default_factory=set)
+    assigns: set[str] = field(default_factory=set)
+    """The names that it binds, or whose attributes or items it sets."""
+    calls_methods_of: set[str] = field(default_factory=set)
+    """For their effect alone, as in `table.append(1)` or `@table.register`."""
+
+
+@dataclass(eq=False)
+class Statement:
+    index: int
+    node: ast.stmt
+    """The statement, without the body of a main guard."""
+    binds: set[str] = field(default_factory=set)
+    at_import: Names = field(default_factory=Names)
+    when_called: Names = field(default_factory=Names)
+
+    @property
+    def uses(self) -> set[str]:
+        return self.at_import.uses | self.when_called.uses
+
+
+def statements_of(tree: ast.Module) -> list[Statement]:
+    """Those that do something when the file is imported."""
+    statements = []
+    for index, node in enumerate(top_level(tree)):
+        match node:
+            case ast.ImportFrom("__future__") | ast.Expr(ast.Constant()):
+                continue
+            case ast.If(test, _, otherwise) if _is_main_guard(test):
+                if not otherwise:
+                    continue
+                node = ast.copy_location(ast.If(test, [], otherwise), node)
+        statements.append(_read(Statement(index, node)))
+    return statements
+
+
+def needed(statements: list[Statement], entry_points: Collection[str]) -> set[Statement]:
+    binders: defaultdict[str, list[Statement]] = defaultdict(list)
+    for statement in statements:
+        for name in statement.binds:
+            binders[name].append(statement)
+    imported = {n for s in statements for node in ast.walk(s.node) for n in _imported(node)}
+    names: set[str] = set()
+    found: set[Statement] = set()
+
+    def need(wanted: Iterable[str]) -> None:
+        for name in (waiting := list(wanted)):
+            if name not in names:
+                names.add(name)
+                is_known = name in binders or hasattr(builtins, name)
+                for statement in set(binders.get(name if is_known else "*", ())) - found:
+                    found.add(statement)
+                    waiting += statement.uses
+
+    def changes_what_is_needed(code: Names) -> bool:
+        return bool(names & (code.assigns | (code.calls_methods_of - imported)))
+
+    need(entry_points)
+    # A demo that calls a graded function is not needed, even if that function fills a cache.
+    others = [statement for statement in statements if statement not in found]
+    while True:
+        setters = _with_callers(
+            others, [s for s in others if changes_what_is_needed(s.when_called)]
+        )
+        more = {
+            statement
+            for statement in others
+            if changes_what_is_needed(statement.at_import) or statement.at_import.uses & setters
+        } - found
+        if not more:
+            return found
+        found |= more
+        need(name for statement in more for name in statement.uses)
+
+
+def _with_callers(statements: list[Statement], called: list[Statement]) -> set[str]:
+    """The names of these functions, and of those that call them."""
+    names = {name for statement in called for name in statement.binds}
+    while more := {n for s in statements if s.when_called.uses & names for n in s.binds} - names:
+        names |= more
+    return names
+
+
+def _read(statement: Statement) -> Statement:
+    # Each node comes with the local names around it, and whether it is in a function or a class.
+    waiting: list[tuple[ast.AST, frozenset[str], bool, bool]]
+    waiting = [(statement.node, frozenset(), False, False)]
+    while waiting:
+        node, local, in_function, in_class = waiting.pop()
+        code = statement.when_called if in_function else statement.at_import
+        if not isinstance(node, ast.arg) and (bound := set(names_bound(node)) - local):
+            if in_function:
+                code.assigns |= bound
+            elif not in_class:
+                statement.binds |= bound
+        match node:
+            case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)) if name not in local:
+                code.uses.add(name)
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                code.assigns |= _owner(node) - local
+            case ast.Expr(ast.Call(ast.Attribute() as method)):
+                code.calls_methods_of |= _owner(method) - local
+        for decorator in node.decorator_list if isinstance(node, Definition) else ():
+            if isinstance(called := getattr(decorator, "func", decorator), ast.Attribute):
+                code.calls_methods_of |= _owner(called) - local
+        inner: list[ast.AST] = []
+        if isinstance(node, _Function):
+            inner += node.body if isinstance(node.body, list) else [node.body]
+            own = (local | _locals([node.args, *inner])) - _globals(inner)
+            waiting += [(child, own, True, False) for child in inner]
+        elif isinstance(node, _Comprehension):
+            waiting.append((node.generators[0].iter, local, in_function, in_class))
+            local |= _locals(each.target for each in node.generators)
+        in_class = in_class or isinstance(node, ast.ClassDef)
+        outer = set(ast.iter_child_nodes(node)).difference(inner)
+        waiting += [(child, local, in_function, in_class) for child in outer]
+    return statement
+
+
+def _in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    for node in (waiting := list(nodes)):
+        yield node
+        if not isinstance(node, _Function | _Comprehension | ast.ClassDef):
+            waiting += ast.iter_child_nodes(node)
+
+
+def _locals(nodes: Iterable[ast.AST]) -> set[str]:
+    return {name for node in _in_scope(nodes) for name in names_bound(node)}
+
+
+def _globals(body: list[ast.AST]) -> set[str]:
+    return {name for node in _in_scope(body) if isinstance(node, ast.Global) for name in node.names}
+
+
+def _owner(node: ast.expr) -> set[str]:
+    """`a`, for `a.b[c].d`."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _imported(node: ast.AST) -> list[str]:
+    return names_bound(node) if isinstance(node, ast.Import | ast.ImportFrom) else []
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+        case ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")]):
+            return True
+    return False
