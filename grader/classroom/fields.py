@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, model_validator
 
 from grader.text import clean
 
@@ -19,5 +19,11 @@ class Input(BaseModel):
     @classmethod
     def _blank_means_default(cls, values: Any) -> Any:
         if isinstance(values, dict):
-            return {name: value for name, value in values.items() if value != ""}
+            return {name: value for name, value in values.items() if value != "" and name != "csrf"}
         return values
+
+
+class WholeInput(Input):
+    """It replaces all that was set before, so a misspelt key must not pass for a missing one."""
+
+    model_config = ConfigDict(extra="forbid")

@@ -1,7 +1,7 @@
 """Chooses the code for each module that a solution needs, or finds that it is blocked."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from grader.course.model import Course, Module
 from grader.errors import InvalidSubmissionError
@@ -24,6 +24,16 @@ FirstProblem = Callable[[Module, Solution, Origins], Failure | None]
 """Grades a dependency, and gives its first problem if it has one."""
 
 
+@dataclass(frozen=True)
+class DependencyRules:
+    """What keeps a dependency's verdict from getting round its own module's policy."""
+
+    closed: Collection[str] = ()
+    """Modules whose file is not judged when it comes with another's."""
+    hidden_tests: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """By module. These have no say in whether a dependency passes."""
+
+
 @dataclass
 class Resolution:
     origins: Origins = field(default_factory=Origins)
@@ -40,15 +50,19 @@ def resolve(
     files: list[File],
     ref_deps: bool,
     stored: StoredPasses,
+    rules: DependencyRules,
     first_problem: FirstProblem,
 ) -> Resolution:
     resolution = Resolution()
     origins = resolution.origins
     for needed in course.dependencies(module):
+        closed = needed.id in rules.closed
+        hidden = rules.hidden_tests.get(needed.id, ())
+        visible = replace(needed, tests=tuple(t for t in needed.tests if t.name not in hidden))
         try:
-            solution = find_solution(course, needed, files, any_name=False)
+            solution = None if closed else find_solution(course, needed, files, any_name=False)
             theirs = _needed_by(course, needed, origins)
-            problem = first_problem(needed, solution, theirs) if solution else None
+            problem = first_problem(visible, solution, theirs) if solution else None
         except InvalidSubmissionError as invalid:
             solution, problem = (
                 None,
@@ -70,7 +84,7 @@ def resolve(
             used = Dependency(needed.id, needed.file_name, "none", detail)
             resolution.blocked_on.insert(0, Blocker(needed.id, "failing" if problem else "missing"))
             resolution.cause = resolution.cause or problem
-        resolution.dependencies.append(used)
+        resolution.dependencies.append(replace(used, closed=closed))
     return resolution
 
 

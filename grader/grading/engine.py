@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeVar
@@ -13,13 +13,13 @@ import msgspec
 from grader.course.model import Course, Module
 from grader.errors import CourseError, GraderError, InvalidSubmissionError, SandboxError
 from grader.grading.catalog import catalog_suite, witness_tests
-from grader.grading.dependencies import Resolution, StoredPasses, resolve
+from grader.grading.dependencies import DependencyRules, Resolution, StoredPasses, resolve
 from grader.grading.diagnosis import diagnose
 from grader.grading.findings import findings, test_results
 from grader.grading.report import Failure, Finding, MutationScore, Report, Status
 from grader.grading.scoring import missed_bar, scored
 from grader.grading.tasks import Origins, Tasks
-from grader.sandbox.host.outcomes import RunResult
+from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
 from grader.sandbox.host.run import Side, run_suite
 from grader.submission.solution import Solution, find_solution, missing_file
@@ -35,6 +35,10 @@ ScoreTests = Callable[[Tasks], MutationScore | None]
 MutationScorer = Callable[[Pool, Course, Module, list[File]], AbstractContextManager[ScoreTests]]
 """Scores the tests that a student sent. `mutation.student_tests.scorer`, a layer above, is one."""
 
+_DEMO_LEFT_OUT = (
+    "Importing your code did not finish, so the lines at its top level that the graded functions "
+    "do not need were left out. "
+)
 _log = logging.getLogger(__name__)
 
 
@@ -45,6 +49,7 @@ class Request:
     seed: int = 0
     ref_deps: bool = False
     stored: StoredPasses = lambda module_id: None
+    rules: DependencyRules = field(default_factory=DependencyRules)
 
 
 def retrying(work: Callable[[], T]) -> T:
@@ -91,7 +96,9 @@ class Grader:
     def resolve(self, request: Request, files: list[File], student: Lease) -> Resolution:
         first_problem = partial(self._first_problem, student, request.seed)
         module, stored = request.module, request.stored
-        return resolve(self.course, module, files, request.ref_deps, stored, first_problem)
+        return resolve(
+            self.course, module, files, request.ref_deps, stored, request.rules, first_problem
+        )
 
     def reference_problem(self, module: Module) -> str:
         """Why the reference fails when it is graded as a student's file. Empty if it passes."""
@@ -132,6 +139,7 @@ class Grader:
         if too_weak := missed_bar(module, mutation):
             found.append(Finding(title="Your tests do not meet the bar", message=too_weak))
         cause = resolution.cause or Failure()
+        names = {"", *(test.name for test in module.tests)}
         report = replace(
             self.ungraded(module.id, request.seed, Status.FAIL, ""),
             file=cause.file,
@@ -144,7 +152,7 @@ class Grader:
             tests=test_results(module, run),
             mutants=mutants,
             mutation=mutation,
-            notes=solution.notes + sorted(run.notes),
+            notes=solution.notes + sorted(n for n, tests in run.notes.items() if tests & names),
             printed_at_import=run.printed_at_import,
         )
         return scored(report)
@@ -153,7 +161,10 @@ class Grader:
         self, tasks: Tasks, solution: Solution, student: Lease, witnesses: bool
     ) -> RunResult:
         module = tasks.module
-        suite = catalog_suite(module, witnesses=witnesses)
+        # A dependency may come without its hidden tests, which pytest still finds.
+        suite = catalog_suite(
+            self.course.modules[module.id], [t.name for t in module.tests], witnesses
+        )
         suite = msgspec.structs.replace(suite, load_first=(module.import_name,))
         with self.pool.course() as course:
             run = run_suite(
@@ -161,6 +172,13 @@ class Grader:
                 Side(student, tasks.student_side(solution)),
                 replace(tasks.limits, optional_tests=frozenset(witness_tests(module).values())),
             )
+        own = [solution, *tasks.origins.own.values()]
+        stuck = run.stopped_at_import and run.stopped and run.stopped.verdict == Verdict.TIMEOUT
+        if stuck and run.stopped and any(each.demos for each in own):
+            for each in own:
+                each.leave_out_demos()
+            solution.notes.append(_DEMO_LEFT_OUT + run.stopped.message)
+            return self._run_catalog(tasks, solution, student, witnesses)
         if run.loaded and (missing := set(suite.select or ()) - set(run.collected)):
             why = run.stopped.message if run.stopped else f"pytest did not find {min(missing)}"
             raise CourseError(f"The catalog of {module.id} cannot run: {why}")
@@ -170,8 +188,9 @@ class Grader:
 def _violations(solution: Solution, run: RunResult) -> list[Violation]:
     seen = {(violation.file, violation.line): violation for violation in solution.violations}
     aliased = {violation.name for violation in solution.violations}
-    for call in sorted(run.forbidden_calls, key=lambda call: call.name):
+    for call, tests in sorted(run.forbidden_calls.items(), key=lambda item: item[0].name):
         file = PurePosixPath(call.path).name
         if call.name not in aliased:
-            seen.setdefault((file, call.line), Violation(call.name, call.line, file))
+            only_in = () if "" in tests else tuple(sorted(tests))
+            seen.setdefault((file, call.line), Violation(call.name, call.line, file, only_in))
     return [seen[place] for place in sorted(seen)][:MAX_VIOLATIONS]

@@ -1,13 +1,25 @@
 """Groups failed tests into findings: the few things that the student has to mend."""
 
+from dataclasses import fields, replace
+
 from grader.course.model import Module
-from grader.grading.diagnosis import Suspect, symptoms
+from grader.grading.diagnosis import Suspect
 from grader.grading.matrices import matrices_of
-from grader.grading.report import CaseResult, Failure, Finding, Location, TestResult, locations_of
+from grader.grading.report import (
+    CaseResult,
+    Failure,
+    Finding,
+    Location,
+    Report,
+    TestResult,
+    locations_of,
+)
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.protocol.messages import Evidence
 from grader.submission.static_analysis import Violation
 
+_FORBIDDEN = "A forbidden function is used, which makes the score 0"
+_NO_IMPORT = " cannot be imported"
 _TITLES = {
     Verdict.TIMEOUT: ("Your code ran out of time", "Look for a loop that never ends, or a wait."),
     Verdict.CRASHED: ("Your code ended Python", "Functions must return or raise."),
@@ -29,6 +41,7 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
                 points=test.settings.points,
                 extended=test.settings.extended,
                 cases=[CaseResult(name, case.verdict) for name, case in cases.items()],
+                notes=sorted(note for note, tests in run.notes.items() if test.name in tests),
             )
         )
     return results
@@ -37,73 +50,98 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
 def findings(
     module: Module, run: RunResult, suspects: list[Suspect], violations: list[Violation]
 ) -> list[Finding]:
-    found = [_forbidden(violations)] if violations else []
-    failed = {
-        test.name: outcome
-        for test in module.tests
-        if (outcome := run.outcome(test.name)).verdict not in (Verdict.PASSED, Verdict.BLOCKED)
-    }
-    if run.stopped and not run.collected:
-        title = f"{module.file_name} cannot be imported"
-        return [*found, Finding(**vars(_failure(run.stopped)), title=title, tests=list(failed))]
-
-    accounted = _account_for(module, failed, suspects)
-    alike: dict[str, list[str]] = {}
-    for name, outcome in failed.items():
-        if not any(name in names for names in accounted.values()):
-            alike.setdefault(_kind_of_failure(outcome), []).append(name)
-    for suspect in suspects:
-        found.append(
-            Finding(
-                **vars(_failure(suspect.outcome)),
-                title=suspect.mutant.manifest.title,
-                hint=suspect.mutant.manifest.hint,
-                mutant=suspect.mutant.id,
-                tests=accounted[suspect.mutant.id],
-            )
+    failed = _failed(test_results(module, run))
+    if run.stopped and run.stopped_at_import and not run.collected:
+        title = module.file_name + _NO_IMPORT
+        no_import = Finding(**vars(_failure(run.stopped)), title=title, tests=list(failed))
+        return [*_forbidden(violations), no_import]
+    mistakes = [
+        Finding(
+            **vars(_failure(suspect.outcome)),
+            title=suspect.mutant.manifest.title,
+            hint=suspect.mutant.manifest.hint,
+            mutant=suspect.mutant.id,
         )
-    for names in alike.values():
-        smallest = min(names, key=lambda name: len((failed[name].evidence or Evidence()).code))
-        title, hint = _TITLES.get(failed[smallest].verdict, (f"{smallest} fails", ""))
-        if _kind_of_failure(failed[smallest]).startswith("NotImplementedError"):
+        for suspect in suspects
+    ]
+    explains = {suspect.mutant.id: suspect.explains for suspect in suspects}
+    return _forbidden(violations) + _grouped(module, failed, mistakes, explains)
+
+
+def findings_again(module: Module | None, report: Report) -> list[Finding]:
+    """The findings of a report from which tests, mutants or violations were taken out."""
+    failed = _failed(report.tests)
+    of_no_test = [f for f in report.findings if not (f.tests or f.mutant or f.title == _FORBIDDEN)]
+    found = [
+        replace(f, tests=list(failed)) for f in report.findings if f.title.endswith(_NO_IMPORT)
+    ]
+    if not found:
+        suspected = {row.id for row in report.mutants}
+        mistakes = [finding for finding in report.findings if finding.mutant in suspected]
+        found = _grouped(module, failed, mistakes, {})
+    return [*_forbidden(report.violations), *found, *of_no_test]
+
+
+def _failed(tests: list[TestResult]) -> dict[str, TestResult]:
+    return {t.name: t for t in tests if t.verdict not in (Verdict.PASSED, Verdict.BLOCKED)}
+
+
+def _grouped(
+    module: Module | None,
+    failed: dict[str, TestResult],
+    mistakes: list[Finding],
+    explains: dict[str, frozenset[str]],
+) -> list[Finding]:
+    """The known mistakes with their tests, and then a finding for each other kind of failure."""
+    found = _with_their_tests(module, failed, mistakes, explains) if module else []
+    accounted = {name for finding in found for name in finding.tests}
+    alike: dict[str, list[TestResult]] = {}
+    for name, test in failed.items():
+        if name not in accounted:
+            alike.setdefault(_kind_of_failure(test), []).append(test)
+    for kind, tests in alike.items():
+        smallest = min(tests, key=lambda test: len(test.code))
+        title, hint = _TITLES.get(smallest.verdict, (f"{smallest.name} fails", ""))
+        if kind.startswith("NotImplementedError"):
             title = "A function is not written yet"
-        failure = vars(_failure(failed[smallest]))
-        found.append(Finding(**failure, title=title, hint=hint, tests=names))
+        failure = {field.name: getattr(smallest, field.name) for field in fields(Failure)}
+        found.append(Finding(**failure, title=title, hint=hint, tests=[t.name for t in tests]))
     return found
 
 
-def _account_for(
-    module: Module, failed: dict[str, Outcome], suspects: list[Suspect]
-) -> dict[str, list[str]]:
-    """The failed tests of each suspect: its known killers, and those that fail in the same way."""
+def _with_their_tests(
+    module: Module,
+    failed: dict[str, TestResult],
+    mistakes: list[Finding],
+    explains: dict[str, frozenset[str]],
+) -> list[Finding]:
+    """The failed tests of a mistake are its known killers, and those that fail in the same way."""
     killers: dict[str, set[str]] = {}
     signs: dict[str, set[str]] = {}
-    for suspect in suspects:
-        key = suspect.mutant.id
-        covered = [m.manifest for m in module.mutants if m.id in {key, *suspect.explains}]
+    for mistake in mistakes:
+        key = str(mistake.mutant)
+        covered = [m.manifest for m in module.mutants if m.id in {key, *explains.get(key, ())}]
         killers[key] = {test for manifest in covered for test in manifest.killed_by}
-        seen = [suspect.outcome, *(failed[test] for test in killers[key] if test in failed)]
-        signs[key] = {s for outcome in seen if outcome.evidence for s in outcome.evidence.symptoms}
+        seen = [mistake, *(failed[test] for test in killers[key] if test in failed)]
+        signs[key] = {symptom for failure in seen for symptom in failure.symptoms}
         for manifest in covered:
             signs[key].update(manifest.side_effects, *(w.shows for w in manifest.witnesses))
-
     accounted: dict[str, list[str]] = {key: [] for key in signs}
-    for test, outcome in failed.items():
-        claims = {key: (test in killers[key], len(signs[key] & symptoms(outcome))) for key in signs}
+    for name, test in failed.items():
+        symptoms = {test.verdict, *test.symptoms}
+        claims = {key: (name in killers[key], len(signs[key] & symptoms)) for key in signs}
         best = max(claims, key=claims.__getitem__, default=None)
-        if best and any(claims[best]) and outcome.verdict == Verdict.FAILED:
-            accounted[best].append(test)
-    return accounted
+        if best and any(claims[best]) and test.verdict == Verdict.FAILED:
+            accounted[best].append(name)
+    return [replace(mistake, tests=accounted[str(mistake.mutant)]) for mistake in mistakes]
 
 
-def _kind_of_failure(outcome: Outcome) -> str:
-    if outcome.verdict != Verdict.FAILED:
-        return outcome.verdict
-    if outcome.traceback:
-        return outcome.traceback.rpartition("\n")[2][:30]
-    if outcome.evidence and outcome.evidence.symptoms:
-        return outcome.evidence.symptoms[0]
-    return outcome.message
+def _kind_of_failure(test: TestResult) -> str:
+    if test.verdict != Verdict.FAILED:
+        return test.verdict
+    if test.traceback:
+        return test.traceback.rpartition("\n")[2][:30]
+    return test.symptoms[0] if test.symptoms else test.message
 
 
 def _failure(outcome: Outcome) -> Failure:
@@ -116,13 +154,15 @@ def _failure(outcome: Outcome) -> Failure:
         traceback=outcome.traceback,
         printed=outcome.printed,
         matrices=matrices_of(evidence),
+        symptoms=list(evidence.symptoms),
     ).at(locations_of(outcome.frames))
 
 
-def _forbidden(violations: list[Violation]) -> Finding:
-    return Finding(
-        title="A forbidden function is used, which makes the score 0",
+def _forbidden(violations: list[Violation]) -> list[Finding]:
+    finding = Finding(
+        title=_FORBIDDEN,
         message="\n".join(f"{v.file}, line {v.line}: {v.name}" for v in violations),
-        hint="This module is about building that yourself. To compare with it in a demo, put the "
-        'demo under `if __name__ == "__main__":`.',
-    ).at([Location(v.file, v.line) for v in violations])
+        hint="This module is about building that yourself. You may compare with it in code that "
+        "the graded functions do not call.",
+    )
+    return [finding.at([Location(v.file, v.line) for v in violations])] if violations else []

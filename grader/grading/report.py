@@ -82,6 +82,8 @@ class Failure:
     locations: list[Location] = field(default_factory=list)
     """Every line that the failure names. `file` and `line` are the first: the innermost frame."""
     matrices: list[Matrix] = field(default_factory=list)
+    symptoms: list[str] = field(default_factory=list)
+    """The catalog's short names for what is wrong, by which failures are grouped."""
 
     def at(self, locations: list[Location]) -> Self:
         file, line = (locations[0].file, locations[0].line) if locations else (None, None)
@@ -104,6 +106,8 @@ class TestResult(Failure):
     points: float = 1
     extended: bool = False
     cases: list[CaseResult] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Those of the report's notes that came up in this test."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +141,8 @@ class Dependency:
     source: Literal["sent", "stored", "reference", "none"]
     detail: str = ""
     """Which stored submission was used, or why the file that was sent was not."""
+    closed: bool = False
+    """Its policy lets only a submission to the module itself be judged, and no file sent along."""
 
 
 @dataclass(frozen=True)

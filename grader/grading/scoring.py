@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from grader.course.model import Module
+from grader.grading.percent import percent
 from grader.grading.report import MutationScore, Report, Status, TestResult
 from grader.sandbox.host.outcomes import Verdict
 
@@ -42,5 +43,6 @@ def missed_bar(module: Module, score: MutationScore | None) -> str:
     if alive := [m.id for m in score.mutants if m.id in settings.required and not m.killed_by]:
         return f"Your tests must kill {', '.join(alive)}."
     if score.score < settings.bar:
-        return f"Your tests kill {score.score:.0%} of the mutants. The bar is {settings.bar:.0%}."
+        killed, bar = percent(score.score, settings.bar), percent(settings.bar)
+        return f"Your tests kill {killed} of the mutants. The bar is {bar}."
     return ""

@@ -1,5 +1,6 @@
 """Sentences that the renderings share."""
 
+from grader.grading.percent import percent
 from grader.grading.report import Failure, MutationScore, Report, Status
 from grader.sandbox.host.outcomes import Verdict
 
@@ -16,7 +17,7 @@ def headline(report: Report) -> str:
     tests = "visible tests" if report.hidden_tests else "tests"
     assisted = " (assisted)" if report.assisted else ""
     tally = f"{passed} of {len(report.tests)} {tests} passed"
-    return f"{start}{assisted}: {tally}, score {report.score:.0%}"
+    return f"{start}{assisted}: {tally}, score {percent(report.score)}"
 
 
 def dependency_lines(report: Report) -> list[str]:
@@ -24,6 +25,8 @@ def dependency_lines(report: Report) -> list[str]:
     lines = []
     for used in report.dependencies:
         state = f"is failing. {used.detail}" if used.detail else "is missing."
+        if used.closed and not used.detail:
+            state = "has no pass of its own. Its rules let no file sent with another module count."
         if used.source == "none":
             lines.append(f"{used.module} ({used.file}) {state}")
         elif used.source == "reference":

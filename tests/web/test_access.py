@@ -19,7 +19,8 @@ FOR_STUDENTS = re.compile(
     r"|/submissions(?!.*comments).*)"
 )
 FOR_INSTRUCTORS = re.compile(
-    r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/roster.*|/invitations.csv)|DELETE .*/access"
+    r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
+    r"|DELETE .*/access"
 )
 SECRETS = ("a classmate's work", "test_refusal", "Other types are not", "course secret")
 
@@ -54,7 +55,7 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
         )
     regrade = site.instructor.post(f"/api/v1/modules/base/regrades?email={classmate.email}").json()
     names = {"module": "words", "user_id": classmate.id, "regrade_id": regrade["id"]}
-    names |= {"position": 0, "access_id": 1, "secret": "wrong"}
+    names |= {"position": 0, "access_id": 1, "secret": "wrong", "version": "none"}
 
     for method, route in routes():
         for submission_id, against in [(s, a) for s in ids for a in ("reference", theirs)]:

@@ -1,10 +1,13 @@
 """Takes out of a report what its reader may not see."""
 
 from collections.abc import Collection
-from dataclasses import fields, replace
+from dataclasses import replace
 
-from grader.grading.report import Failure, Finding, Report, TestResult
+from grader.course.model import Module
+from grader.grading.findings import findings_again
+from grader.grading.report import Report, TestResult
 from grader.grading.scoring import scored
+from grader.sandbox.host.outcomes import Verdict
 
 
 def without_verdicts(report: Report) -> Report:
@@ -22,20 +25,28 @@ def without_verdicts(report: Report) -> Report:
     )
 
 
-def without_tests(report: Report, hidden: Collection[str]) -> Report:
-    """The report as if the hidden tests had not run, in its status, score and diagnosis too."""
-    shown = {test.name: test for test in report.tests if test.name not in hidden}
+def without_tests(report: Report, module: Module | None, hidden: Collection[str]) -> Report:
+    """The report as if the hidden tests had not run: all of it is worked out from the others."""
+    shown = {test.name: _timeless(test) for test in report.tests if test.name not in hidden}
     if len(shown) == len(report.tests):
         return report
-    findings = [kept for finding in report.findings if (kept := _within(finding, shown))]
+    failed = {name for name, test in shown.items() if test.verdict != Verdict.PASSED}
+    named = _may_be_named(module, shown, failed) if module else set()
+    hidden_notes = {note for test in report.tests for note in test.notes}
+    hidden_notes -= {note for test in shown.values() for note in test.notes}
     visible = replace(
         report,
-        findings=findings,
         tests=list(shown.values()),
-        mutants=[row for row in report.mutants if any(row.id == f.mutant for f in findings)],
+        mutants=[row for row in report.mutants if row.id in named and row.verdict == "suspected"],
+        notes=[note for note in report.notes if note not in hidden_notes],
+        violations=[
+            replace(violation, tests=tests)
+            for violation in report.violations
+            if (tests := tuple(filter(shown.__contains__, violation.tests))) or not violation.tests
+        ],
         hidden_tests=len(report.tests) - len(shown),
     )
-    return scored(visible)
+    return scored(replace(visible, findings=findings_again(module, visible)))
 
 
 def without_details_of(report: Report, modules: Collection[str]) -> Report:
@@ -51,12 +62,19 @@ def without_details_of(report: Report, modules: Collection[str]) -> Report:
     return replace(report, dependencies=dependencies, file=None, line=None)
 
 
-def _within(finding: Finding, shown: dict[str, TestResult]) -> Finding | None:
-    tests = [name for name in finding.tests if name in shown]
-    if not tests:
-        return None if finding.tests or finding.mutant else finding
-    if finding.mutant or tests == finding.tests:
-        return replace(finding, tests=tests)
-    # The finding's title and evidence may be a hidden test's.
-    failure = {field.name: getattr(shown[tests[0]], field.name) for field in fields(Failure)}
-    return replace(finding, **failure, title=f"{tests[0]} did not pass", tests=tests)
+def _may_be_named(module: Module, shown: Collection[str], failed: set[str]) -> set[str]:
+    """The known mistakes that belong to visible tests alone, and that fail one of them.
+
+    One that a hidden mistake can explain is left out too, or its absence would tell of that one.
+    """
+    hidden = [m for m in module.mutants if not set(m.manifest.killed_by) <= set(shown)]
+    withheld = {m.id for m in hidden}
+    withheld |= {other for m in hidden for w in m.manifest.witnesses for other in w.explains}
+    return {m.id for m in module.mutants if failed.intersection(m.manifest.killed_by)} - withheld
+
+
+def _timeless(test: TestResult) -> TestResult:
+    """How long a test was given before it was stopped depends on the tests before it."""
+    if test.verdict != Verdict.TIMEOUT:
+        return test
+    return replace(test, message="It ran out of time.", seconds=0.0)

@@ -72,7 +72,8 @@ class Viewer(Actor):
             or not self._is_released(used.module)
         ]
         report = redaction.without_details_of(report, restricted)
-        return redaction.without_tests(report, self.hidden_tests(submission.module))
+        module = self.course.modules.get(submission.module)
+        return redaction.without_tests(report, module, self.hidden_tests(submission.module))
 
     def entry(self, submission: Submission) -> HistoryEntry:
         """The submission with the status and score that this person is shown."""
@@ -97,17 +98,15 @@ class Viewer(Actor):
         if self.user.is_staff or not policy.hidden_tests:
             return []
         standing = self._own_standings.get(module_id)
-        deadline = policy.deadline(self.zone, standing.extension_days if standing else 0)
-        revealed = policy.reveal == "after the deadline" and deadline and deadline < now()
-        return [] if revealed else policy.hidden_tests
+        is_over = policy.days_late(now(), self.zone, standing.extension_days if standing else 0)
+        return [] if policy.reveal == "after the deadline" and is_over else policy.hidden_tests
 
     def stored_standings(self, user: User) -> dict[str, Standing]:
         theirs = self.db.scalars(select(Standing).filter_by(user_id=user.id))
         return {standing.module: standing for standing in theirs}
 
     def _is_released(self, module_id: str) -> bool:
-        release_at = self.policy(module_id).release_at
-        return self.user.is_staff or release_at is None or release_at <= now()
+        return self.user.is_staff or self.policy(module_id).is_released(now())
 
     def _hides_verdicts(self, submission: Submission) -> bool:
         limited = self.policy(submission.module).limits_attempts

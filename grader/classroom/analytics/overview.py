@@ -8,11 +8,12 @@ from sqlalchemy.orm import joinedload
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.analytics.sections import in_section
-from grader.classroom.courses.versions import latest_offer
+from grader.classroom.courses.stored import latest_offer
 from grader.classroom.grades.policy import day_around
 from grader.classroom.jobs import heartbeats
 from grader.classroom.storage.tables import (
     Progress,
+    Review,
     Role,
     Standing,
     State,
@@ -59,6 +60,8 @@ class Overview:
     course_version: str
     course_problem: str
     """Why the latest change to the course was not taken up."""
+    held_version: str | None
+    """That change's version, if it is sound and waits only for an instructor's word."""
 
 
 def overview(staff: Actor, section: str) -> Overview:
@@ -83,6 +86,7 @@ def overview(staff: Actor, section: str) -> Overview:
         .options(joinedload(Standing.user))
         .limit(10)
     )
+    offer = latest_offer(staff.db)
     return Overview(
         students=students,
         modules=list(summaries.values()),
@@ -97,7 +101,8 @@ def overview(staff: Actor, section: str) -> Overview:
         },
         workers=[LiveWorker(w.name, w.runtime, w.slots) for w in heartbeats.alive(staff.db)],
         course_version=staff.course.version,
-        course_problem=offer.problem if (offer := latest_offer(staff.db)) else "",
+        course_problem=offer.problem if offer else "",
+        held_version=offer.version if offer and offer.review == Review.HELD else None,
     )
 
 

@@ -11,6 +11,8 @@ import msgspec
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, sessionmaker
 
+from grader.classroom.courses.holds import reason_to_hold
+from grader.classroom.courses.stored import latest_offer, unpacked
 from grader.classroom.storage.database import lock
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import Review, StoredCourse
@@ -44,7 +46,7 @@ class CourseVersions:
             raise CourseError("No course has been accepted yet.")
         loaded = self._loaded
         if loaded is None or loaded[0] != key:
-            loaded = self._loaded = key, _unpacked(db.get_one(StoredCourse, key))
+            loaded = self._loaded = key, unpacked(db.get_one(StoredCourse, key))
         return loaded[1]
 
     def offer(self, files: dict[str, bytes], folder: Path) -> None:
@@ -70,22 +72,18 @@ class CourseVersions:
             offered = db.get_one(StoredCourse, offer_id)
             db.refresh(offered, ["files"])
         try:
-            problem = first_problem(_unpacked(offered))
+            problem = first_problem(unpacked(offered))
         except CourseError as error:
             problem = str(error)
         except Exception as error:
             problem = f"It could not be checked: {error}. Edit it, or restart, to try again."
         review = Review.REFUSED if problem else Review.ACCEPTED
         with self._sessions.begin() as db:
+            lock(db, "course")
+            if not problem and db.scalar(_LAST_ACCEPTED):
+                problem = reason_to_hold(db, self.current(db), unpacked(offered))
+                review = Review.HELD if problem else review
             undecided = update(StoredCourse).filter_by(id=offer_id, review=Review.PENDING)
             db.execute(undecided.values(review=review, problem=problem))
         facts = {"version": offered.version, "problem": problem}
         _log.log(logging.ERROR if problem else logging.INFO, f"course {review}", extra=facts)
-
-
-def latest_offer(db: Session) -> StoredCourse | None:
-    return db.scalar(select(StoredCourse).order_by(StoredCourse.id.desc()).limit(1))
-
-
-def _unpacked(stored: StoredCourse) -> Course:
-    return course_from(msgspec.msgpack.decode(stored.files, type=dict[str, bytes]))

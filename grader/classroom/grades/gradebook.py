@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.storage.tables import Role, Standing, User
+from grader.grading.percent import rounded_percent
 from grader.reports.spreadsheet import spreadsheet
 
 
@@ -22,7 +23,7 @@ def gradebook(staff: Actor) -> str:
 def grades_by_student(staff: Actor) -> Iterable[tuple[User, list[str]]]:
     graded = select(Standing.user_id, Standing.module, Standing.grade)
     cells = {
-        (user_id, module): f"{100 * grade:.2f}"
+        (user_id, module): f"{rounded_percent(grade):.2f}"
         for user_id, module, grade in staff.db.execute(graded)
         if grade is not None
     }

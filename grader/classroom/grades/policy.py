@@ -6,13 +6,14 @@ in `standings.tally` if it changes a grade, or in `permissions.check_may_submit`
 student. `web/templates/module.html` tells students the rules.
 """
 
+import re
 from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from grader.classroom.fields import Input, Line
+from grader.classroom.fields import Line, WholeInput
 from grader.errors import UsageError
 
 
@@ -26,11 +27,16 @@ Moment = Annotated[datetime, AfterValidator(_in_range)]
 Count = Annotated[int, Field(ge=1, le=10_000)]
 
 
-class Policy(Input):
+def _end_of_a_lone_date(given: object) -> object:
+    is_date = isinstance(given, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", given.strip())
+    return f"{str(given).strip()}T23:59" if is_date else given
+
+
+class Policy(WholeInput):
     """Times without an offset are in the course's zone."""
 
     release_at: Moment | None = None
-    due_at: Moment | None = None
+    due_at: Annotated[Moment, BeforeValidator(_end_of_a_lone_date)] | None = None
     late_percent_per_day: Annotated[float, Field(ge=0, le=100)] = 100
     max_attempts: Count | None = None
     attempts_per_day: Count | None = None
@@ -44,6 +50,9 @@ class Policy(Input):
     def limits_attempts(self) -> bool:
         return bool(self.max_attempts or self.attempts_per_day)
 
+    def is_released(self, at: datetime) -> bool:
+        return self.release_at is None or self.release_at <= at
+
     def deadline(self, zone: ZoneInfo, extension_days: int) -> datetime | None:
         return self.due_at and _days_later(self.due_at, extension_days, zone)
 
@@ -51,6 +60,10 @@ class Policy(Input):
         """How many days after the deadline this is. Each day that has begun counts."""
         if self.due_at is None:
             return 0
+        # All of the minute that the deadline names is on time, or of the second if it names one.
+        received = received.replace(microsecond=0)
+        if not (self.due_at.second or self.due_at.microsecond):
+            received = received.replace(second=0)
         days = (received.astimezone(zone).date() - self.due_at.astimezone(zone).date()).days
         days += received > _days_later(self.due_at, days, zone)
         return max(0, days - extension_days)

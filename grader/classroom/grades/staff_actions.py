@@ -3,11 +3,14 @@
 from typing import Annotated
 
 from pydantic import Field
+from sqlalchemy.orm import Session
 
 from grader.classroom.accounts.actor import Actor
-from grader.classroom.fields import Input, Prose
+from grader.classroom.courses import holds
+from grader.classroom.fields import Prose, WholeInput
 from grader.classroom.grades import standings
 from grader.classroom.grades.policy import Policy, to_instant
+from grader.classroom.storage.database import lock
 from grader.classroom.storage.tables import (
     Standing,
     StoredPolicy,
@@ -17,17 +20,18 @@ from grader.course.model import Module
 from grader.errors import UsageError
 
 
-class Adjustment(Input):
+class Adjustment(WholeInput):
     extension_days: Annotated[int, Field(ge=0, le=365)] = 0
     override_percent: Annotated[float, Field(ge=0, le=100)] | None = None
     reason: Prose = ""
 
 
 def set_policy(staff: Actor, module: Module, policy: Policy) -> Policy:
-    names = {test.name for test in module.tests}
-    if unknown := set(policy.hidden_tests) - names:
+    lock(staff.db, "course")
+    names, hidden = {test.name for test in module.tests}, set(policy.hidden_tests)
+    if unknown := hidden - names - set(other_tests_to_hide(staff.db, module)):
         raise UsageError(f"{module.id} has no test {min(unknown)}.")
-    if names == set(policy.hidden_tests):
+    if names <= hidden:
         raise UsageError("At least one test must stay visible.")
     policy.release_at = to_instant(policy.release_at, staff.zone)
     policy.due_at = to_instant(policy.due_at, staff.zone)
@@ -36,10 +40,22 @@ def set_policy(staff: Actor, module: Module, policy: Policy) -> Policy:
     standings.lock_standings(staff.db, module.id, None)
     staff.db.merge(StoredPolicy(module=module.id, document=policy.model_dump_json()))
     standings.refresh(staff.db, staff.zone, module.id)
+    holds.look_again(staff.db, staff.course)
     rules = policy.model_dump(exclude_defaults=True).items()
     listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in rules)
     staff.record(f"set the policy of {module.id}: {listed or 'no rules'}")
     return policy
+
+
+def other_tests_to_hide(db: Session, module: Module) -> dict[str, str]:
+    """Tests that a policy may hide although the catalog lacks them, each with where it is."""
+    held = holds.held_course(db)
+    coming = held.modules[module.id].tests if held and module.id in held.modules else ()
+    others = dict.fromkeys(standings.policy_of(db, module.id).hidden_tests, "in earlier reports")
+    others |= {test.name: "in the version that is held back" for test in coming}
+    return {
+        name: where for name, where in others.items() if name not in {t.name for t in module.tests}
+    }
 
 
 def adjust(staff: Actor, student: User, module: Module, adjustment: Adjustment) -> None:

@@ -3,19 +3,20 @@
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from grader.classroom.access.redaction import without_tests
 from grader.classroom.grades import standings
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.storage.tables import Result, Submission
 from grader.classroom.submissions.listing import uploads_of
-from grader.course.model import Module
+from grader.course.model import Course, Module
 from grader.errors import UnknownModuleError
-from grader.grading.dependencies import StoredPass
+from grader.grading.dependencies import DependencyRules, StoredPass
 from grader.grading.engine import TRIES, Request
 from grader.grading.report import Report, Status
-from grader.reports.stored import to_json
+from grader.reports.stored import from_json, to_json
 
 
 def make_report(context: JobContext, submission: Submission, tries: int) -> Report:
@@ -27,8 +28,9 @@ def make_report(context: JobContext, submission: Submission, tries: int) -> Repo
         module = grader.course.module(submission.module)
     except UnknownModuleError as gone:
         return error(str(gone))
-    needs = [needed.id for needed in grader.course.dependencies(module)]
-    return grader.grade(context.retry_transaction(partial(_request, submission, module, needs)))
+    return grader.grade(
+        context.retry_transaction(partial(_request, submission.id, grader.course, module))
+    )
 
 
 def store_result(db: Session, zone: ZoneInfo, submission: Submission, report: Report) -> None:
@@ -39,26 +41,42 @@ def store_result(db: Session, zone: ZoneInfo, submission: Submission, report: Re
     standings.count_result(db, zone, submission, report)
 
 
-def _request(submission: Submission, module: Module, needs: list[str], db: Session) -> Request:
+def _request(submission_id: str, course: Course, module: Module, db: Session) -> Request:
     """Read all that grading needs now, so that a later outage cannot touch a verdict."""
-    passes = {
-        needed: StoredPass(found.id, uploads_of(found))
-        for needed in needs
-        if (
-            found := db.scalar(
-                sent_before(submission, needed).filter_by(status=Status.PASS).limit(1)
-            )
-        )
-    }
-    uploads = uploads_of(db.get_one(Submission, submission.id))
-    return Request(module, uploads, submission.seed, submission.ref_deps, passes.get)
+    submission = db.get_one(Submission, submission_id)
+    needs = course.dependencies(module)
+    policies = {needed.id: standings.policy_of(db, needed.id) for needed in needs}
+    passes = {n.id: _latest_pass(db, submission, n, policies[n.id].hidden_tests) for n in needs}
+    # A regrade judges the files that the first grade did, whatever the policies have become.
+    earlier = (used for r in submission.results for used in from_json(r.report).dependencies)
+    judged = {used.module for used in earlier if not used.closed}
+    rules = DependencyRules(
+        closed={
+            key
+            for key, policy in policies.items()
+            if not (submission.user.is_staff or key in judged)
+            if policy.limits_attempts or not policy.is_released(submission.received_at)
+        },
+        hidden_tests={key: policy.hidden_tests for key, policy in policies.items()},
+    )
+    uploads = uploads_of(submission)
+    return Request(module, uploads, submission.seed, submission.ref_deps, passes.get, rules)
 
 
-def sent_before(submission: Submission, *modules: str) -> Select[Submission]:
-    """The same owner's earlier submissions to these modules, newest first."""
-    return (
+def _latest_pass(
+    db: Session, before: Submission, module: Module, hidden: list[str]
+) -> StoredPass | None:
+    """The latest that its owner sees as a pass. Any other choice would tell of hidden tests."""
+    theirs = (
         select(Submission)
-        .where(Submission.user_id == submission.user_id, Submission.module.in_(modules))
-        .where(Submission.received_at < submission.received_at)
+        .filter_by(user_id=before.user_id, module=module.id)
+        .where(Submission.received_at < before.received_at)
+        .where(Submission.status.in_(standings.ATTEMPTS if hidden else [Status.PASS]))
         .order_by(Submission.received_at.desc())
     )
+    for each in db.scalars(theirs if hidden else theirs.limit(1)).all():
+        if each.status == Status.PASS or (
+            without_tests(from_json(each.results[-1].report), module, hidden).status == Status.PASS
+        ):
+            return StoredPass(each.id, uploads_of(each))
+    return None

@@ -51,6 +51,7 @@ class Review(StrEnum):
     PENDING = "pending"
     ACCEPTED = "accepted"
     REFUSED = "refused"
+    HELD = "held"
 
 
 def now() -> datetime:

@@ -4,13 +4,14 @@ import logging
 import secrets
 from datetime import datetime
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.access.permissions import check_may_submit
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.service import Classroom
 from grader.classroom.storage.tables import UNFINISHED, Submission, SubmittedFile, User, now
+from grader.classroom.submissions import turns
 from grader.classroom.submissions.listing import uploads_of
 from grader.course.model import Module
 from grader.errors import (
@@ -42,8 +43,7 @@ def submit(
     _refuse_past_limits(uploads)
     db, user = sender.db, sender.user
     try:
-        # This write locks the user's row, so that their submissions are admitted one at a time.
-        db.execute(update(User).filter_by(id=user.id).values(role=User.role))
+        turns.lock_submissions_of(db, user.id)
         same_key = select(Submission).filter_by(user_id=user.id, idempotency_key=key)
         if submission := db.scalar(same_key) if key else None:
             first = (submission.module, submission.ref_deps, uploads_of(submission))
@@ -56,7 +56,8 @@ def submit(
             submission.module, submission.ref_deps = module.id, ref_deps
             submission.idempotency_key, submission.received_at = key, received_at
             db.add(submission)
-            classroom.queue.add(db, submission.id, submission.priority)
+            if turns.next_of(db, user.id) is submission:
+                classroom.queue.add(db, submission.id, submission.priority)
         db.commit()
     except BaseException:
         db.rollback()

@@ -9,6 +9,7 @@ from grader.classroom.accounts import users
 from grader.classroom.analytics.overview import Overview, overview
 from grader.classroom.analytics.people import PAGE_SIZE, People, Selection, people
 from grader.classroom.analytics.rates import Rates, rates
+from grader.classroom.courses import holds
 from grader.classroom.grades import staff_actions as grade_actions
 from grader.classroom.grades.gradebook import gradebook
 from grader.classroom.grades.policy import Policy
@@ -28,6 +29,13 @@ router = APIRouter()
 @router.get("/overview")
 def get_overview(staff: Staff, section: str = "") -> Overview:
     return overview(staff, section)
+
+
+@router.post("/course/versions/{version}/accept", status_code=204)
+def accept_course(staff: Instructor, version: str) -> None:
+    """Take up the overview's `held_version`, although it may show a test that is hidden now."""
+    holds.accept(staff.db, version)
+    staff.record(f"took up version {version} of the course, which was held back")
 
 
 @router.get("/gradebook.csv", response_class=CsvDownload)

@@ -8,6 +8,7 @@ from grader.classroom.analytics.overview import STUCK_AFTER_ATTEMPTS
 from grader.classroom.analytics.people import PAGE_SIZE, Selection
 from grader.classroom.analytics.sections import sections
 from grader.classroom.grades.policy import Policy
+from grader.classroom.grades.staff_actions import other_tests_to_hide
 from grader.classroom.submissions.comments import NewComment
 from grader.web.api import staff as api
 from grader.web.api.coursework import Offset
@@ -28,6 +29,12 @@ def dashboard(request: Request, staff: Staff, section: str = "") -> Response:
         sections=sections(staff),
         stuck_after=STUCK_AFTER_ATTEMPTS,
     )
+
+
+@router.post("/course/versions/{version}/accept")
+def accept_course(request: Request, staff: Instructor, version: str) -> Response:
+    api.accept_course(staff, version)
+    return redirect(request, "dashboard", "?done=saved")
 
 
 @router.get("/log")
@@ -55,7 +62,11 @@ def module_results(
 @router.get("/modules/{module}/policy")
 def policy(request: Request, staff: Staff, target: NamedModule) -> Response:
     return render(
-        request, "dashboard/policy.html", module=target, policy=api.get_policy(staff, target)
+        request,
+        "dashboard/policy.html",
+        module=target,
+        policy=api.get_policy(staff, target),
+        other_tests=other_tests_to_hide(staff.db, target),
     )
 
 

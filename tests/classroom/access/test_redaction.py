@@ -3,6 +3,7 @@ from dataclasses import replace
 from grader.classroom.access.redaction import without_tests
 from grader.grading.report import Finding, Location, Matrix
 from tests.support.canned import canned
+from tests.support.toy import WORDS
 
 
 def test_a_finding_of_hidden_and_visible_tests_keeps_only_the_visible_ones_evidence():
@@ -13,6 +14,8 @@ def test_a_finding_of_hidden_and_visible_tests_keeps_only_the_visible_ones_evide
         matrices=[Matrix("input", "hidden", [[1]])],
         tests=["test_refusal", "test_count"],
     ).at([Location("hidden.py", 1)])
-    (finding,) = without_tests(replace(report, findings=[from_hidden]), ["test_refusal"]).findings
-    assert (finding.title, finding.message) == ("test_count did not pass", report.tests[0].message)
+    (finding,) = without_tests(
+        replace(report, findings=[from_hidden], mutants=[]), WORDS, ["test_refusal"]
+    ).findings
+    assert (finding.title, finding.message) == ("test_count fails", report.tests[0].message)
     assert "hidden" not in repr(finding)

@@ -7,6 +7,8 @@ from grader.classroom.grades.policy import Policy, day_around, to_instant
 from grader.classroom.grades.standings import HistoryEntry, new_standing, tally
 from grader.errors import UsageError
 from grader.grading.report import Status
+from tests.support.server import assert_problem
+from tests.support.toy import adjust, set_policy
 
 CHICAGO = ZoneInfo("America/Chicago")
 SECOND = timedelta(seconds=1)
@@ -23,7 +25,7 @@ def test_days_are_calendar_days_across_both_clock_changes(eve, day, hours):
     due, next_night = local(f"{eve} 23:59"), local(f"{day} 23:59")
     policy = Policy(due_at=due)
     assert next_night - due == timedelta(hours=hours)
-    moments = (due, due + SECOND, next_night, next_night + SECOND)
+    moments = [night + seconds * SECOND for night in (due, next_night) for seconds in (59.9, 60)]
     assert [policy.days_late(moment, CHICAGO, 0) for moment in moments] == [0, 1, 1, 2]
     assert [policy.days_late(moment, CHICAGO, 1) for moment in moments] == [0, 0, 0, 1]
     assert policy.deadline(CHICAGO, 1) == next_night
@@ -69,3 +71,23 @@ def test_the_grade_follows_the_policy(rules, by_staff, grade):
         setattr(standing, name, value)
     result = tally(HISTORY, Policy(due_at=DUE, **rules), CHICAGO, standing)
     assert (result.grade, result.attempts, result.progress) == (pytest.approx(grade), 3, "assisted")
+
+
+def test_a_deadline_that_names_a_second_ends_with_that_second():
+    due = local("2027-01-15 12:00:30")
+    late = [Policy(due_at=due).days_late(due + n * SECOND, CHICAGO, 0) for n in (0.9, 1)]
+    assert late == [0, 1]
+
+
+def test_a_date_alone_is_released_at_its_start_and_due_at_its_end(site):
+    set_policy(site, "base", release_at="2027-01-15", due_at="2027-01-15")
+    saved = Policy(**site.instructor.get("/api/v1/modules/base/policy").json())
+    assert (saved.release_at, saved.due_at) == (local("2027-01-15"), local("2027-01-15 23:59"))
+
+
+def test_a_misspelt_key_is_refused_and_changes_nothing(site):
+    set_policy(site, "base", due_at="2027-01-15")
+    path = "/api/v1/modules/base/policy"
+    assert_problem(site.instructor.put(path, json={"due": "2027-01-16"}), 422, "due: Extra inputs")
+    assert site.instructor.get(path).json()["due_at"]
+    assert_problem(adjust(site, site.new_client(), "base", extension=2), 422, "extension: Extra")

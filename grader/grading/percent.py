@@ -1,0 +1,13 @@
+"""The one way in which a share is written as a percentage."""
+
+
+def percent(share: float, bar: float = 1) -> str:
+    return f"{rounded_percent(share, bar):g}%"
+
+
+def rounded_percent(share: float, bar: float = 1) -> float:
+    """To the nearest hundredth, but never up to a `bar` that is missed, nor down to nothing."""
+    hundredths = round(10_000 * share)
+    if share < bar:
+        hundredths = min(hundredths, round(10_000 * bar) - 1)
+    return max(hundredths, 1 if share > 0 else 0) / 100
