@@ -1,9 +1,12 @@
 """Each format, from canned reports."""
 
 import pkgutil
+import re
+from dataclasses import replace
 
 import pytest
 
+from grader.grading.report import Status
 from grader.reports import formats
 from grader.reports.graded import Graded
 from grader.submission.uploads import File
@@ -35,3 +38,12 @@ def test_a_format_names_the_mistake_alone_and_among_other_modules(form):
 
 def test_github_puts_a_blocked_status_on_the_dependencys_line():
     assert "needs base,file=base.py,line=2::" in rendered("github", "words_base_invalid")
+
+
+@pytest.mark.parametrize(("failed", "shown"), [(1, 1), (12, 10)])
+def test_github_has_room_for_ten_annotations_of_each_level(failed, shown):
+    module, wrong = COURSE.module("words"), canned("words_m1")
+    not_started = replace(wrong, status=Status.NOT_STARTED, findings=[], tests=[])
+    reports = [not_started] * 12 + [replace(wrong, findings=wrong.findings[:1])] * failed
+    log = formats.render("github", [Graded(module, [], r) for r in reports], all_modules=True)
+    assert re.findall(r"(?m)^::(\w+) ", log) == ["error"] * shown + ["notice"] * 10

@@ -27,11 +27,15 @@ def render(results: list[Graded]) -> str:
         *(f"| {line}" for line in text.splitlines()),
         f"::{token}::",
     ]
-    annotations = [line for result in results for line in _annotations(result)]
-    return "\n".join([*log, *annotations[:_MAX_ANNOTATIONS]]) + "\n"
+    annotations: dict[str, list[str]] = {"error": [], "notice": []}
+    for result in results:
+        level = "notice" if result.report.status == Status.NOT_STARTED else "error"
+        annotations[level] += _annotations(result, level)
+    shown = [line for lines in annotations.values() for line in lines[:_MAX_ANNOTATIONS]]
+    return "\n".join([*log, *shown]) + "\n"
 
 
-def _annotations(result: Graded) -> Iterator[str]:
+def _annotations(result: Graded, level: str) -> Iterator[str]:
     report = result.report
     findings = report.findings
     if report.status not in (Status.PASS, Status.FAIL):
@@ -44,7 +48,6 @@ def _annotations(result: Graded) -> Iterator[str]:
             repository = os.environ.get("GITHUB_WORKSPACE") or "."
             values |= {"file": os.path.relpath(path, repository), "line": str(line)}
         listed = ",".join(f"{key}={_escaped(text, _IN_VALUE)}" for key, text in values.items())
-        level = "notice" if report.status == Status.NOT_STARTED else "error"
         yield f"::{level} {listed}::{_escaped(failure_text(finding, finding.hint), _IN_MESSAGE)}"
 
 
