@@ -10,7 +10,7 @@ jobs:
     # The job is root in here, so the graded code runs as another user and cannot write the summary.
     container: python:3.12
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - name: Install the grader

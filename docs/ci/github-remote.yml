@@ -13,7 +13,7 @@ jobs:
     timeout-minutes: 30
     container: python:3.12
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - name: Install the grader
