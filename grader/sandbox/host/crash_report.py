@@ -9,10 +9,14 @@ from grader.sandbox.protocol.messages import Exited, Task
 
 # faulthandler's format: the innermost frame comes first.
 _FRAME = re.compile(r'^  File "(.*)", line (\d{1,9}) in (.*)$', re.MULTILINE)
+# A heading can follow a print that did not end its line. Python 3.14 adds the C stack.
 _DUMP = re.compile(
-    r'(Fatal Python error|Current thread|Stack \(|^  File "|^  \.\.\.|^Extension modules).*\n*',
+    r"(Fatal Python error: .*|(Current thread.*|Thread 0x.*|Stack) \(most recent call first\):"
+    r"|^Extension modules: .*|^  (File|Binary file) [\"'].*|^  (\.\.\.|Garbage-collecting)"
+    r"|^  <(no Python|invalid|freed|truncated rest|cannot (get|determine)) [\w ]+>)$\n*",
     re.MULTILINE,
 )
+_CUT = re.compile(r"^.*\n\[\.\.\. cut \.\.\.\]\n(?P<after>.*\n*)", re.MULTILINE)
 
 
 def cause_of_crash(exited: Exited) -> str:
@@ -39,5 +43,17 @@ def with_stack_and_prints(outcome: Outcome, output: str, task: Task, suite_folde
         message=message,
         traceback=traceback,
         frames=tuple(dict.fromkeys((path, int(line)) for path, line, _ in frames)),
-        printed=_DUMP.sub("", output),
+        printed=_prints(output),
     )
+
+
+def _prints(output: str) -> str:
+    """A long output lacks its middle. If the cut fell in a dump, it left half lines of that."""
+    cut = _CUT.search(output)
+    if cut and _DUMP.match(output, cut.end()):
+        head, tail = output[: cut.start()], output[cut.end() :]
+        if any(line.end() == len(head) for line in _DUMP.finditer(head)):
+            output = head + tail
+        else:
+            output = output[: cut.start("after")] + tail
+    return _DUMP.sub("", output)
