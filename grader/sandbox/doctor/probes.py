@@ -107,7 +107,11 @@ def test_seccomp_filter() -> None:
     _refused(lambda: os.fork() or os._exit(0), "it started a process")
     _refused(threading.Thread().start, "it started a thread")
     _refused(socket.socket, "it made a socket")
-    _refused(lambda: os.memfd_create("probe"), "it made a memfd, which no limit covers")
+    # conda's Python has no os.memfd_create, but code can still make the call by its number.
+    memfd_create = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(b"memfd_create")
+    assert memfd_create >= 0, "libseccomp does not know memfd_create"
+    if ctypes.CDLL(None).syscall(memfd_create, b"probe", 0) >= 0:
+        pytest.fail("it made a memfd, which no limit covers")
     _refused(lambda: os.kill(os.getpid(), 0), "it sent a signal")
 
 

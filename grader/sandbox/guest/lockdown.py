@@ -26,9 +26,11 @@ _ALLOWED = """
     getpid gettid getuid geteuid getgid getegid uname getrandom sched_getaffinity sched_yield
 """.split()
 
+_F_DUPFD_CLOEXEC = 1030  # Some builds of Python lack the name.
+
 # (call, which argument, its only allowed values). F_SETOWN and its kin could send signals.
 _ALLOWED_WITH = [
-    ("fcntl", 1, (fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL)),
+    ("fcntl", 1, (_F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL)),
     ("ioctl", 1, (termios.FIOCLEX, termios.FIONCLEX)),
     ("prlimit64", 2, (0,)),
 ]

@@ -34,6 +34,7 @@ _SILENCE_SECONDS = 60
 _START_TICKS = 600
 _RESTART_TICKS = 40
 _QUIT_TICKS = 20
+_F_SETPIPE_SZ = 1031  # Some builds of Python lack the name.
 _FROM_RUNNER: "msgspec.msgpack.Decoder[FromRunner]" = msgspec.msgpack.Decoder(FromRunner)
 _FROM_WARDEN: "msgspec.msgpack.Decoder[FromWarden]" = msgspec.msgpack.Decoder(FromWarden)
 
@@ -58,7 +59,7 @@ class Container:
         if sys.platform == "linux":
             with contextlib.suppress(OSError):
                 # Room for the whole bundle, or the container could not come up unattended.
-                fcntl.fcntl(self._stdin, fcntl.F_SETPIPE_SZ, 2**18)
+                fcntl.fcntl(self._stdin, _F_SETPIPE_SZ, 2**18)
         self._events = select.poll()
         self._events.register(self._stdout, select.POLLIN)
         self._events.register(self._stderr, select.POLLIN)

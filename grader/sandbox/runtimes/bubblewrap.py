@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 import signal
 import sys
@@ -16,9 +17,15 @@ from grader.sandbox.runtimes.base import (
     guest_environment,
     python_command,
 )
+from grader.sandbox.runtimes.complaints import python_failure
 from grader.sandbox.runtimes.libraries import interpreter, library_entries
 
 _APPARMOR_RULE = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+# The steps at which bwrap stops when namespaces, or its powers inside them, are denied.
+_NO_NAMESPACES = re.compile(
+    r"^bwrap: .*(namespace|[ug]id map|setgroups|loopback|make / slave|pivot_root)", re.MULTILINE
+)
+_MISSING = "bwrap is missing."
 
 # The scratch folder is not /tmp, where the interpreter itself may live.
 _SCRATCH = "/scratch"
@@ -38,9 +45,13 @@ class Bubblewrap(Runtime):
     def launch(self) -> Launched:
         program = shutil.which("bwrap")
         if program is None:
-            raise RuntimeUnavailableError(f"bwrap is missing. {self.advice('not installed')}")
+            raise RuntimeUnavailableError(f"{_MISSING} {self.advice(_MISSING)}")
+        # conda's Python finds libraries, NumPy's BLAS among them, by a path relative to itself.
+        # Without /proc, the loader has to be told where that is.
+        origin = ["--setenv", "LD_ORIGIN_PATH", str(interpreter().parent)]
+        guest = python_command(str(interpreter()))
         process = self._spawn(
-            [program, *_ISOLATION, *_mounts(), *_READ_ONLY, *python_command(str(interpreter()))],
+            [program, *_ISOLATION, *origin, *_mounts(), *_READ_ONLY, *guest],
             env=guest_environment("/site", _SCRATCH),
         )
         # The whole process group is killed, since bwrap's child outlives it.
@@ -49,10 +60,18 @@ class Bubblewrap(Runtime):
     def advice(self, complaint: str) -> str:
         if sys.platform != "linux":
             return "bubblewrap runs only on Linux: use Docker."
-        if "not installed" in complaint or "seccomp" in complaint:
+        if complaint == _MISSING or "libseccomp2" in complaint:
             return "Install it with `sudo apt-get install bubblewrap libseccomp2`."
+        if failure := python_failure(complaint):
+            return (
+                f"{failure} It sees only the system's libraries and those in "
+                f"{Path(sys.base_prefix, 'lib')}. Check that this Python imports NumPy, msgspec "
+                "and pytest without LD_LIBRARY_PATH, install them again with pip, or use Docker."
+            )
         if "Unknown option" in complaint:
             return "Install bubblewrap 0.7 or later."
+        if not _NO_NAMESPACES.search(complaint):
+            return "No cure is known for this. Try Docker."
         if _APPARMOR_RULE.exists() and _APPARMOR_RULE.read_text().strip() == "1":
             return (
                 "Ubuntu's AppArmor rule keeps user namespaces from bwrap. Exempt it with:\n"

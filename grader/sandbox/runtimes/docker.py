@@ -14,6 +14,7 @@ from grader.sandbox.runtimes.base import (
     guest_environment,
     python_command,
 )
+from grader.sandbox.runtimes.complaints import python_failure
 
 LABEL = "org.mutation-grader.sandbox"
 
@@ -54,6 +55,8 @@ class Docker(Runtime):
     def advice(self, complaint: str) -> str:
         if image.is_missing_from(complaint):
             return "Build the sandbox image with `grader image`."
+        if failure := python_failure(complaint):
+            return f"{failure} Build the sandbox image again with `grader image`."
         if "No such file or directory: 'docker'" in complaint:
             return "Install Docker: https://docs.docker.com/engine/install/"
         if "permission denied" in complaint:

@@ -5,6 +5,8 @@ import importlib.util
 import sys
 from pathlib import Path
 
+from grader.errors import RuntimeUnavailableError
+
 # Each distribution with its top-level entries. Naming them is much quicker than reading metadata.
 DISTRIBUTIONS = {
     "numpy": ("numpy", "numpy.libs"),
@@ -28,7 +30,7 @@ def library_entries() -> list[Path]:
     for package, names in DISTRIBUTIONS.items():
         spec = importlib.util.find_spec(package)
         if spec is None or spec.origin is None:
-            raise ModuleNotFoundError(f"{package} is not installed", name=package)
+            raise RuntimeUnavailableError(f"{package} is not installed for {sys.executable}.")
         site_packages = Path(spec.origin).parent.parent
         entries += [site_packages / name for name in names if (site_packages / name).exists()]
     return entries

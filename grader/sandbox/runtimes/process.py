@@ -16,6 +16,7 @@ from grader.sandbox.runtimes.libraries import interpreter, library_entries
 
 # User ids that Debian leaves unassigned. Each guest takes one, so none can read another's scratch.
 _SPARE_USERS = range(61184, 65520)
+_O_PATH = getattr(os, "O_PATH", 0o10000000)  # Some builds of Python lack the name.
 
 
 class Process(Runtime):
@@ -26,6 +27,7 @@ class Process(Runtime):
     def launch(self) -> Launched:
         if sys.platform != "linux":
             raise RuntimeUnavailableError("The process runtime needs Linux: use Docker.")
+        entries = library_entries()
         user = secrets.choice(_SPARE_USERS) if os.geteuid() == 0 else None
         # Root's TMPDIR may be closed to other users.
         home = Path(tempfile.mkdtemp(prefix="grader-", dir="/tmp" if user else None))
@@ -42,11 +44,11 @@ class Process(Runtime):
 
             def reachable(path: Path | str) -> str:
                 # Another user could not walk down to a Python that lives under /root.
-                descriptors.append(os.open(path, os.O_PATH))
+                descriptors.append(os.open(path, _O_PATH))
                 stack.callback(os.close, descriptors[-1])
                 return f"/proc/self/fd/{descriptors[-1]}"
 
-            for entry in library_entries():
+            for entry in entries:
                 (libraries / entry.name).symlink_to(reachable(entry))
             environment = guest_environment(str(libraries), str(scratch))
             environment["PYTHONHOME"] = reachable(sys.base_prefix)

@@ -1,5 +1,9 @@
+import re
+import shlex
+
 import pytest
 
+from grader.sandbox.runtimes import libraries
 from tests.support.commands import call_command, run_command
 
 
@@ -27,10 +31,65 @@ def test_the_doctor_says_how_to_mend_docker(pool_of, tmp_path, setting, cure):
     assert done.returncode == 1 and cure in done.stdout
 
 
-def test_the_doctor_says_how_to_get_user_namespaces(tmp_path):
-    fake = tmp_path / "bwrap"
-    fake.write_text("#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1")
-    fake.chmod(0o755)
+def doctor_says(program, complaint, folder):
+    """What the doctor says when the runtime's program only complains."""
+    (folder / program).write_text(f"#!/bin/sh\necho {shlex.quote(complaint)} >&2; exit 1")
+    (folder / program).chmod(0o755)
+    runtime = {"bwrap": "bubblewrap", "docker": "docker"}[program]
+    done = call_command("grader", "doctor", "--runtime", runtime, PATH=folder)
+    assert done.returncode == 1 and complaint.splitlines()[-1] in done.stdout
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "bwrap: No permissions to create new namespace",
+        "bwrap: Creating new namespace failed: Operation not permitted",
+        "bwrap: setting up uid map: Permission denied",
+        "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted",
+        "bwrap: Failed to make / slave: Permission denied",
+    ],
+)
+def test_the_doctor_says_how_to_get_user_namespaces(complaint, tmp_path):
+    assert "user namespaces" in doctor_says("bwrap", complaint, tmp_path)
+
+
+TRACEBACK = "Traceback (most recent call last):\n"
+NO_FILE = "cannot open shared object file: No such file or directory"
+
+
+@pytest.mark.parametrize("program", ["bwrap", "docker"])
+@pytest.mark.parametrize(
+    ("complaint", "cause"),
+    [
+        (f"{TRACEBACK}ImportError: libcblas.so.3: {NO_FILE}", "the library libcblas.so.3"),
+        (f"python: error while loading shared libraries: libz.so: {NO_FILE}", "library libz.so"),
+        (f"{TRACEBACK}ModuleNotFoundError: No module named 'msgspec'", "Python fails"),
+        (f"{TRACEBACK}ImportError: a namespace package is not installed", "Python fails"),
+        ("python: /lib/libc.so.6: version `GLIBC_2.38' not found", "Python fails"),
+        ("Fatal Python error: Failed to import encodings module", "Python fails"),
+        ("bwrap: execvp /opt/bin/python: No such file or directory", "Python fails"),
+    ],
+)
+def test_the_doctor_does_not_blame_the_runtime_for_python(program, complaint, cause, tmp_path):
+    said = doctor_says(program, complaint, tmp_path)
+    assert cause in said
+    assert not re.search("user namespaces|daemon|apt-get", said)
+
+
+def test_the_doctor_guesses_no_cause(tmp_path):
+    said = doctor_says("bwrap", "bwrap: Can't mkdir /site: No space left on device", tmp_path)
+    assert "namespaces" not in said
+
+
+def test_the_doctor_says_how_to_get_bubblewrap(tmp_path):
     done = call_command("grader", "doctor", "--runtime", "bubblewrap", PATH=tmp_path)
-    assert done.returncode == 1
-    assert "No permissions" in done.stdout and "user namespaces" in done.stdout
+    assert done.returncode == 1 and "apt-get install bubblewrap" in done.stdout
+
+
+def test_the_doctor_names_a_library_that_is_not_installed(monkeypatch):
+    monkeypatch.setitem(libraries.DISTRIBUTIONS, "absent", ("absent",))
+    libraries.library_entries.cache_clear()
+    done = call_command("grader", "doctor", "--runtime", "process")
+    assert done.returncode == 1 and "absent is not installed" in done.stdout

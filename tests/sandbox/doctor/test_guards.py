@@ -130,6 +130,12 @@ def test_a_guard_is_missed_when_it_is_gone(name, guard, pool_of, monkeypatch):
     assert problem.startswith(("it ", "its ", "all that")), problem
 
 
+def test_a_filter_that_allows_only_a_memfd_too_is_missed(container_pool, monkeypatch):
+    edit_guest(monkeypatch, "sandbox/guest/lockdown.py", "brk mmap", "memfd_create brk mmap")
+    with closing(Pool(container_pool.runtime)) as pool:
+        assert "it made a memfd" in examine(pool, ["seccomp filter"])["seccomp filter"]
+
+
 @pytest.fixture
 def as_ordinary_user():
     """Runs Python code as `nobody`, from a copy of what it needs that this user can read."""
