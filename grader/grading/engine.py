@@ -18,7 +18,8 @@ from grader.grading.diagnosis import diagnose
 from grader.grading.findings import findings, test_results
 from grader.grading.report import Failure, Finding, MutationScore, Report, Status
 from grader.grading.scoring import missed_bar, scored
-from grader.grading.tasks import Origins, Tasks
+from grader.grading.tasks import Origins, Tasks, submission_seconds
+from grader.sandbox.host.clock import SubmissionClock
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
 from grader.sandbox.host.run import Side, run_suite
@@ -93,8 +94,10 @@ class Grader:
             message=message,
         )
 
-    def resolve(self, request: Request, files: list[File], student: Lease) -> Resolution:
-        first_problem = partial(self._first_problem, student, request.seed)
+    def resolve(
+        self, request: Request, files: list[File], student: Lease, clock: SubmissionClock
+    ) -> Resolution:
+        first_problem = partial(self._first_problem, student, request.seed, clock)
         module, stored = request.module, request.stored
         return resolve(
             self.course, module, files, request.ref_deps, stored, request.rules, first_problem
@@ -105,14 +108,23 @@ class Grader:
         solution = find_solution(self.course, module, [File(module.path, module.reference)])
         assert solution is not None
         origins = Origins(replaced=self.course.dependencies(module))
+        clock = SubmissionClock()
         with self.pool.student() as student:
-            problem = retrying(partial(self._first_problem, student, 0, module, solution, origins))
+            problem = retrying(
+                partial(self._first_problem, student, 0, clock, module, solution, origins)
+            )
         return f"The reference of {module.id} does not pass: {problem.message}" if problem else ""
 
     def _first_problem(
-        self, student: Lease, seed: int, module: Module, solution: Solution, origins: Origins
+        self,
+        student: Lease,
+        seed: int,
+        clock: SubmissionClock,
+        module: Module,
+        solution: Solution,
+        origins: Origins,
     ) -> Failure | None:
-        tasks = Tasks(self.course, module, seed, origins)
+        tasks = Tasks(self.course, module, seed, origins, clock)
         run = self._run_catalog(tasks, solution, student, witnesses=False)
         if not (found := findings(module, run, [], _violations(solution, run))):
             return None
@@ -127,8 +139,9 @@ class Grader:
 
         scoring = self._scorer(self.pool, self.course, module, files)
         with scoring as score_tests, self.pool.student() as student:
-            resolution = self.resolve(request, files, student)
-            tasks = Tasks(self.course, module, request.seed, resolution.origins)
+            clock = SubmissionClock(submission_seconds(self.course, module))
+            resolution = self.resolve(request, files, student, clock)
+            tasks = Tasks(self.course, module, request.seed, resolution.origins, clock)
             run = self._run_catalog(tasks, solution, student, witnesses=True)
             student.discard()  # The solution must not run on, untimed, while tests are scored.
             mutation = score_tests(tasks)
@@ -179,7 +192,11 @@ class Grader:
                 each.leave_out_demos()
             solution.notes.append(_DEMO_LEFT_OUT + run.stopped.message)
             return self._run_catalog(tasks, solution, student, witnesses)
-        if run.loaded and (missing := set(suite.select or ()) - set(run.collected)):
+        if (
+            run.loaded
+            and not tasks.clock.overrun
+            and (missing := set(suite.select or ()) - set(run.collected))
+        ):
             why = run.stopped.message if run.stopped else f"pytest did not find {min(missing)}"
             raise CourseError(f"The catalog of {module.id} cannot run: {why}")
         return run

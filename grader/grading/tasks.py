@@ -5,12 +5,20 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.course.model import Course, Module
+from grader.sandbox.host.clock import SubmissionClock
 from grader.sandbox.host.run import Limits
 from grader.sandbox.protocol.messages import Source, Suite, Task
 from grader.submission.solution import Solution
 
 CPU_LIMITS_PER_RUN = 30
 """A whole run may use this many times the CPU time of one test."""
+MIN_SUBMISSION_SECONDS = 120
+
+
+def submission_seconds(course: Course, module: Module) -> float:
+    """The wall-clock time for a solution, its dependencies and the student's tests together."""
+    slowest = max(each.manifest.cpu_seconds for each in (module, *course.dependencies(module)))
+    return max(MIN_SUBMISSION_SECONDS, 2 * CPU_LIMITS_PER_RUN * slowest)
 
 
 @dataclass
@@ -30,11 +38,12 @@ class Tasks:
     module: Module
     seed: int
     origins: Origins = field(default_factory=Origins)
+    clock: SubmissionClock = field(default_factory=SubmissionClock)
 
     @property
     def limits(self) -> Limits:
         seconds = self.module.manifest.cpu_seconds
-        return Limits(seconds, CPU_LIMITS_PER_RUN * seconds)
+        return Limits(seconds, CPU_LIMITS_PER_RUN * seconds, submission=self.clock)
 
     def course_side(self, suite: Suite | None = None, subject: bytes | None = None) -> Task:
         """The course's task. With a `subject` (the reference or a mutant) it serves the module."""

@@ -54,7 +54,7 @@ class Auditor:
 
     def audit(self, seeds: int, use_cache: bool, on_step: OnStep) -> Audit:
         module = self._module
-        context = (self._tasks.course_side(catalog_suite(module), b""), self._tasks.limits)
+        context = (self._tasks.course_side(catalog_suite(module), b""), module.manifest.cpu_seconds)
         cache = JudgementCache(context) if use_cache else None
         # If the extended tests are off, the mutants that only they kill are left out.
         mutants = [m for m in module.mutants if set(m.manifest.killed_by) & set(self._tests)]

@@ -12,6 +12,7 @@ from grader.grading.tasks import Tasks
 from grader.mutation.audit import OnStep
 from grader.mutation.generator import Generated, generate_and_list_the_rest
 from grader.mutation.kill_search import Judgement, KillSearch
+from grader.sandbox.host.clock import SubmissionClock
 from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.run import Side, run_suite
 from grader.submission.limited import Limit, TooCostlyError, limited
@@ -45,7 +46,7 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
         raise CannotMutateError(Status.NOT_STARTED, f"There is no {missing}.")
 
     with grader.pool.student(with_pytest=True) as student:
-        resolution = retrying(lambda: grader.resolve(request, files, student))
+        resolution = retrying(lambda: grader.resolve(request, files, student, SubmissionClock()))
         if resolution.blocked_on:
             needs = " and ".join(blocker.module for blocker in resolution.blocked_on)
             message = f"BLOCKED {module.id} needs {needs}\nPass that first, or add --ref-deps."

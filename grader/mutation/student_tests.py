@@ -9,10 +9,10 @@ is set aside.
 import math
 import os
 import random
-import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 
@@ -23,14 +23,13 @@ from grader.grading.report import MutantResult, MutationScore, SetAside
 from grader.grading.tasks import Tasks
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
-from grader.sandbox.host.run import Limits, Side, run_suite
+from grader.sandbox.host.run import Side, run_suite
 from grader.submission.own_tests import StudentTests, find_tests
 from grader.submission.uploads import File
 
 MAX_TESTS = 100
 MAX_CASES = 1000
 CPU_SECONDS_IN_ALL = 90
-WALL_SECONDS_IN_ALL = 600
 
 # To fake a kill, a test has to guess which runs are the mutant's and which the reference's.
 REFERENCE_RUNS = 12
@@ -78,7 +77,6 @@ class _Scoring:
             self._free.put(pair)
         self._spent: list[float] = []
         self._cpu_seconds = CPU_SECONDS_IN_ALL
-        self._deadline = time.monotonic() + WALL_SECONDS_IN_ALL
         self._tests: list[str] = []
         self._set_aside: list[SetAside] = []
         self._notes = list(files.notes)
@@ -159,8 +157,10 @@ class _Scoring:
             run = run_suite(
                 Side(student, self._tasks.student_side(None, suite, self._files.sources)),
                 Side(course, self._tasks.course_side(subject=subject)),
-                Limits(
-                    module.manifest.cpu_seconds, self._cpu_seconds - sum(self._spent), MAX_CASES
+                replace(
+                    self._tasks.limits,
+                    cpu_seconds_in_all=self._cpu_seconds - sum(self._spent),
+                    cases=MAX_CASES,
                 ),
             )
         except BaseException:
@@ -169,7 +169,11 @@ class _Scoring:
         finally:
             self._free.put(pair)
         self._spent.append(run.spent_seconds)
-        if sum(self._spent) >= self._cpu_seconds or time.monotonic() > self._deadline:
+        if overrun := self._tasks.clock.overrun:
+            raise _StoppedError(
+                f"Your tests ran out of time before any kill was confirmed. {overrun}"
+            )
+        if sum(self._spent) >= self._cpu_seconds:
             raise _StoppedError(
                 f"Your tests ran out of time before any kill was confirmed. They run dozens of "
                 f"times and may use {self._cpu_seconds} s of CPU time in all."

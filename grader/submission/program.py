@@ -60,7 +60,7 @@ def _within_limits(
 ) -> Program:
     files = [main, *(file for versions in helpers.values() for file in versions)]
     mebibytes = min(sum(len(file.content) for file in files), MAX_CODE_BYTES) / 2**20
-    limit = Limit(0.5 + 20 * mebibytes, 128 + 768 * mebibytes)
+    limit = Limit(0.5 + 15 * mebibytes, 128 + 768 * mebibytes)
     try:
         return limited(limit, read, _Reader(name, main, helpers))
     except TooCostlyError as error:

@@ -10,7 +10,7 @@ import uvicorn
 
 from grader.classroom import demo
 from grader.classroom.accounts import credentials, users
-from grader.classroom.courses.versions import latest_offer
+from grader.classroom.courses.stored import latest_offer
 from grader.classroom.courses.watcher import CourseWatcher
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.jobs.worker import Worker

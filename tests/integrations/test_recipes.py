@@ -6,12 +6,13 @@ import re
 import pytest
 import yaml
 
+from grader.grading.tasks import submission_seconds
 from tests.support.courses import COURSE
 from tests.support.paths import ROOT
 
 JOBS = ROOT / "docs/ci"
 PAGE = (ROOT / "docs/ci.md").read_text()
-SUBMISSION_SECONDS = max(120, *(60 * m.manifest.cpu_seconds for m in COURSE.modules.values()))
+SUBMISSION_SECONDS = max(submission_seconds(COURSE, module) for module in COURSE.modules.values())
 START_SECONDS = 60
 
 

@@ -18,6 +18,7 @@ import msgspec
 import numpy as np
 
 from ...text import clean, shorten
+from ..protocol.core_wait import seconds_without_a_core
 from ..protocol.frames import READ_BYTES, pack
 from ..protocol.messages import TICK_SECONDS, Exited, Task, Tick, Up
 from .channel import Channel, write_all
@@ -25,7 +26,7 @@ from .lockdown import Lockdown, die_with_parent, hide_from_children
 from .runner import SHOW_PRINTS, SHOW_STACK, RunSuite, run_tasks
 
 # Ends a runner whose host went away without closing the stream. No real task takes so long.
-_RUNNER_LIFETIME_SECONDS = 900
+_RUNNER_LIFETIME_SECONDS = 3600
 _IDLE_SECONDS = 0.25
 
 
@@ -129,7 +130,7 @@ class _Warden:
                     poll_seconds = 0.001
             if (now := time.monotonic()) >= next_tick:
                 next_tick = now + TICK_SECONDS
-                self._report(Tick(time.clock_gettime(cpu_clock)))
+                self._report(Tick(time.clock_gettime(cpu_clock), seconds_without_a_core(pid)))
                 crowded = crowded or self._scratch_is_crowded()
                 if crowded or now >= kill_at:
                     os.kill(pid, signal.SIGKILL)

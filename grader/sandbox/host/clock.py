@@ -1,14 +1,19 @@
 """Decides when a test has run out of time.
 
 CPU time decides, so that a busy host fails nobody. Wall-clock time is counted in wardens' ticks,
-so that it stands still while the host or a container is paused.
+so that it stands still while the host or a container is paused, and it leaves out the time in
+which a runner or the host waited for a core.
 """
 
+import contextlib
+import math
+import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from grader.sandbox.host.container import Container
+from grader.sandbox.protocol.core_wait import seconds_without_a_core
 from grader.sandbox.protocol.messages import TICK_SECONDS
 
 ASLEEP_SECONDS = 3.0
@@ -16,20 +21,60 @@ ASLEEP_CPU_SHARE = 0.005
 WALL_PER_CPU_SECOND = 15
 REPEAT_SHARE = 0.125
 """The share of each limit that is left for a call of a function that has timed out twice."""
+# Code can make its runner start again and again. But a slow start is not its fault.
+_START_SECONDS = 0.1
 
 
 class OutOfTimeError(Exception):
     pass
 
 
+class SubmissionOutOfTimeError(OutOfTimeError):
+    pass
+
+
+class SubmissionClock:
+    """The wall-clock time of all the runs that grade one submission."""
+
+    def __init__(self, limit_seconds: float = math.inf) -> None:
+        self._limit = limit_seconds
+        self._used = 0.0
+        self._runs = 0
+        self._lock = threading.Lock()
+
+    @property
+    def overrun(self) -> str:
+        """Empty while there is time left."""
+        return "" if self._used < self._limit else f"The submission had used its {self._limit:g} s."
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        with self._lock:
+            self._runs += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._runs -= 1
+
+    def charge(self, seconds: float) -> None:
+        """Runs that go at the same time share their seconds."""
+        with self._lock:
+            self._used += seconds / max(self._runs, 1)
+
+
 class Clock:
-    def __init__(self, cpu_seconds_per_test: float, cpu_seconds_in_all: float) -> None:
+    def __init__(
+        self, cpu_seconds_per_test: float, cpu_seconds_in_all: float, submission: SubmissionClock
+    ) -> None:
         self._per_test = cpu_seconds_per_test
         self._in_all = cpu_seconds_in_all
+        self._submission = submission
         self._timeouts: Counter[str] = Counter()
         self._containers: Sequence[Container] = ()
         self._cpu_before = self._waited = 0.0
         self._last_tick = time.monotonic()
+        self._without_a_core = self._forgiven = 0.0
         self._cpu_at_call = self._waited_at_call = 0.0
         self._function = ""
         self.spent = 0.0
@@ -40,7 +85,9 @@ class Clock:
         return self.spent >= self._in_all
 
     def watch(self, containers: Sequence[Container]) -> None:
+        self._submission.charge(min(time.monotonic() - self._last_tick, _START_SECONDS))
         self._containers = containers
+        self._without_a_core = self._forgiven = seconds_without_a_core("thread-self")
         self._cpu_before = self._waited = 0.0
         self.begin_test()
 
@@ -57,17 +104,32 @@ class Clock:
         )
 
     def end_test(self) -> None:
+        self._advance()
+        self._submission.charge(max(0, self._cpu() - self._waited))
         self.spent += max(self._cpu(), self._waited / WALL_PER_CPU_SECOND)
         self.begin_test()
 
     def on_tick(self) -> None:
-        now = time.monotonic()
-        self._waited += min(now - self._last_tick, 2 * TICK_SECONDS)
-        self._last_tick = now
+        self._without_a_core = seconds_without_a_core("thread-self") + sum(
+            container.seconds_without_a_core() for container in self._containers
+        )
+        self._advance()
+        if overrun := self._submission.overrun:
+            raise SubmissionOutOfTimeError(overrun)
         cpu = self._cpu()
         self._check(cpu, self._waited, share=1)
         if self._function and self._timeouts[self._function] >= 2:
             self._check(cpu - self._cpu_at_call, self._waited - self._waited_at_call, REPEAT_SHARE)
+
+    def _advance(self) -> None:
+        before, self._last_tick = self._last_tick, time.monotonic()
+        passed = self._last_tick - before
+        # Linux counts a wait only when it is over, so one may be taken off a later tick.
+        forgiven = max(0, min(passed, self._without_a_core - self._forgiven))
+        self._forgiven += forgiven
+        own = min(passed - forgiven, 2 * TICK_SECONDS)
+        self._waited += own
+        self._submission.charge(own)
 
     def _cpu(self) -> float:
         return sum(container.cpu_seconds for container in self._containers) - self._cpu_before

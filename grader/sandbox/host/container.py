@@ -11,11 +11,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import msgspec
 
 from grader.errors import SandboxError
 from grader.sandbox.host.guest_bundle import guest_bundle
+from grader.sandbox.protocol.core_wait import seconds_without_a_core
 from grader.sandbox.protocol.frames import READ_BYTES, Frame, FrameBuffer, GarbageError, pack
 from grader.sandbox.protocol.messages import (
     Exited,
@@ -71,7 +73,7 @@ class Container:
         self._up = False
         self._working = self._keeps_runner = False
         self._exited: Exited | None = None
-        self.cpu_seconds = 0.0
+        self.cpu_seconds = self._without_a_core = 0.0
         self.used = False
         self.tasks_of_runner = 0
         self.suite_folder = ""
@@ -79,6 +81,12 @@ class Container:
         options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
         bundle = {"files": guest_bundle(), "options": options, "user": self._launched.user}
         self._write(json.dumps(bundle).encode() + b"\n")
+
+    def seconds_without_a_core(self) -> float:
+        """The runner's. Bubblewrap's warden has no /proc, and the host cannot see into Docker."""
+        return self._without_a_core or seconds_without_a_core(
+            _innermost(self._launched.process.pid)
+        )
 
     def start(self, task: Task) -> None:
         self.hand_over(task)
@@ -91,6 +99,7 @@ class Container:
             if self._working:
                 self._wait_for_exit()
             self._working, self._exited, self.cpu_seconds, self.tasks_of_runner = True, None, 0.0, 0
+            self._without_a_core = 0.0
         self._frames.unread.clear()
         self._keeps_runner = task.keeps_runner
         self.tasks_of_runner += 1
@@ -228,7 +237,8 @@ class Container:
         try:
             while self._up and (frame := self._reports.pop()):
                 match frame.message:
-                    case Tick(cpu_seconds):
+                    case Tick(cpu_seconds, without_a_core):
+                        self._without_a_core = without_a_core
                         self.cpu_seconds, ticked = cpu_seconds, True
                     case Exited() as exited:
                         self._exited = exited
@@ -240,6 +250,13 @@ class Container:
             complaint = clean(self._reports.unread.decode(errors="replace"))
             raise SandboxError(f"a container's warden failed: {complaint}") from error
         return ticked
+
+
+def _innermost(pid: int) -> int:
+    with contextlib.suppress(OSError):
+        while children := Path(f"/proc/{pid}/task/{pid}/children").read_bytes().split():
+            pid = int(children[-1])
+    return pid
 
 
 def _after_ticks(count: int, complaint: str) -> Callable[[], None]:

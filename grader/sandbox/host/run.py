@@ -6,13 +6,18 @@ A timeout, a crash or a blocked call ends both runners. New ones go on from the 
 import time
 from collections import deque
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import msgspec
 
 from grader.errors import SandboxError
-from grader.sandbox.host.clock import Clock, OutOfTimeError
+from grader.sandbox.host.clock import (
+    Clock,
+    OutOfTimeError,
+    SubmissionClock,
+    SubmissionOutOfTimeError,
+)
 from grader.sandbox.host.container import Container, RunnerEndedError
 from grader.sandbox.host.cores import claim_core, pinned_to
 from grader.sandbox.host.crash_report import cause_of_crash, with_stack_and_prints
@@ -43,6 +48,7 @@ class Limits:
     cases: int = 10_000
     optional_tests: frozenset[str] = frozenset()
     """The suite's last tests, the rest of which are dropped once one times out or crashes."""
+    submission: SubmissionClock = field(default_factory=SubmissionClock, compare=False)
 
 
 class _BlockedError(Exception):
@@ -52,11 +58,14 @@ class _BlockedError(Exception):
 def run_suite(tests: Side, code: Side | None, limits: Limits) -> RunResult:
     """Run the suite of the `tests` side. Without a `code` side, that task has the code too."""
     result = RunResult()
-    clock = Clock(limits.cpu_seconds_per_test, limits.cpu_seconds_in_all)
+    clock = Clock(limits.cpu_seconds_per_test, limits.cpu_seconds_in_all, limits.submission)
     suite = tests.task.suite
     assert suite is not None
     while True:
-        with claim_core() if code else nullcontext() as core:
+        if overrun := limits.submission.overrun:
+            result.stopped = Outcome(Verdict.TIMEOUT, overrun)
+            return result
+        with claim_core() if code else nullcontext() as core, limits.submission.running():
             _Relay(tests, code, limits, clock, result).run(core)
         result.spent_seconds = clock.spent
         left = tuple(test for test in result.collected if test not in result.cases)
@@ -109,6 +118,9 @@ class _Relay:
                     self._handle(*self._containers[self._active].receive(self._clock.on_tick))
         except _BlockedError as blocked:
             self._record(Outcome(Verdict.BLOCKED, f"It needs {blocked}, which is not there."))
+        except SubmissionOutOfTimeError as error:
+            self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
+            self._result.stopped_at_import = False
         except OutOfTimeError as error:
             self._blame_course_unless(self._called, str(error))
             self._record(self._crash_report(Verdict.TIMEOUT, str(error)))

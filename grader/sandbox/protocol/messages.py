@@ -185,6 +185,7 @@ class Up(_Message, frozen=True):
 
 class Tick(_Message, frozen=True):
     cpu_seconds: float
+    seconds_without_a_core: float = 0.0
 
 
 class Exited(_Message, frozen=True):
