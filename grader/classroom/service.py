@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session, sessionmaker
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.versions import CourseVersions
-from grader.classroom.storage.database import open_database
+from grader.classroom.storage.database import database_url, open_database
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import User
 from grader.settings import Settings
@@ -17,7 +17,7 @@ class Classroom:
         self.settings = settings
         self.on_done: list[Callable[[str], None]] = []
         """Callbacks that get the id of each submission that this process's worker grades."""
-        self.engine = open_database(settings.database)
+        self.engine = open_database(database_url(settings))
         self.sessions = sessionmaker(self.engine, expire_on_commit=False)
         self.queue = Queue(self.engine)
         self.courses = CourseVersions(self.sessions, self.queue)

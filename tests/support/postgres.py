@@ -37,10 +37,10 @@ class Postgres:
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -k {self._folder}"
         self._run("pg_ctl", *action, "--wait", f"--log={self._folder}/log", "-o", options)
 
-    def new_database(self):
+    def new_database(self, options=""):
         name, server = f"class_{secrets.token_hex(4)}", f"postgresql://grader@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):

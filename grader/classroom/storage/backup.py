@@ -1,14 +1,15 @@
 """A backup is a SQLite file with the class's tables, whichever database they came from."""
 
+import os
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.database import open_database
+from grader.classroom.storage.database import open_database, sqlite_url
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import (
     UNFINISHED,
@@ -32,21 +33,26 @@ def back_up(engine: Engine, file: Path) -> str:
     """Copy one moment's state while the class goes on. The file appears only once it is whole."""
     if file.exists():
         raise ConflictError(f"{file} is there already.")
-    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
+    if not file.parent.is_dir():
+        raise UsageError(f"There is no folder {file.parent}.")
+    with tempfile.TemporaryDirectory(dir=file.parent.resolve(), prefix=".backup-") as folder:
         unfinished = Path(folder, "backup.db")
         unfinished.touch(0o600)
-        copy = open_database(f"sqlite:///{unfinished}")
+        copy = open_database(sqlite_url(unfinished))
         with engine.connect() as source, copy.begin() as target:
             if engine.dialect.name == "sqlite":
                 source.exec_driver_sql("BEGIN")
             else:
                 source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            _copy(source, target)
+            counts = _copy(source, target)
             summary = _summary(target)
         copy.dispose()
-        with closing(sqlite3.connect(unfinished)) as finished:
-            finished.execute("PRAGMA journal_mode=DELETE")
+        try:
+            _finish(unfinished, counts)
+        except sqlite3.Error as error:
+            raise UsageError(f"{file} was not written: the copy is not whole: {error}.") from error
         unfinished.rename(file)
+    _sync(file.parent)
     return summary
 
 
@@ -55,7 +61,7 @@ def restore(file: Path, engine: Engine) -> str:
     queue = Queue(engine)
     with tempfile.TemporaryDirectory() as folder:
         # Opening migrates a backup of an older release, so a copy is opened.
-        copy = open_database(f"sqlite:///{_checked_copy(file, Path(folder, 'backup.db'))}")
+        copy = open_database(sqlite_url(_checked_copy(file, Path(folder, "backup.db").resolve())))
         with copy.connect() as source, Session(engine) as db, db.begin():
             if any(db.execute(select(table).limit(1)).first() for table in _KEPT):
                 raise ConflictError("The database is not empty. Restore into a new one.")
@@ -67,6 +73,32 @@ def restore(file: Path, engine: Engine) -> str:
     return summary
 
 
+def _finish(file: Path, counts: dict[str, int]) -> None:
+    """Make the copy one file, and read it back by its path."""
+    with closing(sqlite3.connect(file)) as copy:
+        copy.execute("PRAGMA journal_mode=DELETE")
+        _check_whole(copy)
+        for table, expected in counts.items():
+            (found,) = copy.execute(f'SELECT count(*) FROM "{table}"').fetchone()
+            if found != expected:
+                raise sqlite3.DatabaseError(f"{table} has {found} rows of {expected}")
+
+
+def _sync(folder: Path) -> None:
+    with suppress(OSError):  # Some file systems cannot do this for a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _check_whole(copy: sqlite3.Connection) -> None:
+    copy.execute("SELECT 1 FROM alembic_version, submissions")
+    if (state := copy.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(state)
+
+
 def _checked_copy(file: Path, to: Path) -> Path:
     try:
         with (
@@ -74,19 +106,21 @@ def _checked_copy(file: Path, to: Path) -> Path:
             closing(sqlite3.connect(to)) as copy,
         ):
             original.backup(copy)
-            copy.execute("SELECT 1 FROM alembic_version, submissions")
-            if (state := copy.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(state)
+            _check_whole(copy)
     except sqlite3.Error as error:
         raise UsageError(f"{file} is not a whole backup of a grader: {error}.") from error
     return to
 
 
-def _copy(source: Connection, target: Connection) -> None:
+def _copy(source: Connection, target: Connection) -> dict[str, int]:
+    """Returns how many rows each table has."""
+    counts = {table.name: 0 for table in _KEPT}
     for table in _KEPT:
         rows = source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
         for some in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in some])
+            counts[table.name] += len(some)
+    return counts
 
 
 def _continue_numbering(db: Session) -> None:

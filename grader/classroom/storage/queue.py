@@ -12,13 +12,16 @@ import threading
 import time
 from collections.abc import Callable
 from enum import StrEnum
+from types import SimpleNamespace
 
-from dbos import DBOS, DBOSClient
+from dbos import DBOS, DBOSClient, _sys_db
 from dbos import error as dbos_errors
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
 
+from grader.classroom.storage.database import explaining_failure
 from grader.classroom.storage.tables import Regrade
+from grader.errors import UsageError
 
 _BEFORE_LIVE_WORK = -1
 _BEHIND_LIVE_WORK = 2**30
@@ -30,6 +33,7 @@ _VERSION = "1"
 _POLL_SECONDS = {"postgresql": 0.05, "sqlite": 0.15}
 _SLOT_FREED_SECONDS = 0.015
 _DRAIN_SECONDS = 45
+_MAX_RETRY_SECONDS = 2
 
 _log = logging.getLogger(__name__)
 
@@ -44,7 +48,8 @@ class Queue:
     """Adds jobs to the queue, which any process can do."""
 
     def __init__(self, engine: Engine) -> None:
-        DBOS.migrate(_url(engine))
+        with explaining_failure(engine.url):
+            DBOS.migrate(_url(engine))
         self.wake: Callable[[], None] = lambda: None
         """Tells this process's own consumer, if it has one, not to wait for its next poll."""
         self._client = DBOSClient(
@@ -81,6 +86,7 @@ class Consumer:
     """Does jobs, each at least once. DBOS is global, so a process has one consumer."""
 
     def __init__(self, engine: Engine, name: str, slots: int, work: Callable[[str], None]) -> None:
+        _shorten_retries()
         DBOS(
             config={
                 "name": "grader",
@@ -136,5 +142,20 @@ class Consumer:
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=_DRAIN_SECONDS)
 
 
+def _shorten_retries() -> None:
+    """While the database is away, DBOS's `db_retry` doubles its sleep up to 90 s.
+
+    No setting reaches that and no wake ends it, so its module gets a `time` that sleeps less.
+    """
+
+    def sleep(seconds: float) -> None:
+        time.sleep(min(seconds, _MAX_RETRY_SECONDS))
+
+    vars(_sys_db)["time"] = SimpleNamespace(**vars(time) | {"sleep": sleep})
+
+
 def _url(engine: Engine) -> str:
-    return engine.url.render_as_string(hide_password=False)
+    try:
+        return engine.url.render_as_string(hide_password=False)
+    except UnicodeEncodeError as error:
+        raise UsageError(f"The path {engine.url.database!r} is not UTF-8. Rename it.") from error

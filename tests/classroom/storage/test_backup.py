@@ -1,9 +1,11 @@
 import sqlite3
+import tempfile
 from contextlib import closing
 
 import pytest
 from sqlalchemy import select
 
+from grader.classroom.storage import backup
 from grader.classroom.storage.database import open_database
 from grader.classroom.storage.tables import Table
 from tests.classroom.storage.keep_schema import assert_the_class_goes_on, live_a_little
@@ -66,3 +68,31 @@ def test_backup_and_restore_overwrite_nothing(new_database, tmp_path):
         done = grader_on(url, *arguments)
         assert done.returncode == 5 and words in done.stderr
     assert contents(url) == before
+
+
+@pytest.mark.parametrize("name", ["Fall%202026", "why? #1 a+b&c=d@e:f 100% ü"])
+def test_a_path_means_what_it_says(tmp_path, monkeypatch, name):
+    folder = tmp_path / name
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    for data, *arguments in [
+        ("old", "user", "add", "ada@example.edu"),
+        ("old", "backup", f"{name}/{name}.db"),
+        ("new", "restore", f"{name}/{name}.db"),
+    ]:
+        done = call_command("grader", *arguments, cwd=tmp_path, GRADER_DATA_DIR=folder / data)
+        assert done.returncode == 0, done.stderr
+    assert list(tmp_path.iterdir()) == [folder]
+    for file in (f"{name}.db", "old/grader.db", "new/grader.db"):
+        with closing(sqlite3.connect(folder / file)) as database:
+            assert database.execute("SELECT email FROM users").fetchall() == [("ada@example.edu",)]
+    with closing(sqlite3.connect(folder / "new/grader.db")) as database:
+        assert database.execute("SELECT count(*) FROM workflow_status").fetchone() == (0,)
+
+
+def test_a_backup_that_does_not_read_back_is_not_written(new_database, tmp_path, monkeypatch):
+    url, elsewhere = new_database("sqlite"), new_database("sqlite")
+    monkeypatch.setattr(backup, "sqlite_url", lambda _: elsewhere)
+    done = grader_on(url, "backup", tmp_path / "class.db")
+    assert done.returncode == 5 and "was not written" in done.stderr
+    assert not list(tmp_path.iterdir())

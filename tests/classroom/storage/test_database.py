@@ -3,13 +3,18 @@
 import sqlite3
 from contextlib import closing
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from grader.classroom.service import Classroom
 from grader.classroom.storage.database import open_database
 from grader.classroom.storage.tables import Table
+from grader.errors import UsageError
+from grader.settings import Settings
 from tests.classroom.storage.keep_schema import assert_the_class_goes_on
+from tests.support.commands import call_command
 from tests.support.paths import DATA, ROOT, TOY
 from tests.support.processes import eventually
 from tests.support.server import Server, start_worker
@@ -85,3 +90,51 @@ def test_a_waiting_job_of_each_kind_is_done_after_an_upgrade(tmp_path, started):
     (earlier,) = staff.get(f"/api/v1/submissions/{failed['id']}").json()["earlier_results"]
     finding = earlier["report"]["findings"][0]
     assert (finding["file"], finding["line"]) == ("base.py", 2)
+
+
+@pytest.mark.parametrize(("name", "misread"), [("a%20b", "a b/grader.db"), ("a?b", "a")])
+def test_a_class_at_a_misread_path_is_not_left_behind(tmp_path, name, misread):
+    def grader(*arguments):
+        return call_command("grader", "user", *arguments, GRADER_DATA_DIR=tmp_path / name)
+
+    old, right = tmp_path / misread, tmp_path / name / "grader.db"
+    as_released = f"sqlite:///{right}"
+    call_command("grader", "user", "add", "ada@example.edu", GRADER_DATABASE_URL=as_released)
+    refused = grader("add", "bo@example.edu")
+    assert refused.returncode == 5 and f"at {old}," in refused.stderr and not right.exists()
+    right.parent.mkdir()
+    old.rename(right)
+    assert grader("link", "ada@example.edu").returncode == 0
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "rights",
+    [
+        "REVOKE ALL ON SCHEMA public FROM PUBLIC",
+        "REVOKE CREATE ON SCHEMA public FROM PUBLIC",
+        "GRANT ALL ON SCHEMA public TO PUBLIC",
+    ],
+)
+def test_a_role_that_lacks_a_right_is_told_a_cure_that_works(postgres, rights):
+    url = postgres.new_database()
+    role = f"Role-{url[-8:]}"
+    settings = Settings(database_url=url.replace("grader@", f"{role}@"))
+    with psycopg.connect(url, autocommit=True) as administrator:
+        administrator.execute(f'CREATE ROLE "{role}" LOGIN; {rights}')
+        with pytest.raises(UsageError, match="role lacks a right") as refused:
+            Classroom(settings)
+        administrator.execute(str(refused.value).splitlines()[-1])
+    Classroom(settings).close()
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_another_encoding_is_refused_unless_a_class_is_there(postgres, encoding, caplog):
+    url = postgres.new_database(f"ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
+    with pytest.raises(UsageError, match=f"encoding is {encoding}.*CREATE DATABASE"):
+        open_database(url)
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE alembic_version (version_num text)")
+    Classroom(Settings(database_url=url)).close()
+    assert f"encoding is {encoding}" in caplog.text
