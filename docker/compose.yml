@@ -38,8 +38,10 @@ services:
       GRADER_TIMEZONE: &zone ${GRADER_TIMEZONE:-UTC}
       GRADER_COURSE: /course
       GRADER_WORKERS: "0"
-      # The port is published on loopback alone, for a proxy on this host.
-      FORWARDED_ALLOW_IPS: "*"
+      GRADER_PUBLIC_URL: ${GRADER_PUBLIC_URL:-}
+      # The port is published on loopback alone. A proxy on this host comes from `front`'s gateway.
+      GRADER_TRUSTED_PROXIES: ${GRADER_SUBNET:-192.168.255.240/28},${GRADER_TRUSTED_PROXIES:-}
+    networks: [front, database]
     volumes:
       - ${GRADER_COURSE:-..}/reference:/course/reference:ro
       - ${GRADER_COURSE:-..}/mutants:/course/mutants:ro
@@ -63,6 +65,10 @@ services:
 
 networks:
   database: { internal: true }
+  front:
+    ipam:
+      config:
+        - subnet: ${GRADER_SUBNET:-192.168.255.240/28}
 
 volumes:
   data: {}

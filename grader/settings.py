@@ -1,11 +1,12 @@
 """The service's settings. docs/operating.md describes each."""
 
 from pathlib import Path
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, HttpUrl, IPvAnyNetwork, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from grader.errors import UsageError
 
@@ -21,10 +22,29 @@ class Settings(BaseSettings):
     workers: int = Field(default=2, ge=0, le=256)
     max_queue: int = Field(default=5000, ge=1)
     takeover_seconds: float = Field(default=10, ge=2, le=3600)
+    public_url: str | None = None
+    trusted_proxies: Annotated[list[IPvAnyNetwork] | None, NoDecode] = None
 
-    @property
-    def database(self) -> str:
-        return self.database_url or f"sqlite:///{self.data_dir.absolute() / 'grader.db'}"
+    @field_validator("public_url")
+    @classmethod
+    def _as_origin(cls, text: str | None) -> str | None:
+        """Spelt as a browser spells it in `Origin`."""
+        if text is None:
+            return None
+        url = HttpUrl(text)
+        if url.path != "/" or url.username or url.password or url.query or url.fragment:
+            raise ValueError("give only a scheme, a host and a port: the site must be at the root")
+        return str(url).partition("#")[0].rstrip("/?")
+
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _as_list(cls, given: object) -> object:
+        if not isinstance(given, str):
+            return given
+        proxies = given.replace(",", " ").split()
+        if any(proxy == "*" or proxy.endswith("/0") for proxy in proxies):
+            raise ValueError("name the proxies: trusting everyone lets a client choose its address")
+        return proxies
 
 
 def read_settings() -> Settings:

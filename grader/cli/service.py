@@ -91,13 +91,13 @@ def add_user(
         link, token = (
             credentials.issue(session, user, kind) for kind in (Purpose.PASSWORD, Purpose.API)
         )
-    typer.echo(f"Added {email} as {role}. They can set a password on the site, at /welcome/{link}")
+    typer.echo(f"Added {email} as {role}. They can set a password on the site, at {_welcome(link)}")
     typer.echo(f"Their API token:\n{token}")
 
 
 @user_commands.command("link")
 def make_link(email: str) -> None:
-    """Print the path of a single-use link at which a user sets a new password."""
+    """Print a single-use link for setting a password: only its path, without GRADER_PUBLIC_URL."""
     from grader.classroom.accounts import credentials, users
     from grader.classroom.storage.tables import Purpose
 
@@ -106,15 +106,21 @@ def make_link(email: str) -> None:
         if user is None:
             raise UsageError(f"There is no user {email}.")
         link = credentials.issue(session, user, Purpose.PASSWORD)
-    typer.echo(f"/welcome/{link}")
+    typer.echo(_welcome(link))
+
+
+def _welcome(secret: str) -> str:
+    from grader.settings import read_settings
+
+    return f"{read_settings().public_url or ''}/welcome/{secret}"
 
 
 @contextmanager
 def _engine() -> Iterator["Engine"]:
-    from grader.classroom.storage.database import open_database
+    from grader.classroom.storage.database import database_url, open_database
     from grader.settings import read_settings
 
-    engine = open_database(read_settings().database)
+    engine = open_database(database_url(read_settings()))
     try:
         yield engine
     finally:

@@ -1,6 +1,5 @@
 """Puts the routes, the middleware and the error handlers together."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,10 +10,13 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from grader.classroom.service import Classroom
+from grader.classroom.storage.turns import Turns
 from grader.web import api, monitoring, pages, problems
-from grader.web.context import MAX_DATABASE_USERS
+from grader.web.context import FORM_LIMITS
 from grader.web.long_polls import LongPolls
-from grader.web.middleware import BodyLimitAndHeaders
+from grader.web.middleware.bodies import WholeBodies
+from grader.web.middleware.headers import SecurityHeaders
+from grader.web.middleware.public_url import PublicUrl
 from grader.web.urls import Urls
 
 
@@ -26,16 +28,22 @@ def create_app(
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
-        yield {
-            "long_polls": LongPolls(classroom, is_stopping),
-            "database_users": asyncio.Semaphore(MAX_DATABASE_USERS),
-        }
+        yield {"long_polls": LongPolls(classroom, is_stopping), "turns": Turns()}
         await run_in_threadpool(on_stop)
 
-    app = FastAPIOffline(title="Mutation grader", version="1", redoc_url=None, lifespan=lifespan)
+    app = FastAPIOffline(
+        title="Mutation grader",
+        version="1",
+        redoc_url=None,
+        lifespan=lifespan,
+        form_limits=FORM_LIMITS,
+    )
     app.state.classroom, app.state.is_demo = classroom, is_demo
     app.state.url_for = Urls(pages.router, app.router)
-    app.add_middleware(BodyLimitAndHeaders)
+    app.add_middleware(WholeBodies, refuse=problems.problem)
+    app.add_middleware(SecurityHeaders)
+    if classroom.settings.public_url:
+        app.add_middleware(PublicUrl, url=classroom.settings.public_url)
     problems.install(app)
     app.include_router(api.router)
     app.include_router(monitoring.router)

@@ -1,11 +1,10 @@
 """What a route can ask for: the classroom, a database session, and who is calling."""
 
-import asyncio
 import hashlib
 import hmac
+import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Path, Request
 from fastapi.concurrency import run_in_threadpool
@@ -16,17 +15,18 @@ from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts import credentials, users
 from grader.classroom.service import Classroom
 from grader.classroom.storage.tables import Purpose, Role, Submission, User
+from grader.classroom.storage.turns import Turn
 from grader.course.model import Module
 from grader.errors import ForbiddenError
+from grader.submission.uploads import MAX_FILES
 
 SESSION_COOKIE = "grader_session"
 
-MAX_DATABASE_USERS = 12
-"""The most requests that use the database at once.
-
-A request holds a connection while it waits for a thread. With more requests than connections,
-every thread could be waiting for a connection.
-"""
+FORM_LIMITS: Any = {
+    "max_files": MAX_FILES,
+    "max_fields": 1000,
+    "max_part_size": sys.maxsize,  # The limit on a whole body is enough.
+}
 
 RowId = Annotated[int, Path(ge=1, lt=2**31)]
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
@@ -34,6 +34,10 @@ Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_
 
 def is_api(request: Request) -> bool:
     return request.url.path.startswith(("/api/", "/metrics", "/readyz"))
+
+
+def address_of(request: Request) -> str:
+    return request.client.host[:100] if request.client else ""
 
 
 async def _classroom(request: Request) -> Classroom:
@@ -44,28 +48,26 @@ async def _classroom(request: Request) -> Classroom:
 TheClassroom = Annotated[Classroom, Depends(_classroom)]
 
 
-async def _database(classroom: TheClassroom, request: Request) -> AsyncIterator[Session]:
+async def _turn(classroom: TheClassroom, request: Request) -> AsyncIterator[Turn]:
     # Each route commits its own writes, so that no lock is held while a thread is waited for.
-    async with request.state.database_users:
-        session = classroom.sessions()
-        try:
-            yield session
-        finally:
-            await run_in_threadpool(session.close)
+    async with Turn(request.state.turns, classroom.sessions()) as turn:
+        yield turn
 
 
-Db = Annotated[Session, Depends(_database, scope="function")]
+# With this scope, a turn ends before the answer is sent, however slowly the client reads.
+MyTurn = Annotated[Turn, Depends(_turn, scope="function")]
 
 
-@asynccontextmanager
-async def off_the_database(request: Request, db: Session) -> AsyncIterator[None]:
-    """Give up the request's connection, and its place among the database's users, for a while."""
-    await run_in_threadpool(db.commit)
-    request.state.database_users.release()
-    try:
-        yield
-    finally:
-        await asyncio.shield(request.state.database_users.acquire())
+async def _database(turn: MyTurn) -> Session:
+    return turn.db
+
+
+Db = Annotated[Session, Depends(_database)]
+
+
+async def may_hash(request: Request, turn: MyTurn) -> None:
+    """For every route that hashes a password. If it asks who is calling, that must come first."""
+    await turn.claim_hashing(address_of(request))
 
 
 def csrf_token(request: Request) -> str:
@@ -74,20 +76,16 @@ def csrf_token(request: Request) -> str:
     return hmac.new(secret.encode(errors="replace"), b"csrf", hashlib.sha256).hexdigest()
 
 
-async def _form_is_ours(request: Request, bearer: Bearer) -> bool:
+async def _form_is_ours(request: Request, bearer: Bearer) -> AsyncIterator[bool]:
     if request.method == "GET" or bearer or is_api(request):
-        return True
-    sent = str((await request.form()).get("csrf"))
-    return hmac.compare_digest(sent.encode(errors="replace"), csrf_token(request).encode())
+        yield True
+        return
+    async with request.form(**FORM_LIMITS) as form:
+        sent = str(form.get("csrf"))
+        yield hmac.compare_digest(sent.encode(errors="replace"), csrf_token(request).encode())
 
 
-def _viewer(
-    request: Request,
-    classroom: TheClassroom,
-    db: Db,
-    bearer: Bearer,
-    form_is_ours: Annotated[bool, Depends(_form_is_ours)],
-) -> Viewer:
+def _caller(request: Request, db: Session, bearer: Bearer) -> User:
     """The API takes only tokens. Pages take sessions too."""
     if bearer:
         user = credentials.identify(db, bearer.credentials, Purpose.API)
@@ -101,9 +99,24 @@ def _viewer(
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
     # The role is kept by itself, since error pages are made after the session has closed.
     request.state.user, request.state.role = user, user.role
+    return user
+
+
+async def _viewer(
+    request: Request,
+    classroom: TheClassroom,
+    bearer: Bearer,
+    # This comes before the turn, so that no turn is held while a form is parsed.
+    form_is_ours: Annotated[bool, Depends(_form_is_ours)],
+    turn: MyTurn,
+) -> Viewer:
+    user = await run_in_threadpool(_caller, request, turn.db, bearer)
     if not form_is_ours:
         raise ForbiddenError("This form has expired. Go back, reload it and try again.")
-    return classroom.viewer(db, user)
+    if not user.is_staff and await turn.claim_share(user.id):
+        # The token may have been revoked during the wait.
+        user = await run_in_threadpool(_caller, request, turn.db, bearer)
+    return await run_in_threadpool(classroom.viewer, turn.db, user)
 
 
 Me = Annotated[Viewer, Depends(_viewer)]

@@ -20,12 +20,14 @@ _RECENT = 200
 router = APIRouter(tags=["Monitoring"])
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz")
 async def health() -> dict[str, str]:
     """The process is alive. Needs no token."""
     return {"status": "ok"}
 
 
+@router.head("/readyz", include_in_schema=False)
 @router.get("/readyz")
 def readiness(classroom: TheClassroom, db: Db) -> dict[str, str]:
     """The database answers, so submissions can be taken; else 503. Needs no token."""

@@ -23,7 +23,7 @@ from grader.errors import (
     UsageError,
 )
 from grader.text import clean
-from grader.web.context import is_api
+from grader.web.context import FORM_LIMITS, is_api
 from grader.web.documents import Problem
 from grader.web.rendering import redirect, render, url_for
 
@@ -68,8 +68,19 @@ def install(app: FastAPI) -> None:
         app.add_exception_handler(kind, _translate)
 
 
+def _past_form_limit(detail: str) -> str:
+    """Starlette tells which limit a form met only in its words."""
+    if detail.startswith("Too many files"):
+        return f"The upload holds more than {FORM_LIMITS['max_files']} files. Send only your code."
+    if detail.startswith("Too many fields"):
+        return f"The form holds more than {FORM_LIMITS['max_fields']} fields."
+    return ""
+
+
 async def _translate(request: Request, error: Exception) -> Response:
     match error:
+        case HTTPException(status_code=400) if cause := _past_form_limit(error.detail):
+            return problem(request, 413, cause)
         case HTTPException():
             return problem(request, error.status_code, error.detail, error.headers)
         case RequestValidationError():

@@ -2,11 +2,14 @@
 
 import contextlib
 import gc
+import resource
 import socket
+import sys
 import time
 from collections.abc import Callable
 
 import uvicorn
+from fastapi import FastAPI
 
 from grader.classroom import demo
 from grader.classroom.accounts import credentials, users
@@ -20,8 +23,11 @@ from grader.course.model import Course
 from grader.errors import CourseError, UsageError
 from grader.settings import Settings
 from grader.web.app import create_app
+from grader.web.middleware.connections import ImpatientConnection
 
 _LOOK_AT_COURSE_SECONDS = 2
+_OPEN_FILES = 2**16
+_UNREAD_MILLISECONDS = 60_000
 
 
 def serve(
@@ -46,17 +52,38 @@ def serve(
             demo.fill(classroom)
 
         address = _address(host, listener)
-        say(f"Serving {course.manifest.title} at {address} {grading}")
-        say(_sign_in_line(classroom, address))
+        where = f"{settings.public_url} (from {address})" if settings.public_url else address
+        say(f"Serving {course.manifest.title} at {where} {grading}")
+        say(_sign_in_line(classroom, settings.public_url or address))
         # uvicorn ends the process by the signal that stopped it, so the app must close the stack.
         app = create_app(classroom, with_demo, lambda: server.should_exit, stack.close)
-        # No access log: the paths of sign-in links are secrets.
-        config = uvicorn.Config(
-            app, log_config=None, access_log=False, timeout_graceful_shutdown=10
-        )
-        server: uvicorn.Server = uvicorn.Server(config)
+        server: uvicorn.Server = uvicorn.Server(configure(app, settings))
+        _allow_many_connections()
         gc.freeze()  # The collector would otherwise walk all imports, and stall a request.
         server.run([listener])
+
+
+def configure(app: FastAPI, settings: Settings) -> uvicorn.Config:
+    proxies = settings.trusted_proxies
+    return uvicorn.Config(
+        app,
+        http=ImpatientConnection,
+        ws="none",
+        # With None, uvicorn reads FORWARDED_ALLOW_IPS, and else trusts loopback.
+        forwarded_allow_ips=None if proxies is None else [str(proxy) for proxy in proxies],
+        log_config=None,
+        access_log=False,  # The paths of sign-in links are secrets.
+        timeout_graceful_shutdown=10,
+    )
+
+
+def _allow_many_connections() -> None:
+    """One client could fill the usual limit of 1,024 open files with idle connections."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if 0 <= soft < wanted:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -66,6 +93,9 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         raise UsageError(f"Cannot listen on {host}:{port}: {error}. Try --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":
+        # Only the kernel can tell a client that reads nothing from one that reads slowly.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNREAD_MILLISECONDS)
     return listener
 
 

@@ -20,6 +20,7 @@ from tests.support.paths import ROOT
 from tests.support.processes import eventually, free_port
 from tests.support.server import submit
 
+PUBLIC_URL = "https://grader.example.edu"
 PYTHON = """
 FROM mutation-grader-base
 COPY certificates /certificates
@@ -63,6 +64,16 @@ def trial(compose, port):
     assert len(client.get("/api/v1/overview").json()["workers"]) == 2
     compose("exec", "-T", "web", "test", "!", "-e", "/var/run/docker.sock")
 
+    link = compose("exec", "-T", "web", "grader", "user", "link", "ta@example.edu").strip()
+    assert link.startswith(PUBLIC_URL)
+    welcomed = client.post(
+        link.removeprefix(PUBLIC_URL),
+        data={"password": secrets.token_hex(8)},
+        headers={"X-Forwarded-For": "192.0.2.1, 198.51.100.7"},
+    )
+    assert "Secure" in welcomed.headers["Set-Cookie"]
+    assert client.get("/api/v1/me").json()["access"][-1]["label"] == "from 198.51.100.7"
+
     sent = [submit(client, {"qr.py": QR.reference}, wait=0, ref_deps="true") for _ in range(24)]
     run("docker", "kill", compose("ps", "--quiet", "worker").split()[0])
     compose("restart", "database")
@@ -76,6 +87,7 @@ if __name__ == "__main__":
     build_stand_ins()
     settings = {"GRADER_BASE": "trial-python", "POSTGRES_IMAGE": "trial-postgres"}
     settings |= {"POSTGRES_PASSWORD": secrets.token_hex(8), "GRADER_PORT": str(free_port())}
+    settings |= {"GRADER_PUBLIC_URL": PUBLIC_URL}
     project = ("docker-compose", "--file", "compose.yml", "--project-name", "grader-trial")
 
     def compose(*arguments):

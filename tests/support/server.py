@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, select, text
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, users
-from grader.classroom.storage.database import open_database
+from grader.classroom.storage.database import open_database, sqlite_url
 from grader.classroom.storage.tables import Purpose, Role
 from tests.support.commands import environment_for
 from tests.support.files import as_bytes
@@ -90,8 +90,9 @@ class Server(Process, Site):
 
     def start(self):
         super().start()
-        addresses = (found[0] for s in self.process.stdout if (found := re.search(r"http:\S+", s)))
-        self.url, self.link = next(addresses), next(addresses)
+        lines = (line for line in self.process.stdout if re.search("https?://", line))
+        self.url = re.findall(r"http://[^\s)]+", next(lines))[-1]
+        self.link = next(lines).split()[-1]
         httpx.get(f"{self.url}/healthz", timeout=60).raise_for_status()
 
     def stop(self, kill=False):
@@ -106,7 +107,7 @@ class Server(Process, Site):
 
     @functools.cached_property
     def engine(self):
-        in_data_dir = f"sqlite:///{self.data_dir}/grader.db"
+        in_data_dir = sqlite_url(self.data_dir / "grader.db")
         return open_database(self.settings.get("GRADER_DATABASE_URL", in_data_dir))
 
     def client(self, token=None):

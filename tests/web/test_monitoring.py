@@ -38,3 +38,8 @@ def test_a_server_is_alive_but_not_ready_while_its_database_is_away(tmp_path, st
         postgres.control("start")
         eventually(lambda: anyone.get("/readyz").status_code == 200)
         assert send_base(student).json()["status"] == "PASS"
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/readyz"])
+def test_probes_answer_head(site, path):
+    assert site.client().head(path).status_code == 200

@@ -1,12 +1,12 @@
 """The caller's own account: tokens, sessions and password."""
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, Request
 
 from grader.classroom.accounts import credentials, passwords
 from grader.classroom.fields import Input, Line
 from grader.classroom.storage.tables import Purpose
 from grader.errors import ForbiddenError
-from grader.web.context import Me, RowId
+from grader.web.context import Me, MyTurn, RowId, address_of, may_hash
 from grader.web.documents import Access, Account, Person, Secret
 
 router = APIRouter(prefix="/me")
@@ -21,8 +21,8 @@ class NewPassword(Input):
     password: str = ""
 
 
-def address_of(request: Request) -> str:
-    return request.client.host[:100] if request.client else ""
+async def may_hash_own(me: Me, request: Request, turn: MyTurn) -> None:
+    await may_hash(request, turn)
 
 
 @router.get("")
@@ -46,7 +46,7 @@ def revoke(me: Me, access_id: RowId) -> None:
     me.db.commit()
 
 
-@router.put("/password", status_code=204)
+@router.put("/password", status_code=204, dependencies=[Depends(may_hash_own)])
 def change_password(me: Me, request: Request, new: NewPassword) -> None:
     """Ends all your sessions. `current` is needed if you have a password."""
     user = me.user

@@ -13,11 +13,12 @@ from grader.classroom.access.visible_standings import (
     visible_standings,
 )
 from grader.classroom.storage.tables import State, Submission
+from grader.classroom.storage.turns import Turn
 from grader.classroom.submissions import listing, source, submitting
 from grader.course.stub import stub
 from grader.errors import NotFoundError
 from grader.submission.uploads import File
-from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom, off_the_database
+from grader.web.context import Me, MyTurn, NamedModule, NamedSubmission, TheClassroom
 from grader.web.documents import (
     CourseDocument,
     ModuleDetail,
@@ -90,6 +91,7 @@ async def submit(
     me: Me,
     target: NamedModule,
     classroom: TheClassroom,
+    turn: MyTurn,
     request: Request,
     response: Response,
     files: list[UploadFile],
@@ -103,7 +105,7 @@ async def submit(
         submitting.submit, classroom, me, target, uploads, ref_deps, idempotency_key
     )
     response.headers["Location"] = url_for(request, "get_submission", submission_id=sent.id)
-    return await _when_done(request, me, sent, wait)
+    return await _when_done(request, turn, me, sent, wait)
 
 
 @router.get("/submissions")
@@ -123,10 +125,10 @@ def list_submissions(
 
 @router.get("/submissions/{submission_id}")
 async def get_submission(
-    me: Me, submission: NamedSubmission, request: Request, wait: Wait = 0
+    me: Me, submission: NamedSubmission, turn: MyTurn, request: Request, wait: Wait = 0
 ) -> SubmissionDocument:
     """A submission and its report, for its owner and for staff."""
-    return await _when_done(request, me, submission, wait)
+    return await _when_done(request, turn, me, submission, wait)
 
 
 @router.get("/submissions/{submission_id}/files/{position}", response_class=Download)
@@ -144,7 +146,7 @@ def get_diff(me: Me, submission: NamedSubmission, against: str) -> str:
 
 
 async def _when_done(
-    request: Request, me: Viewer, submission: Submission, wait: float
+    request: Request, turn: Turn, me: Viewer, submission: Submission, wait: float
 ) -> SubmissionDocument:
     key = submission.id
 
@@ -153,6 +155,6 @@ async def _when_done(
         return SubmissionDocument.in_full(me, me.submission(key))
 
     if wait and submission.state != State.DONE:
-        async with off_the_database(request, me.db):
+        async with turn.given_up():
             await request.state.long_polls.wait(key, min(wait, MAX_WAIT_SECONDS))
     return await run_in_threadpool(document)

@@ -11,7 +11,7 @@ from grader.classroom.accounts import credentials, passwords
 from grader.classroom.storage.tables import Purpose, User
 from grader.errors import ForbiddenError, NotFoundError
 from grader.web.api import account as api
-from grader.web.context import SESSION_COOKIE, Db, Me, RowId
+from grader.web.context import SESSION_COOKIE, Db, Me, RowId, TheClassroom, address_of, may_hash
 from grader.web.rendering import redirect, render, url_for
 
 router = APIRouter()
@@ -21,11 +21,15 @@ Typed = Annotated[str, Form()]
 _SPENT = "This link has been used or has expired. Ask the course's staff for a new one."
 
 
-async def _from_our_page(request: Request) -> None:
+async def _from_our_page(request: Request, classroom: TheClassroom) -> None:
     """With no session to tie a token to, the browser's headers tell where a form came from."""
-    origin = request.headers.get("Origin", str(request.base_url))
-    same_host = origin.partition("://")[2].rstrip("/") == request.url.netloc
-    if request.headers.get("Sec-Fetch-Site", "same-origin" if same_host else "") != "same-origin":
+    ours = str(request.base_url).rstrip("/")
+    origin = request.headers.get("Origin", ours)
+    # Without a public URL, a proxy that ends TLS may have left us unaware of the scheme.
+    is_ours = origin == ours or (
+        not classroom.settings.public_url and origin.partition("://")[2] == request.url.netloc
+    )
+    if request.headers.get("Sec-Fetch-Site", "same-origin" if is_ours else "") != "same-origin":
         raise ForbiddenError("Sign in from this site's own page.")
 
 
@@ -34,11 +38,11 @@ def sign_in_form(request: Request, then: str = "/") -> Response:
     return render(request, "sign_in.html", then=then, email="", complaint="")
 
 
-@router.post("/sign-in", dependencies=[Depends(_from_our_page)])
+@router.post("/sign-in", dependencies=[Depends(_from_our_page), Depends(may_hash)])
 def sign_in(
     request: Request, db: Db, email: Typed = "", password: Typed = "", then: Typed = "/"
 ) -> Response:
-    if user := passwords.authenticate(db, email, password, api.address_of(request)):
+    if user := passwords.authenticate(db, email, password, address_of(request)):
         return _begin_session(request, db, user, then)
     complaint = "The email address or the password is not right."
     return render(request, "sign_in.html", 400, then=then, email=email, complaint=complaint)
@@ -68,7 +72,7 @@ def welcome_form(request: Request, db: Db, secret: str) -> Response:
     raise NotFoundError(_SPENT)
 
 
-@router.post("/welcome/{secret}", dependencies=[Depends(_from_our_page)])
+@router.post("/welcome/{secret}", dependencies=[Depends(_from_our_page), Depends(may_hash)])
 def welcome(request: Request, db: Db, secret: str, password: Typed = "") -> Response:
     passwords.check_new(password)
     user = credentials.redeem(db, secret, Purpose.PASSWORD)
@@ -94,7 +98,7 @@ def revoke(request: Request, me: Me, access_id: RowId) -> Response:
     return redirect(request, "account", "?done=revoked")
 
 
-@router.post("/account/password")
+@router.post("/account/password", dependencies=[Depends(api.may_hash_own)])
 def change_password(request: Request, me: Me, new: Annotated[api.NewPassword, Form()]) -> Response:
     api.change_password(me, request, new)
     return _begin_session(request, me.db, me.user, url_for(request, "account") + "?done=saved")
@@ -108,7 +112,7 @@ def _account_page(request: Request, me: Me, token: str = "") -> Response:
 
 
 def _begin_session(request: Request, db: Session, user: User, then: str = "") -> Response:
-    secret = credentials.issue(db, user, Purpose.SESSION, f"from {api.address_of(request)}")
+    secret = credentials.issue(db, user, Purpose.SESSION, f"from {address_of(request)}")
     db.commit()
     is_local = re.fullmatch(r"/(?![/\\])[!-~]*", then)
     response = RedirectResponse(then, 303) if is_local else redirect(request, "course_map")

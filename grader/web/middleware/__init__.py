@@ -1,0 +1,1 @@
+"""What stands between a client and the routes."""
