@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -25,6 +25,10 @@ from grader.mutation.student_tests import scorer
 from grader.reports.formats import SUFFIXES
 from grader.reports.graded import Graded
 
+Layout = Literal[
+    "auto", "canvas", "moodle", "gradescope", "blackboard", "brightspace", "plain", "sections"
+]
+
 app = typer.Typer()
 exports = typer.Typer(no_args_is_help=True, help="Write an autograder for another platform.")
 app.add_typer(exports, name="export")
@@ -35,9 +39,10 @@ def batch(
     module_id: ModuleArgument,
     path: Annotated[
         Path,
-        typer.Argument(metavar="PATH", help="A folder, or Canvas's, Moodle's or Gradescope's zip."),
+        typer.Argument(metavar="PATH", help="A folder, or a learning system's zip."),
     ],
     output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")] = Path("graded"),
+    layout: Annotated[Layout, typer.Option(help="How the files are named.")] = "auto",
     form: FormatOption = "terminal",
     ref_deps: RefDepsOption = False,
     jobs: Annotated[int, typer.Option(min=1, help="Grades at a time.")] = os.cpu_count() or 1,
@@ -55,11 +60,11 @@ def batch(
         raise UsageError(f"{output} is not empty. Remove it, or choose another --output.")
     graded = []
     with (
-        open_download(path, request.module) as hand_ins,
+        open_download(path, request.module, layout) as download,
         open_pool(runtime, spares=jobs) as pool,
         progress_bar(request.module.id) as progress,
     ):
-        suffix = SUFFIXES[form]
+        suffix, hand_ins = SUFFIXES[form], download.hand_ins
         for each in grade_all(Grader(course, pool, scorer), request, hand_ins, jobs, suffix):
             show(
                 [Graded(request.module, [], each.report)], form, output / "reports" / each.file_name
@@ -70,6 +75,7 @@ def batch(
     statuses = Counter(each.report.status for each in graded)
     tally = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
     typer.echo(f"{tally}. The grades are in {output / 'grades.csv'}")
+    typer.echo("\n".join([f"Layout: {download.layout}", *download.notes]))
     raise typer.Exit(Status.ERROR.exit_code if statuses[Status.ERROR] else 0)
 
 

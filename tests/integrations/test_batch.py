@@ -32,6 +32,7 @@ def test_one_bad_file_never_stops_the_rest(tmp_path, pool):
     done = batch(tmp_path, "all.zip")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("3 PASS, 2 FAIL, 4 INVALID.")
+    assert done.stdout.endswith("\nLayout: canvas\n")
     with (tmp_path / "graded/grades.csv").open(encoding="utf-8-sig") as table:
         rows = {row["Student"]: row for row in csv.DictReader(table)}
     assert [rows["ada"][key] for key in ("ID", "Status", "Score")] == ["1", "PASS", "100.00"]
@@ -53,6 +54,8 @@ def test_a_link_is_not_followed_and_like_names_get_their_own_reports(tmp_path, p
     write_tree(tmp_path, {"in/a b/base.py": BASE, "in/A-B/base.py": WRONG, "in/eve/x.txt": ""})
     (tmp_path / "in/eve/base.py").symlink_to(TOY / "reference/base/python/toy/base.py")
     (tmp_path / "in/fay").symlink_to(tmp_path / "in/a b")
-    assert batch(tmp_path, "in", "--format", "json").stdout.startswith("1 PASS, 1 FAIL, 2 INVALID.")
+    done = batch(tmp_path, "in", "--format", "json", "--layout", "plain")
+    assert done.stdout.startswith("1 PASS, 1 FAIL, 2 INVALID.")
+    assert "A-B and a b are graded apart" in done.stdout
     reports = sorted(path.name for path in (tmp_path / "graded/reports").iterdir())
     assert reports == ["A-B-2.json", "a-b.json", "eve.json", "fay.json"]

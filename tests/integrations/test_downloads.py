@@ -1,5 +1,6 @@
 import pytest
 
+from grader.errors import InvalidSubmissionError, UsageError
 from grader.integrations.downloads import open_download
 from tests.support.commands import call_command
 from tests.support.files import write_tree, zipped
@@ -66,6 +67,91 @@ DOWNLOADS = {
             ("submission_12", "", False): ["base.py"],
         },
     ),
+    "Canvas, groups": (
+        {
+            "team_3_200_70_base.py": BASE,
+            "team_4_201_71_base.py": BASE,
+            "team_4_201_72_notes.py": "",
+            "lab_1_2_LATE_202_73_base.py": BASE,
+            "ada_203_74_1_base.py": BASE,
+            "cy_205_76_base.py": BASE,
+            "bo_204_75_203_76_base.py": BASE,
+        },
+        {
+            ("team_3", "200", False): ["base.py"],
+            ("team_4", "201", False): ["base.py", "notes.py"],
+            ("lab_1_2", "202", True): ["base.py"],
+            ("ada", "203", False): ["1_base.py"],
+            ("cy", "205", False): ["base.py"],
+            ("bo", "204", False): ["203_76_base.py"],
+        },
+    ),
+    "Canvas, one group": ({"team_3_200_70_base.py": BASE}, {("team_3", "200", False): ["base.py"]}),
+    "Canvas, in sections": (
+        {"A/ada_1_10_base.py": BASE, "A/bo_2_11_base.py": BASE, "B/cy_3_12_base.py": BASE},
+        {(name, key, False): ["base.py"] for name, key in [("ada", "1"), ("bo", "2"), ("cy", "3")]},
+    ),
+    "Moodle, groups": (
+        {
+            "Default group_assignsubmission_file/base.py": BASE,
+            "Default group__assignsubmission_onlinetext/onlinetext.html": "",
+            "Team 3_7_assignsubmission_file/base.py": BASE,
+        },
+        {
+            ("Default group", "", False): ["base.py", "onlinetext.html"],
+            ("Team 3", "7", False): ["base.py"],
+        },
+    ),
+    "Gradescope, flat": (
+        {
+            "submission_metadata.yml": METADATA + "12.py: {':submitters': [{':name': Bo}]}",
+            "submission_11.py": BASE,
+            "submission_11_notes.py": "",
+            "12.py": BASE,
+        },
+        {
+            ("Zoë Müller & Sam O'Neil", "00123 & 00456", False): ["notes.py", "submission_11.py"],
+            ("Bo", "", False): ["12.py"],
+        },
+    ),
+    "Blackboard": (
+        {
+            "Lab_3_1_ar123_attempt_2027-01-15-20-11-02_base.py": BASE,
+            "Lab_3_1_ar123_attempt_2027-01-15-20-11-02.txt": "Name: Anna Rossi (ar123)\r\n",
+            "Lab_3_1_ar123_attempt_2027-01-14-08-00-00_old.py": "",
+            "Lab_3_1_ar123_attempt_2027-01-16-08-00-00.txt": "",
+            "Lab_3_1_b_li_attempt_2027-01-15-20-11-02_x_attempt_2027-02-01-00-00-00_base.py": BASE,
+            "Lab_3_1_cy_attempt_2027-01-15-20-11-02.txt": "",
+        },
+        {
+            ("Anna Rossi", "ar123", False): ["base.py"],
+            ("b_li", "b_li", False): ["x_attempt_2027-02-01-00-00-00_base.py"],
+            ("cy", "cy", False): [],
+        },
+    ),
+    "Brightspace": (
+        {
+            "index.html": "",
+            "501-77 - Anna Rossi - Jan 15, 2027 1211 PM/old.py": "",
+            "501-77 - Anna Rossi - Jan 15, 2027 111 PM/base.py": BASE,
+            "501-77 - Anna Rossi - Dec 31, 2026 1159 PM/older.py": "",
+            "501-77 - Anna Rossi - Feb 1, 2027 900 AM/report.pdf": "",
+            "502-77 - Anna Rossi - 15 January 2027 20_11 - my - base.py": BASE,
+        },
+        {("Anna Rossi", "501", False): ["base.py"], ("Anna Rossi", "502", False): ["my - base.py"]},
+    ),
+    "sections": (
+        {"Section A/ada/base.py": BASE, "Section A/bo.py": BASE, "Section B/cy/base.py": BASE},
+        {
+            ("ada", "", False): ["base.py"],
+            ("bo", "", False): ["bo.py"],
+            ("cy", "", False): ["base.py"],
+        },
+    ),
+    "the same file name in each folder": (
+        {"grades.csv": "", "hw/ada/lab_3_1_base.py": BASE, "hw/bo/lab_3_1_base.py": BASE},
+        {("ada", "", False): ["lab_3_1_base.py"], ("bo", "", False): ["lab_3_1_base.py"]},
+    ),
     "by hand": (
         {
             "hw1/ada/python/toy/base.py": BASE,
@@ -94,10 +180,10 @@ DOWNLOADS = {
 def test_files_go_to_those_who_sent_them(tmp_path, system, as_zip):
     files, expected = DOWNLOADS[system]
     write_tree(tmp_path, {"all.zip": zipped(files)} if as_zip else files)
-    with open_download(tmp_path / ("all.zip" * as_zip), COURSE.module("base")) as hand_ins:
+    with open_download(tmp_path / ("all.zip" * as_zip), COURSE.module("base")) as download:
         assert expected == {
             (h.sender.name, h.sender.id, h.sender.late): sorted(file.name for file in h.files())
-            for h in hand_ins
+            for h in download.hand_ins
         }
 
 
@@ -114,3 +200,131 @@ def test_a_download_that_cannot_be_read_is_named(tmp_path, content, words):
     write_tree(tmp_path, {"all.zip": content})
     done = call_command("grader", "batch", "base", "all.zip", "--course", TOY, cwd=tmp_path)
     assert done.returncode == 5 and words in done.stderr
+
+
+@pytest.fixture
+def sort_out(tmp_path):
+    def opened(files, layout="auto"):
+        named = files if isinstance(files, dict) else dict.fromkeys(files, BASE)
+        write_tree(tmp_path, {"all.zip": zipped(named)})
+        with open_download(tmp_path / "all.zip", COURSE.module("base"), layout) as download:
+            return download
+
+    return opened
+
+
+def senders(download):
+    return [str(hand_in.sender) for hand_in in download.hand_ins]
+
+
+@pytest.mark.parametrize(
+    ("files", "layout", "expected"),
+    [
+        ("lab_3_1001_anna.py lab_3_1002_bo.py", "plain", ["lab_3_1001_anna", "lab_3_1002_bo"]),
+        ("lab_3_1001_base.py lab_3_1002_base.py", "canvas", ["lab (3)"]),
+        ("al_2027_01_base.py bo_2027_01_base.py", "plain", ["al_2027_01_base", "bo_2027_01_base"]),
+        ("al_1_10_base.py al_1_11_test_base.py bo.py", "canvas", ["al (1)", "bo"]),
+        ("Mon/al.py Mon/bo.py Tue/al.zip Tue/cy.py", "sections", ["al", "al", "bo", "cy"]),
+        ("al/1/base.py al/2/base.py bo/x/base.py bo/y/base.py", "plain", ["al", "bo"]),
+    ],
+)
+def test_a_layout_that_is_not_clear_is_refused_until_it_is_given(sort_out, files, layout, expected):
+    with pytest.raises(UsageError, match=f"The layout is not clear: .*--layout {layout}"):
+        sort_out(files.split())
+    assert senders(sort_out(files.split(), layout)) == expected
+
+
+def test_a_layout_that_is_given_must_fit(sort_out):
+    with pytest.raises(UsageError, match="No name here is as Moodle writes it"):
+        sort_out(["ada_1_10_base.py"], "moodle")
+
+
+CLASSES = {
+    "canvas": ("ada_1_10_base.py", "mal_2_{n}_{name}"),
+    "moodle": ("Ada_1_assignsubmission_file_base.py", "Mal_2_assignsubmission_file_{name}"),
+    "blackboard": (
+        "Lab_ada_attempt_2027-01-15-20-11-02_base.py",
+        "Lab_mal_attempt_2027-01-15-20-11-02_{name}",
+    ),
+    "brightspace": (
+        "1-9 - Ada - Jan 15, 2027 811 PM - base.py",
+        "2-9 - Mal - Jan 15, 2027 811 PM - {name}",
+    ),
+    "plain": ("ada/base.py", "mal/{name}"),
+}
+ODD_NAMES = [
+    "1_10_base.py",
+    "x_1_assignsubmission_file_base.py",
+    "ada_attempt_2027-02-15-20-11-02_base.py",
+    "1-9 - Ada - Jan 16, 2027 811 PM - base.py",
+    "submission_metadata.yml",
+    "a/base.py",
+    "b\\base.py",
+    "text.html",
+    "1_" * 20_000 + ".py" * 5000,
+]
+
+
+@pytest.mark.parametrize("layout", CLASSES)
+def test_a_students_file_names_change_neither_the_layout_nor_the_rows(sort_out, layout):
+    honest, form = CLASSES[layout]
+    usual = senders(sort_out([honest, form.format(n=11, name="base.py")]))
+    for names in (ODD_NAMES, *([name] for name in ODD_NAMES)):
+        download = sort_out([honest, *(form.format(n=n, name=x) for n, x in enumerate(names, 11))])
+        assert (download.layout, senders(download)) == (layout, usual), names[0][:50]
+        assert [entry.parts for entry in download.hand_ins[0].entries] == [("base.py",)]
+
+
+@pytest.mark.parametrize("name", [*ODD_NAMES[:5], "base.py", "readme.py"])
+def test_one_loose_file_does_not_change_a_plain_folder(sort_out, name):
+    download = sort_out(["hw/ada.py", "hw/bo.py", f"hw/{name}"])
+    assert download.layout == "plain" and {"ada", "bo"} <= set(senders(download))
+    assert len(download.hand_ins) == 2 + name.endswith(".py")
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        ("team_3_200_70_base.py", "is taken as from team_3 (200), and not from team (3)."),
+        ("al_1_10_base.py bo_2_11_base.py cy.py", "so each has its own row: cy.py."),
+        ("al_1_10_base.py rubric.pdf", "Left out, as nobody's: rubric.pdf."),
+        ("al_1_10_base.py lab_3_11_bo.py lab_3_12_cy.py", "as the work of lab (3) alone."),
+        ("al_base.py al_test_base.py bo.py", "al_base and al_test_base are graded apart."),
+        ("Mon/al/base.py Mon/bo/base.py cy/base.py", "Mon is graded as one student"),
+        ("submission_1/base.py", "No submission_metadata.yml says who sent submission_1."),
+        (
+            "L_al_attempt_2027-01-15-20-11-02_base.py L_al_attempt_2027-01-16-20-11-02_base.py",
+            "al has 2 attempts. The latest with code is graded: 2027-01-16-20-11-02.",
+        ),
+    ],
+)
+def test_what_could_be_read_another_way_is_said(sort_out, files, note):
+    (said,) = sort_out(files.split()).notes
+    assert note in said
+
+
+def test_attempts_whose_order_is_unknown_are_not_graded_by_chance(sort_out):
+    times = ("15 janv. 2027 2011", "2 févr. 2027 0900")
+    (hand_in,) = sort_out([f"1-9 - Ada - {time}/base.py" for time in times]).hand_ins
+    with pytest.raises(InvalidSubmissionError, match=r"latest of the attempts .* cannot be told"):
+        hand_in.files()
+
+
+def test_gradescopes_names_may_be_aliases_or_binary(sort_out):
+    metadata = """
+submission_1:
+  :history:
+  - :submitters: &1
+    - :name: !binary Wm/Dqw==
+      :sid: ~
+  :submitters: *1
+"""
+    download = sort_out({"submission_metadata.yml": metadata, "submission_1/base.py": BASE})
+    assert senders(download) == ["Zoë"]
+
+
+@pytest.mark.parametrize("level", ["[", "- "])
+def test_deeply_nested_metadata_is_refused_and_crashes_nothing(sort_out, level):
+    metadata = METADATA + "  :extra:\n    " + level * 200_000
+    with pytest.raises(UsageError, match="nested more than 500 deep|maximum nesting depth"):
+        sort_out({"submission_metadata.yml": metadata, "submission_11/base.py": BASE})
