@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from grader.bundled import bundled
 from grader.cli.common import CourseOption, JsonOption, RuntimeOption, complete_module, open_pool
 from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
 from grader.course.loading import course_from, load_course, read_course
-from grader.errors import UsageError
+from grader.errors import CourseError, UsageError
 from grader.mutation.audit import DEFAULT_SEEDS, Auditor
 
 app = typer.Typer()
@@ -30,6 +31,7 @@ def new(
 ) -> None:
     """Make a module of a solution and its tests. Nothing is written unless the tests pass."""
     from grader.authoring.new_module import NewModule, first_mutants
+    from grader.course.briefs import check_briefs
     from grader.reports.audits import survivor_lines
 
     files = NewModule(module_id, solution, tests, title, tuple(needs or ())).files()
@@ -48,6 +50,10 @@ def new(
         typer.echo(f"Wrote {course_folder / name}")
     write_lines(survivor_lines(audit))
     typer.echo(f"\nIt grades now: ol check {module_id} {solution} --course {course_folder}")
+    try:
+        check_briefs(course, course_folder)
+    except CourseError as error:
+        typer.echo(f"Mend this before you serve the course: {error}")
 
 
 @app.command()
@@ -69,10 +75,11 @@ def audit(
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Prove a catalog with mutants. Exits with 0 only if it is sound."""
+    from grader.course.briefs import check_briefs
     from grader.reports.audits import audit_document, audit_lines
     from grader.reports.stryker import stryker_document
 
-    course = load_course(course_folder)
+    course = check_briefs(load_course(course_folder), course_folder or bundled())
     modules = [course.module(module_id)] if module_id else course.modules.values()
     audits = []
     with open_pool(runtime) as pool:

@@ -32,7 +32,9 @@ T = TypeVar("T")
 
 def load_course(folder: Path | None = None) -> Course:
     """The course in `folder`, or the bundled one."""
-    return course_from(read_course(folder), folder or bundled())
+    course = course_from(read_course(folder), folder or bundled())
+    check_brief_encodings(course, folder or bundled())
+    return course
 
 
 def read_course(folder: Path | None) -> dict[str, bytes]:
@@ -52,6 +54,17 @@ def read_course(folder: Path | None) -> dict[str, bytes]:
 def course_from(files: dict[str, bytes], folder: Path = Path()) -> Course:
     """The course that these files make. `folder` only names them in messages."""
     return _Loader(dict(sorted(files.items())), folder).course()
+
+
+def check_brief_encodings(course: Course, folder: Path) -> None:
+    """This is no part of `course_from`, since a course that is already stored must still open."""
+    for module in course.modules.values():
+        content = course.files.get(module.brief_path, b"")
+        try:
+            # UTF-16 without its mark would pass for UTF-8, but for the zeros.
+            content.replace(b"\0", b"\xff").decode()
+        except UnicodeDecodeError as error:
+            _refuse_encoding(folder / module.brief_path, error)
 
 
 class _Loader:
@@ -167,7 +180,7 @@ class _Loader:
             self._read(path).decode(_encoding(self._read(path)))
             return ast.parse(self._read(path))
         except UnicodeDecodeError as error:
-            self._refuse_encoding(path, error)
+            _refuse_encoding(self._folder / path, error)
         except SyntaxError as error:
             raise CourseError(f"{self._folder / path}:{error.lineno or 1}: {error.msg}") from error
         except ValueError as error:
@@ -183,7 +196,7 @@ class _Loader:
             key = quoted[0] if "unknown field" in str(error) else quoted[-1].rpartition(".")[2]
             self._refuse(path, str(error), near=key.partition("[")[0])
         except UnicodeDecodeError as error:
-            self._refuse_encoding(path, error)
+            _refuse_encoding(self._folder / path, error)
         except ValueError as error:
             line = (
                 int(at[1])
@@ -198,14 +211,15 @@ class _Loader:
             near = quoted if quoted.encode() in self._files[path] else name
             self._refuse(path, f"there is no {name}", near=near)
 
-    def _refuse_encoding(self, path: str, error: UnicodeDecodeError) -> NoReturn:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CourseError(f"{self._folder / path}:{line}: save it as UTF-8") from error
-
     def _refuse(self, path: str, problem: str, near: str = "") -> NoReturn:
         lines = self._files[path].splitlines()
         line = next((n for n, text in enumerate(lines, 1) if near.encode() in text), 1)
         raise CourseError(f"{self._folder / path}:{line}: {problem}")
+
+
+def _refuse_encoding(path: Path, error: UnicodeDecodeError) -> NoReturn:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    raise CourseError(f"{path}:{line}: save it as UTF-8") from error
 
 
 def _encoding(source: bytes) -> str:

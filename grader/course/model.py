@@ -67,6 +67,10 @@ class Module:
         return f"{SOURCE_ROOT}/{self.manifest.file}"
 
     @property
+    def brief_path(self) -> str:
+        return f"reference/{self.id}/brief.md"
+
+    @property
     def file_name(self) -> str:
         return PurePosixPath(self.manifest.file).name
 

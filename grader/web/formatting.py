@@ -1,19 +1,17 @@
 """Text turned into what a page shows. Only `brief`, `with_code` and `highlighted` make markup."""
 
 import functools
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-import latex2mathml.converter
 import pygments
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from grader.course.briefs import brief_html
 from grader.grading.report import Report
 
 
@@ -26,14 +24,7 @@ class Listing:
 
 @functools.cache
 def brief(markdown: str) -> Markup:
-    def mathematics(latex: str, options: dict[str, bool]) -> str:
-        display = "block" if options["display_mode"] else "inline"
-        return latex2mathml.converter.convert(latex, display=display)
-
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.use(dollarmath_plugin, renderer=mathematics)
-    # The page has the title already.
-    return Markup(parser.render(re.sub(r"\A# .*\n", "", markdown)))
+    return Markup(brief_html(markdown))
 
 
 @functools.cache
