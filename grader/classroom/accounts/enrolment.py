@@ -1,38 +1,80 @@
-"""Adds and updates the students that a roster lists."""
+"""Adds and updates the students that a roster lists. Nobody is removed, and no role changes."""
 
-from pydantic import BaseModel
+from dataclasses import dataclass
+
 from sqlalchemy import select
 
+from grader.classroom.accounts import credentials
 from grader.classroom.accounts.actor import Actor
-from grader.classroom.accounts.users import normal_email
-from grader.classroom.fields import Line
-from grader.classroom.storage.tables import Role, User
+from grader.classroom.accounts.matching import Listed, id_key, match
+from grader.classroom.accounts.users import normal_email, valid_email
+from grader.classroom.storage.database import lock
+from grader.classroom.storage.tables import Purpose, Role, User
+from grader.errors import ConflictError
 
 
-class Listed(BaseModel):
-    email: Line
-    name: Line = ""
-    section: Line = ""
-    student_id: Line = ""
-    canvas_id: Line = ""
-    login: Line = ""
+@dataclass(frozen=True)
+class Plan:
+    """What an import would do, by the rows' addresses."""
+
+    people: dict[str, Listed]
+    accounts: dict[str, User | None]
+    clashes: dict[str, str]
+
+    @property
+    def changes(self) -> dict[str, str]:
+        def change(listed: Listed, user: User | None) -> str:
+            return "new" if user is None else "updated" if _news(listed, user) else "unchanged"
+
+        return {email: change(each, self.accounts[email]) for email, each in self.people.items()}
+
+    @property
+    def old_addresses(self) -> dict[str, str]:
+        return {new: u.email for new, u in self.accounts.items() if u and u.email != new}
 
 
-def enrol(staff: Actor, people: list[Listed], apply: bool) -> dict[str, str]:
-    """For each address: new, updated or unchanged. Nobody is removed, and no role changes."""
-    known = {user.email: user for user in staff.db.scalars(select(User))}
-    outcome = {}
+def plan(staff: Actor, people: list[Listed]) -> Plan:
+    rows: dict[str, Listed] = {}
     for listed in people:
-        email = normal_email(listed.email)
-        details = listed.model_dump(exclude={"email"}, exclude_defaults=True)
-        user = known.setdefault(email, User(email=email, role=Role.STUDENT))
-        same = all(getattr(user, name) == value for name, value in details.items())
-        outcome[email] = "new" if user.id is None else "unchanged" if same else "updated"
-        if apply:
-            for name, value in details.items():
-                setattr(user, name, value)
-            staff.db.add(user)
-    if apply:
-        added = list(outcome.values()).count("new")
-        staff.record(f"imported a roster of {len(outcome)}, of whom {added} are new")
-    return outcome
+        row = listed.model_copy(update={"email": normal_email(listed.email)})
+        if rows.setdefault(row.email, row) != row:
+            raise ConflictError(f"{row.email} is listed twice, with other details.")
+    matches = match(list(rows.values()), staff.db.scalars(select(User)))
+    sound = {email: row for email, row in rows.items() if email in matches.accounts}
+    return Plan(sound, matches.accounts, matches.clashes)
+
+
+def enrol(staff: Actor, people: list[Listed]) -> dict[str, str]:
+    """For each address: new, updated or unchanged."""
+    lock(staff.db, "roster")
+    planned = plan(staff, people)
+    if planned.clashes:
+        raise ConflictError(f"Nothing was imported. {next(iter(planned.clashes.values()))}")
+    changes, moves = planned.changes, planned.old_addresses
+    for email, user in planned.accounts.items():
+        if user is None or email in moves:
+            valid_email(email)
+    for email, user in planned.accounts.items():
+        if user and email in moves:
+            # A link that was sent to the old address may now reach someone else.
+            credentials.revoke_all(staff.db, user, Purpose.PASSWORD, Purpose.SIGN_IN)
+            # Addresses are unique at every step, and two people may be swapping theirs.
+            user.email = f"moving {user.id}"
+    staff.db.flush()
+    for email, listed in planned.people.items():
+        user = planned.accounts[email] or User(role=Role.STUDENT)
+        for name, value in _news(listed, user).items():
+            setattr(user, name, value)
+        staff.db.add(user)
+    added = list(changes.values()).count("new")
+    moved = "".join(f"; {old} is now {new}" for new, old in moves.items())
+    staff.record(f"imported a roster of {len(changes)}, of whom {added} are new{moved}")
+    return changes
+
+
+def _news(listed: Listed, user: User) -> dict[str, str]:
+    details = listed.model_dump(exclude_defaults=True)
+    stored = user.student_id or ""
+    if id_key(stored) == id_key(listed.student_id) and len(stored) > len(listed.student_id):
+        details.pop("student_id", None)
+    return {name: value for name, value in details.items() if getattr(user, name) != value}

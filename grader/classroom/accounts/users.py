@@ -2,6 +2,7 @@
 
 import re
 
+from email_validator import SPECIAL_USE_DOMAIN_NAMES, EmailNotValidError, validate_email
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -16,6 +17,18 @@ def normal_email(text: str) -> str:
     email = text.strip().lower()
     if len(email) > 254 or not re.fullmatch(r"[^@\s]+@[^@\s]+", email) or not email.isprintable():
         raise UsageError(f"{text[:80]!r} is not an email address.")
+    return email
+
+
+def valid_email(text: str) -> str:
+    """Stricter than `normal_email`, which must go on finding every account that exists."""
+    email = normal_email(text)
+    # The library refuses names such as localhost and demo.invalid, and accounts may have those.
+    is_reserved = re.split("[@.]", email)[-1] in SPECIAL_USE_DOMAIN_NAMES
+    try:
+        validate_email(f"{email}.example" if is_reserved else email, check_deliverability=False)
+    except EmailNotValidError as error:
+        raise UsageError(f"{text[:80]} is not an email address. {error}") from error
     return email
 
 

@@ -1,12 +1,15 @@
 """Routes for staff to manage people, rosters and invitations."""
 
-from typing import Annotated
+from dataclasses import asdict, dataclass
+from typing import Annotated, Self
 
-from fastapi import APIRouter, Form, Query, Request, UploadFile
+from fastapi import APIRouter, Depends, Form, Query, Request, UploadFile
 from pydantic import Field
 
 from grader.classroom.accounts import staff_actions as account_actions
-from grader.classroom.accounts.enrolment import Listed, enrol
+from grader.classroom.accounts.actor import Actor
+from grader.classroom.accounts.enrolment import enrol, plan
+from grader.classroom.accounts.matching import Listed
 from grader.classroom.analytics.people import People, Selection, people
 from grader.classroom.fields import Input
 from grader.classroom.grades import staff_actions as grade_actions
@@ -26,7 +29,53 @@ class RosterChanges(Input):
 
 class RosterPreview(RosterChanges):
     changes: dict[str, str]
+    old_addresses: dict[str, str]
+    """For each person whose address would change, the present one."""
     problems: list[str]
+    notes: list[str]
+    encoding: str
+    headers: list[str]
+    columns: dict[str, int]
+    """The column that each field is from, counted from 1."""
+
+    @classmethod
+    def of(cls, staff: Actor, read: roster.Roster) -> Self:
+        planned = plan(staff, read.people)
+        clashes = sorted((read.lines[email], why) for email, why in planned.clashes.items())
+        return cls(
+            people=list(planned.people.values()),
+            changes=planned.changes,
+            old_addresses=planned.old_addresses,
+            problems=[f"Line {line}: {why}" for line, why in clashes] + read.problems,
+            notes=read.notes,
+            encoding=read.encoding,
+            headers=read.headers,
+            columns=read.columns,
+        )
+
+
+_Choice = Annotated[str, Form(max_length=100)]
+
+
+@dataclass
+class RosterChoices:
+    domain: _Choice = ""
+    encoding: _Choice = ""
+    email_column: _Choice = ""
+    login_column: _Choice = ""
+    name_column: _Choice = ""
+    first_column: _Choice = ""
+    last_column: _Choice = ""
+    student_id_column: _Choice = ""
+    section_column: _Choice = ""
+
+    def read(self, content: bytes) -> roster.Roster:
+        columns = {
+            name.removesuffix("_column"): choice.strip()
+            for name, choice in asdict(self).items()
+            if name.endswith("_column")
+        }
+        return roster.read_roster(content, self.domain, self.encoding.strip(), columns)
 
 
 class Link(Document):
@@ -81,18 +130,20 @@ def invite_all(staff: Instructor, request: Request) -> CsvDownload:
 
 @router.post("/roster/preview")
 def preview_roster(
-    staff: Instructor, file: UploadFile, domain: Annotated[str, Form(max_length=100)] = ""
+    staff: Instructor, file: UploadFile, choices: Annotated[RosterChoices, Depends()]
 ) -> RosterPreview:
-    """Read a class list, and change nothing. `domain` turns user names into email addresses."""
-    read = roster.read_roster(file.file.read(), domain)
-    changes = enrol(staff, read.people, apply=False)
-    return RosterPreview(people=read.people, changes=changes, problems=read.problems)
+    """Read a class list, and change nothing. `domain` turns user names into email addresses.
+
+    A column is given by its header, or by its number from 1; 0 means none. What is left empty is
+    worked out from the file.
+    """
+    return RosterPreview.of(staff, choices.read(file.file.read()))
 
 
 @router.post("/roster")
 def import_roster(staff: Instructor, accepted: RosterChanges) -> dict[str, str]:
-    """Takes a preview's `people`."""
-    return enrol(staff, accepted.people, apply=True)
+    """Takes a preview's `people`. If one of them clashes with an account, nothing is imported."""
+    return enrol(staff, accepted.people)
 
 
 def _url(request: Request, secret: str) -> str:

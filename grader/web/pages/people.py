@@ -1,8 +1,11 @@
 """The staff's pages about people."""
 
+import base64
+import contextlib
+import zlib
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
 from pydantic import ValidationError
 
 from grader.classroom.access.visible_standings import (
@@ -14,9 +17,13 @@ from grader.classroom.analytics.sections import sections
 from grader.classroom.grades import staff_actions as grade_actions
 from grader.classroom.storage.tables import User
 from grader.errors import UsageError
+from grader.integrations import roster
+from grader.submission.uploads import MAX_UPLOAD_BYTES
 from grader.web.api import people as api
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
 from grader.web.rendering import redirect, render
+
+_DAMAGED = "This preview is damaged. Send the roster again."
 
 router = APIRouter(prefix="/dashboard")
 router.post("/invitations.csv")(api.invite_all)
@@ -67,9 +74,28 @@ def lock_out(request: Request, staff: Instructor, whom: NamedPerson) -> Response
 
 @router.post("/roster/preview")
 def preview_roster(
-    request: Request, staff: Instructor, file: UploadFile, domain: Annotated[str, Form()] = ""
+    request: Request,
+    staff: Instructor,
+    choices: Annotated[api.RosterChoices, Depends()],
+    file: UploadFile | None = None,
+    kept: Annotated[str, Form()] = "",
 ) -> Response:
-    return render(request, "dashboard/roster.html", preview=api.preview_roster(staff, file, domain))
+    """A page cannot fill in a file, so the preview carries it in `kept` for the next one."""
+    content = file.file.read() if file else _unpacked(kept)
+    try:
+        read, refusal = choices.read(content), ""
+    except roster.NoAddressesError as error:
+        read, refusal = error.roster, str(error)
+    return render(
+        request,
+        "dashboard/roster.html",
+        status=422 if refusal else 200,
+        preview=api.RosterPreview.of(staff, read),
+        refusal=refusal,
+        choices=choices,
+        encodings=roster.ENCODINGS,
+        kept=base64.b64encode(zlib.compress(content)).decode(),
+    )
 
 
 @router.post("/roster")
@@ -79,9 +105,18 @@ def import_roster(
     try:
         changes = api.RosterChanges.model_validate_json(accepted)
     except ValidationError as error:
-        raise UsageError("This preview is damaged. Send the roster again.") from error
+        raise UsageError(_DAMAGED) from error
     api.import_roster(staff, changes)
     return redirect(request, "people", "?done=imported")
+
+
+def _unpacked(kept: str) -> bytes:
+    unpacker = zlib.decompressobj()
+    with contextlib.suppress(ValueError, zlib.error):
+        content = unpacker.decompress(base64.b64decode(kept), 2 * MAX_UPLOAD_BYTES)
+        if unpacker.eof:
+            return content
+    raise UsageError(_DAMAGED)
 
 
 def _person_page(request: Request, staff: Staff, whom: User, link: str = "") -> Response:
