@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from grader.errors import InvalidSubmissionError
 from grader.grading.engine import Grader, Request
+from grader.grading.percent import rounded_percent
 from grader.grading.report import Report, Status
 from grader.integrations.downloads import HandIn, Sender
 from grader.reports.spreadsheet import spreadsheet
@@ -57,7 +58,7 @@ def _row(graded: GradedHandIn) -> list[str]:
         sender.email,
         "yes" if sender.late else "",
         report.status,
-        "" if report.status in _NO_GRADE else f"{100 * report.score:.2f}",
+        "" if report.status in _NO_GRADE else f"{rounded_percent(report.score):.2f}",
         "yes" if report.assisted else "",
         " ".join(mutant.id for mutant in report.mutants if mutant.verdict == "suspected"),
         next(filter(None, problems), report.message.partition("\n")[0]),

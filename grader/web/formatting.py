@@ -1,24 +1,23 @@
-"""Text turned into what a page shows. Only `brief`, `with_code` and `highlighted` make markup."""
+"""Text turned into what a page shows. Only `brief`, `with_code` and `listings` make markup."""
 
 import functools
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-import pygments
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from grader.course.briefs import brief_html
+from grader.grading import percent as percentages
 from grader.grading.report import Report
+from grader.submission.display import highlighted
 
 
 @dataclass(frozen=True)
 class Listing:
     name: str
-    text: str
+    lines: list[Markup]
     marked: set[int]
 
 
@@ -32,26 +31,18 @@ def with_code(description: str) -> Markup:
     return Markup(MarkdownIt("zero").enable("backticks").renderInline(description))
 
 
-def highlighted(code: str) -> list[Markup]:
-    """The code's HTML, with one piece for each line."""
-    html = pygments.highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
-    return [Markup(line) for line in html.removesuffix("\n").split("\n")]
-
-
-def marked_lines(
-    files: list[tuple[str, str]], report: Report | None, main_name: str
-) -> list[Listing]:
+def listings(files: list[tuple[str, str]], report: Report | None, main_name: str) -> list[Listing]:
     """Each file with the lines that the report names. It calls the first file `main_name`."""
     if report is None:
         return []
     locations = report.locations + [each for f in report.findings for each in f.locations]
-    listings = []
-    for index, (path, code) in enumerate(files):
+    coloured = highlighted(tuple(code for _, code in files))
+    found = []
+    for index, (path, _) in enumerate(files):
         names = {path.rpartition("/")[2], *([main_name] if index == 0 and main_name else [])}
-        listings.append(
-            Listing(path, code, {each.line for each in locations if each.file in names})
-        )
-    return listings
+        marked = {each.line for each in locations if each.file in names}
+        found.append(Listing(path, list(map(Markup, coloured[index])), marked))
+    return found
 
 
 def cell(number: float | str) -> str:
@@ -69,4 +60,4 @@ def zone_of(when: datetime, zone: ZoneInfo) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "–" if share is None else f"{round(100 * share, 1):g}%"  # noqa: RUF001
+    return "–" if share is None else percentages.percent(share)  # noqa: RUF001

@@ -15,6 +15,7 @@ from grader.classroom import demo
 from grader.classroom.accounts import credentials, users
 from grader.classroom.courses.stored import latest_offer
 from grader.classroom.courses.watcher import CourseWatcher
+from grader.classroom.grades import standings
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.jobs.worker import Worker
 from grader.classroom.service import Classroom
@@ -48,6 +49,8 @@ def serve(
             grading = f"on {worker.pool.runtime.name}"
         course = _first_course(classroom, say)
         stack.callback(PeriodicCallback("course watch", _LOOK_AT_COURSE_SECONDS, watch.look).close)
+        with classroom.sessions.begin() as db:
+            standings.refresh_where_due(db, settings.timezone)
         if with_demo:
             demo.fill(classroom)
 

@@ -326,5 +326,5 @@ submission_1:
 @pytest.mark.parametrize("level", ["[", "- "])
 def test_deeply_nested_metadata_is_refused_and_crashes_nothing(sort_out, level):
     metadata = METADATA + "  :extra:\n    " + level * 200_000
-    with pytest.raises(UsageError, match="nested more than 500 deep|maximum nesting depth"):
+    with pytest.raises(UsageError, match=r"nested more than 500 deep|maximum nesting depth"):
         sort_out({"submission_metadata.yml": metadata, "submission_11/base.py": BASE})

@@ -16,6 +16,7 @@ from grader.classroom.courses.stored import latest_offer, unpacked
 from grader.classroom.storage.database import lock
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import Review, StoredCourse
+from grader.course.briefs import check_briefs
 from grader.course.loading import course_from
 from grader.course.model import Course
 from grader.errors import CourseError
@@ -52,7 +53,7 @@ class CourseVersions:
     def offer(self, files: dict[str, bytes], folder: Path) -> None:
         offered = StoredCourse(files=msgspec.msgpack.encode(files, order="sorted"))
         try:
-            offered.version = course_from(files, folder).version
+            offered.version = check_briefs(course_from(files, folder), folder).version
         except CourseError as error:
             offered = StoredCourse(review=Review.REFUSED, problem=str(error))
             _log.error("course refused", extra={"problem": offered.problem})

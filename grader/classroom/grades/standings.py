@@ -125,6 +125,13 @@ def refresh(session: Session, zone: ZoneInfo, module_id: str, user_id: int | Non
         session.add(standing)
 
 
+def refresh_where_due(session: Session, zone: ZoneInfo) -> None:
+    """A stored grade may have been worked out in another zone, or by another release's rule."""
+    for module_id in session.scalars(select(StoredPolicy.module).order_by("module")).all():
+        if policy_of(session, module_id).due_at:
+            refresh(session, zone, module_id)
+
+
 def count_result(session: Session, zone: ZoneInfo, submission: Submission, report: Report) -> None:
     """Bring the owner's standing and latest failures up to date with a new result."""
     whose = {"user_id": submission.user_id, "module": submission.module}

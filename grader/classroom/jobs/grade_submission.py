@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.results import make_report, store_result
 from grader.classroom.storage.tables import UNFINISHED, State, Submission, now
-from grader.classroom.submissions import turns
+from grader.classroom.submissions import order
 
 _log = logging.getLogger(__name__)
 
@@ -22,8 +22,8 @@ def run_job(context: JobContext, submission_id: str) -> bool:
     waiting = context.retry_transaction(lambda db: db.get_one(Submission, submission_id))
 
     def begin(db: Session) -> Submission | None:
-        turns.lock_submissions_of(db, waiting.user_id)
-        first = turns.next_of(db, waiting.user_id)
+        order.lock_submissions_of(db, waiting.user_id)
+        first = order.next_of(db, waiting.user_id)
         if first is None or first.id != submission_id:
             return None  # It is done, or it will be queued again when its turn comes.
         first.state, first.tries = State.RUNNING, first.tries + 1
@@ -36,10 +36,10 @@ def run_job(context: JobContext, submission_id: str) -> bool:
         report = make_report(context, submission, submission.tries)
 
     def finish(db: Session) -> bool:
-        turns.lock_submissions_of(db, waiting.user_id)
+        order.lock_submissions_of(db, waiting.user_id)
         if first := db.scalar(unfinished.values(state=State.DONE)):
             store_result(db, context.zone, first, report)
-            if following := turns.next_of(db, waiting.user_id):
+            if following := order.next_of(db, waiting.user_id):
                 context.queue.add(db, following.id, following.priority, again=True)
         return first is not None
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import tempfile
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, func, insert, select, update
@@ -59,18 +59,17 @@ def back_up(engine: Engine, file: Path) -> str:
 def restore(file: Path, engine: Engine) -> str:
     """Restore all or nothing, into an empty database. Unfinished work is queued again."""
     queue = Queue(engine)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         # Opening migrates a backup of an older release, so a copy is opened.
         copy = open_database(sqlite_url(_checked_copy(file, Path(folder, "backup.db").resolve())))
+        stack.callback(copy.dispose)
         with copy.connect() as source, Session(engine) as db, db.begin():
             if any(db.execute(select(table).limit(1)).first() for table in _KEPT):
                 raise ConflictError("The database is not empty. Restore into a new one.")
             _copy(source, db.connection())
             _continue_numbering(db)
             _queue_unfinished(db, queue)
-            summary = _summary(source)
-        copy.dispose()
-    return summary
+            return _summary(source)
 
 
 def _finish(file: Path, counts: dict[str, int]) -> None:
@@ -134,9 +133,13 @@ def _continue_numbering(db: Session) -> None:
 
 def _queue_unfinished(db: Session, queue: Queue) -> None:
     db.execute(update(Submission).where(UNFINISHED).values(state=State.QUEUED))
-    waiting = select(Submission.id, Submission.priority).where(UNFINISHED)
-    for job, priority in db.execute(waiting.order_by(Submission.received_at)).all():
-        queue.add(db, job, priority)
+    waiting = select(Submission).where(UNFINISHED).order_by(Submission.received_at, Submission.id)
+    # The end of a student's grade queues their next.
+    firsts: dict[int, Submission] = {}
+    for submission in db.scalars(waiting):
+        firsts.setdefault(submission.user_id, submission)
+    for submission in firsts.values():
+        queue.add(db, submission.id, submission.priority)
     for regrade in db.scalars(select(Regrade).filter_by(cancelled=False)).all():
         queue.add_regrade_step(db, regrade)
     for key in db.scalars(select(StoredAudit.id).filter_by(document=None)).all():

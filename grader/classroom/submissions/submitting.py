@@ -11,7 +11,7 @@ from grader.classroom.access.permissions import check_may_submit
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.service import Classroom
 from grader.classroom.storage.tables import UNFINISHED, Submission, SubmittedFile, User, now
-from grader.classroom.submissions import turns
+from grader.classroom.submissions import order
 from grader.classroom.submissions.listing import uploads_of
 from grader.course.model import Module
 from grader.errors import (
@@ -43,7 +43,7 @@ def submit(
     _refuse_past_limits(uploads)
     db, user = sender.db, sender.user
     try:
-        turns.lock_submissions_of(db, user.id)
+        order.lock_submissions_of(db, user.id)
         same_key = select(Submission).filter_by(user_id=user.id, idempotency_key=key)
         if submission := db.scalar(same_key) if key else None:
             first = (submission.module, submission.ref_deps, uploads_of(submission))
@@ -56,7 +56,7 @@ def submit(
             submission.module, submission.ref_deps = module.id, ref_deps
             submission.idempotency_key, submission.received_at = key, received_at
             db.add(submission)
-            if turns.next_of(db, user.id) is submission:
+            if order.next_of(db, user.id) is submission:
                 classroom.queue.add(db, submission.id, submission.priority)
         db.commit()
     except BaseException:

@@ -16,7 +16,7 @@ from grader.submission.uploads import File
 from grader.web.api import coursework as api
 from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom
 from grader.web.documents import SubmissionDocument
-from grader.web.formatting import marked_lines
+from grader.web.formatting import listings
 from grader.web.rendering import redirect, render
 
 router = APIRouter()
@@ -77,7 +77,7 @@ def submission_page(request: Request, me: Me, submission: NamedSubmission) -> Re
         submission=document,
         report=document.report,
         owner=submission.user,
-        code=marked_lines(files, document.report, module.file_name if module else ""),
+        code=listings(files, document.report, module.file_name if module else ""),
         **_in_context(me, submission, module),
     )
 

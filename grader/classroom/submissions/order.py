@@ -18,5 +18,5 @@ def lock_submissions_of(db: Session, user_id: int) -> None:
 def next_of(db: Session, user_id: int) -> Submission | None:
     """The one that is being graded, or else the one to grade next. The caller holds the lock."""
     waiting = select(Submission).filter_by(user_id=user_id).where(UNFINISHED)
-    order = (Submission.state != State.RUNNING, Submission.received_at, Submission.id)
-    return db.scalar(waiting.order_by(*order).limit(1))
+    first = (Submission.state != State.RUNNING, Submission.received_at, Submission.id)
+    return db.scalar(waiting.order_by(*first).limit(1))
