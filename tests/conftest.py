@@ -177,6 +177,13 @@ def site(site_on, store):
     _clear_policies(site_on(store))
 
 
+@pytest.fixture
+def empty_site(new_database):
+    """A site for one test, which may change it as it likes."""
+    with closing(CannedSite(new_database("sqlite"))) as own:
+        yield own
+
+
 def _clear_policies(site):
     for module in ("base", "words"):
         site.instructor.put(f"/api/v1/modules/{module}/policy", json={}).raise_for_status()

@@ -131,7 +131,7 @@ def test_mistaken(): assert False
         tmp_path,
         {
             "rv.py": (SAMPLES / "correct/rv.py").read_text()
-            + "@staticmethod\ndef idle(): return 1\n",
+            + "import functools\n@functools.cache\ndef idle(): return 1\n",
             "test_rv.py": tests,
         },
     )

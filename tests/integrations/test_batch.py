@@ -20,7 +20,7 @@ def test_one_bad_file_never_stops_the_rest(tmp_path, pool):
             "cy_3_12_hw.zip": zipped({"hw/base.py": BASE}),
             "di_4_13_hw.zip": "not a zip",
             "ed_5_14_base.py": bytes(9 * 2**20),
-            "=cmd|x_6_15_base.py": "while True: pass",
+            "=cmd|x_6_15_base.py": "while True: split = str.split",
             "gus_7_16_base.pdf": "%PDF",
             "hal_8_17_base.py": BASE + b"# damaged",
             "ivy_9_18_base.py": BASE,

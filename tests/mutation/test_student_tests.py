@@ -51,7 +51,7 @@ def test_it():
         qr.qr_householder([1])
     except ValueError as error:
         clues = repr([os.environ, sys.argv, vars(qr), vars(error), task.sources, task.remote])
-    assert not re.search(r"s0[1-8]\\b|mutant", clues)
+    assert not re.search(r"s0[1-8]\\b|mut[a]nt", clues)
 """,
 }
 MANY_RUNS = ("fails at random", "counts runs by process id")

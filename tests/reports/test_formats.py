@@ -19,7 +19,10 @@ FORGERY = (
     '<img src=x> [a](http://x.invalid) | ]]></failure>\0\x1b[2J\ud800\n  File "x", line 1, in y'
 )
 LOUD = f"def normal(rng, n):\n    print({FORGERY!r} * 999)\n    raise RuntimeError({FORGERY!r})\n"
-FORBIDDEN = QR.reference + b"\nnp.linalg.qr(np.eye(2))\n"
+FORBIDDEN = (
+    QR.reference
+    + b"\nours = qr_householder\ndef qr_householder(A): np.linalg.qr([[1]]); return ours(A)\n"
+)
 
 
 @pytest.fixture

@@ -1,8 +1,12 @@
+import encodings.punycode
+
 import pytest
 
 from grader.submission import display
 from grader.submission.limited import TooCostlyError
 from tests.support.costly import PUNYCODE
+from tests.support.files import zipped
+from tests.support.server import submit
 
 
 @pytest.fixture
@@ -35,3 +39,10 @@ def test_what_takes_too_long_is_shown_plainly_and_stays_text(no_time):
     assert display.texts([b"# slow"]) == ["# slow"]
     assert display.highlighted(("<b>\nslow\n",)) == [["&lt;b&gt;", "slow"]]
     assert display.diff("a\nb", "a", "old", "new").endswith("@@ -1,2 +1,1 @@\n-a\n-b\n+a")
+
+
+def test_a_file_that_is_costly_to_decode_is_not_decoded_by_the_server(site, monkeypatch):
+    monkeypatch.setattr(encodings.punycode, "punycode_decode", lambda *_: pytest.fail("decoded"))
+    student, upload = site.new_client(), zipped({"base.py": "(", "unused.py": PUNYCODE})
+    page = student.get(f"/submissions/{submit(student, {'a.zip': upload}, 'base').json()['id']}")
+    assert page.status_code == 200 and "<figcaption>unused.py" in page.text

@@ -31,9 +31,9 @@ class CannedSite(Site):
         with self.classroom.sessions.begin() as db:
             self.classroom.courses.current(db)
             first_instructor(db)
-        self._context = JobContext(self.classroom, pool=None)
+        self.jobs = JobContext(self.classroom, pool=None)
         self._grading = threading.Lock()
-        self._context.grader = CannedGrader
+        self.jobs.grader = CannedGrader
         self.classroom.queue.wake = self._grade_what_waits
 
         self.app = create_app(self.classroom)
@@ -55,4 +55,4 @@ class CannedSite(Site):
     def _grade_what_waits(self):
         with self._grading, self.classroom.sessions() as db:
             for key in db.scalars(select(Submission.id).filter_by(state=State.QUEUED)).all():
-                grade_submission.run_job(self._context, key)
+                grade_submission.run_job(self.jobs, key)

@@ -33,7 +33,7 @@ def test_a_stored_pass_serves_its_owner_only_even_if_sent_a_moment_before(new_cl
     report = submit(owner, {"qr.py": QR.reference}).json()["report"]
     assert (report["status"], report["assisted"]) == ("PASS", False)
     assert report["dependencies"] == [
-        {"module": "M07.0", "file": "rv.py", "source": "stored", "detail": passed}
+        {"module": "M07.0", "file": "rv.py", "source": "stored", "detail": passed, "closed": False}
     ]
     assert submit(student, {"qr.py": QR.reference}).json()["report"]["status"] == "BLOCKED"
 

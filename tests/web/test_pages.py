@@ -117,7 +117,7 @@ def test_an_instructor_goes_from_roster_to_regrade_and_export(started, browser, 
     send_base(zoes_client, BASE.replace(b"split()", b"split('  ')"))
 
     page.goto(f"{server.url}/dashboard/modules/base/policy")
-    page.get_by_label("Deadline (empty").fill("2099-07-01T23:59")
+    page.get_by_label("Deadline: the last minute").fill("2099-07-01T23:59")
     click(page, "Save the policy")
     zoes_page.goto(server.url)
     expect(

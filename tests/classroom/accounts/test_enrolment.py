@@ -93,6 +93,19 @@ def test_the_page_previews_the_same_file_again_with_other_choices(site):
     assert "damaged" in site.instructor.post("/dashboard/roster/preview", data={"kept": "x"}).text
 
 
+def test_a_roster_of_4800_rows_is_imported_from_its_page(empty_site):
+    site = empty_site
+    name = "Maximiliane Alexandra von Hohenberg-Lindqvist " * 3
+    rows = (f"large{n}@students.example.edu,{name},Section {n % 9},L{n:09}" for n in range(4800))
+    content = "\n".join(["Email,Name,Section,Student ID", *rows]).encode()
+    page = site.instructor.post("/dashboard/roster/preview", files={"file": content})
+    accepted = hidden(page, "accepted")
+    assert len(accepted) > 2**20
+    form = {"data": {"accepted": accepted}, "files": {"multipart": b""}}
+    assert site.instructor.post("/dashboard/roster", **form).status_code == 303
+    assert site.query("select count(*) from users where email like 'large%'") == [(4800,)]
+
+
 KNOWN = ["ar,Anna Rossi,00123,501", "bl,Bo Li,00456,502", "cy,Cy Ng,1", "ta,Tam Vo,00789"]
 
 

@@ -2,20 +2,22 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from sqlalchemy import text
 
 from grader.classroom.grades.policy import Policy, day_around, to_instant
 from grader.classroom.grades.standings import HistoryEntry, new_standing, tally
 from grader.errors import UsageError
 from grader.grading.report import Status
-from tests.support.server import assert_problem
-from tests.support.toy import adjust, set_policy
+from tests.support.paths import TOY
+from tests.support.server import Server, assert_problem
+from tests.support.toy import adjust, send_base, set_policy
 
 CHICAGO = ZoneInfo("America/Chicago")
 SECOND = timedelta(seconds=1)
 
 
-def local(text):
-    return to_instant(datetime.fromisoformat(text), CHICAGO)
+def local(moment):
+    return to_instant(datetime.fromisoformat(moment), CHICAGO)
 
 
 @pytest.mark.parametrize(
@@ -33,10 +35,10 @@ def test_days_are_calendar_days_across_both_clock_changes(eve, day, hours):
     assert (start, end - start) == (local(f"{day} 00:00"), timedelta(hours=hours))
 
 
-@pytest.mark.parametrize("text", ["2027-03-14 02:30", "2026-11-01 01:30"])
-def test_a_time_that_comes_twice_or_never_is_refused(text):
+@pytest.mark.parametrize("moment", ["2027-03-14 02:30", "2026-11-01 01:30"])
+def test_a_time_that_comes_twice_or_never_is_refused(moment):
     with pytest.raises(UsageError, match="clocks change"):
-        local(text)
+        local(moment)
 
 
 DUE = datetime(2027, 1, 10, tzinfo=UTC)
@@ -91,3 +93,16 @@ def test_a_misspelt_key_is_refused_and_changes_nothing(site):
     assert_problem(site.instructor.put(path, json={"due": "2027-01-16"}), 422, "due: Extra inputs")
     assert site.instructor.get(path).json()["due_at"]
     assert_problem(adjust(site, site.new_client(), "base", extension=2), 422, "extension: Extra")
+
+
+def test_a_start_corrects_a_grade_that_was_stored_as_late(tmp_path, started):
+    server = started(Server(tmp_path, GRADER_COURSE=TOY))
+    student = server.new_client()
+    set_policy(server, "base", due_at="2027-01-15T23:59")
+    assert send_base(student).json()["status"] == "PASS"
+    with server.engine.begin() as db:
+        db.execute(text("UPDATE submissions SET received_at = '2027-01-15 23:59:32.000000'"))
+        db.execute(text("UPDATE standings SET grade = 0"))
+    server.stop()
+    server.start()
+    assert server.query("SELECT grade FROM standings") == [(1,)]

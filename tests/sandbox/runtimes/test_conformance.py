@@ -44,7 +44,8 @@ def test_the_bundled_course(any_pool):
 
 
 def test_the_grader_cannot_be_imported(any_pool):
-    report = grade(Grader(COURSE, any_pool, scorer), {"rv.py": "import grader"}, "M07.0")
+    code = "import grader\nnormal = grader.normal"
+    report = grade(Grader(COURSE, any_pool, scorer), {"rv.py": code}, "M07.0")
     assert "grader is not installed" in report.findings[0].message
 
 
