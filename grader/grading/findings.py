@@ -1,6 +1,7 @@
 """Groups failed tests into findings: the few things that the student has to mend."""
 
 from dataclasses import fields, replace
+from typing import Any
 
 from grader.course.model import Module
 from grader.grading.diagnosis import Suspect
@@ -77,7 +78,13 @@ def findings_again(module: Module | None, report: Report) -> list[Finding]:
     ]
     if not found:
         suspected = {row.id for row in report.mutants}
-        mistakes = [finding for finding in report.findings if finding.mutant in suspected]
+        killers = {m.id: m.manifest.killed_by for m in module.mutants} if module else {}
+        # A witness's evidence could show what only a test that was taken out has found.
+        mistakes = [
+            replace(finding, **_failure_of(next(failed[t] for t in killers[key] if t in failed)))
+            for finding in report.findings
+            if (key := finding.mutant) and key in suspected
+        ]
         found = _grouped(module, failed, mistakes, {})
     return [*_forbidden(report.violations), *found, *of_no_test]
 
@@ -104,8 +111,8 @@ def _grouped(
         title, hint = _TITLES.get(smallest.verdict, (f"{smallest.name} fails", ""))
         if kind.startswith("NotImplementedError"):
             title = "A function is not written yet"
-        failure = {field.name: getattr(smallest, field.name) for field in fields(Failure)}
-        found.append(Finding(**failure, title=title, hint=hint, tests=[t.name for t in tests]))
+        names = [test.name for test in tests]
+        found.append(Finding(**_failure_of(smallest), title=title, hint=hint, tests=names))
     return found
 
 
@@ -142,6 +149,10 @@ def _kind_of_failure(test: TestResult) -> str:
     if test.traceback:
         return test.traceback.rpartition("\n")[2][:30]
     return test.symptoms[0] if test.symptoms else test.message
+
+
+def _failure_of(test: TestResult) -> dict[str, Any]:
+    return {field.name: getattr(test, field.name) for field in fields(Failure)}
 
 
 def _failure(outcome: Outcome) -> Failure:

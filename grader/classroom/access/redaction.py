@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from grader.course.model import Module
+from grader.course.model import Module, Mutant
 from grader.grading.findings import findings_again
 from grader.grading.report import Report, TestResult
 from grader.grading.scoring import scored
@@ -30,8 +30,7 @@ def without_tests(report: Report, module: Module | None, hidden: Collection[str]
     shown = {test.name: _timeless(test) for test in report.tests if test.name not in hidden}
     if len(shown) == len(report.tests):
         return report
-    failed = {name for name, test in shown.items() if test.verdict != Verdict.PASSED}
-    named = _may_be_named(module, shown, failed) if module else set()
+    named = _may_be_named(module, shown) if module else set()
     hidden_notes = {note for test in report.tests for note in test.notes}
     hidden_notes -= {note for test in shown.values() for note in test.notes}
     visible = replace(
@@ -62,15 +61,28 @@ def without_details_of(report: Report, modules: Collection[str]) -> Report:
     return replace(report, dependencies=dependencies, file=None, line=None)
 
 
-def _may_be_named(module: Module, shown: Collection[str], failed: set[str]) -> set[str]:
-    """The known mistakes that belong to visible tests alone, and that fail one of them.
+def _may_be_named(module: Module, shown: dict[str, TestResult]) -> set[str]:
+    """The known mistakes that belong to visible tests alone, and that one of those shows.
 
     One that a hidden mistake can explain is left out too, or its absence would tell of that one.
     """
     hidden = [m for m in module.mutants if not set(m.manifest.killed_by) <= set(shown)]
     withheld = {m.id for m in hidden}
     withheld |= {other for m in hidden for w in m.manifest.witnesses for other in w.explains}
-    return {m.id for m in module.mutants if failed.intersection(m.manifest.killed_by)} - withheld
+    return {
+        mutant.id
+        for mutant in module.mutants
+        if mutant.id not in withheld
+        if any(_shows(shown[name], mutant) for name in mutant.manifest.killed_by)
+    }
+
+
+def _shows(test: TestResult, mutant: Mutant) -> bool:
+    # A plain assertion has no symptoms, and neither has a test of an older report.
+    return test.verdict == Verdict.FAILED and any(
+        not (witness.shows and test.symptoms) or witness.shows & {test.verdict, *test.symptoms}
+        for witness in mutant.manifest.witnesses
+    )
 
 
 def _timeless(test: TestResult) -> TestResult:

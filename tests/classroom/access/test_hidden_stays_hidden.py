@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from grader.classroom.access.redaction import without_tests
 from grader.grading.engine import Grader
 from grader.mutation.student_tests import scorer
-from grader.reports.stored import to_json
-from tests.support.courses import QR
+from tests.support.courses import QR, mutant
 from tests.support.grading import grade, not_passed
 from tests.support.toy import COURSE, WORDS
 
@@ -77,36 +76,44 @@ def test_whatever_happens_in_hidden_tests_leaves_no_trace(graded_with, first, ot
 
 def with_mistakes(*mutants):
     code = QR.reference.decode()
-    for edit in (edit for mutant in mutants for edit in mutant.manifest.edits):
-        if code.count(edit.old) != 1:
-            return None
+    for edit in (edit for each in mutants for edit in each.manifest.edits):
+        assert code.count(edit.old) == 1
         code = code.replace(edit.old, edit.new)
     return code
 
 
-def test_a_mistake_that_only_a_hidden_test_shows_is_not_named(grader):
-    hidden, shown = (
-        next(m for m in QR.mutants if m.manifest.killed_by == (test,))
-        for test in ("test_nested_lists", "test_orthogonal_init_rejects_bad_shapes")
+@pytest.mark.parametrize(
+    ("shown", "unseen", "test"),
+    [
+        ("x18", "x04", "test_nested_lists"),
+        # The test that should catch s07 is visible, and fails because of s01.
+        ("s01", "s07", "test_orthogonal_init_edge_shapes_and_gains"),
+    ],
+)
+def test_a_mistake_that_only_a_hidden_test_shows_is_not_named(grader, shown, unseen, test):
+    one, both = (
+        grade(grader, {"qr.py": with_mistakes(*map(mutant, mistakes))}, ref_deps=True)
+        for mistakes in ([shown], [shown, unseen])
     )
-    both = grade(grader, {"qr.py": with_mistakes(hidden, shown)}, ref_deps=True)
-    assert {finding.mutant for finding in both.findings} == {hidden.id, shown.id}
-    visible = seen(both, QR, ["test_nested_lists"])
-    assert [finding.mutant for finding in visible.findings] == [shown.id]
-    assert "nested" not in to_json(visible).lower()
+    assert {finding.mutant for finding in both.findings} == {shown, unseen}
+    assert seen(both, QR, [test]) == seen(one, QR, [test])
+    assert [finding.mutant for finding in seen(both, QR, [test]).findings] == [shown]
 
 
 @pytest.mark.exhaustive
-def test_no_pair_of_the_courses_mistakes_is_told_apart_by_its_hidden_tests(grader):
-    def graded(code):
-        return grade(grader, {"qr.py": code}, ref_deps=True)
+def test_the_courses_mistakes_are_told_apart_only_by_the_witnesses_of_visible_tests(grader):
+    """Each pair, with just those tests hidden on which the two differ."""
+
+    def graded(each):
+        return grade(grader, {"qr.py": each.source}, ref_deps=True)
 
     with ThreadPoolExecutor(2) as threads:
-        reports = list(threads.map(graded, [QR.reference, *(m.source for m in QR.mutants)]))
-    told_apart = []
+        reports = [report for report in threads.map(graded, QR.mutants) if not report.violations]
+    by_a_witness = 0
     for a, b in itertools.combinations(reports, 2):
         tests = zip(*(seen(each, QR, ()).tests for each in (a, b)), strict=True)
         hidden = {mine.name for mine, theirs in tests if mine != theirs}
-        if hidden and seen(a, QR, hidden) != seen(b, QR, hidden):
-            told_apart.append(sorted(hidden))
-    assert told_apart == []
+        mine, theirs = (seen(replace(each, mutants=[]), QR, hidden) for each in (a, b))
+        assert mine == theirs
+        by_a_witness += seen(a, QR, hidden) != seen(b, QR, hidden)
+    assert (len(reports), by_a_witness) == (25, 4)
