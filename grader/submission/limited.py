@@ -10,6 +10,7 @@ import contextlib
 import os
 import pickle
 import resource
+import selectors
 import signal
 import subprocess
 import sys
@@ -26,6 +27,9 @@ T = TypeVar("T")
 _IDLE_CHILDREN = 4
 # Python seldom gives memory back, so a child that has held more than this is not used again.
 _RETIRE_AT_BYTES = 16 * 2**20
+# Ordinary work takes milliseconds. Longer work yields the cores to other students' grades.
+_PROMPT_CPU_SECONDS = 0.15
+_NICENESS = 12
 _PAST_A_LIMIT = (-signal.SIGPROF, -signal.SIGSEGV, -signal.SIGABRT)
 _BOOT = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; it.serve()"
 
@@ -63,9 +67,12 @@ class _Child:
         assert requests and answers
         reusable = False
         try:
+            began = self._cpu_seconds()
             pickle.dump((limit, function, arguments), requests)
             requests.flush()
-            result, raised, reusable = pickle.load(answers)
+            is_prompt = self._answers_before(began + _PROMPT_CPU_SECONDS)
+            result, raised, is_small = pickle.load(answers)
+            reusable = is_prompt and is_small
         except (BrokenPipeError, EOFError, pickle.UnpicklingError) as error:
             if (code := self._process.wait()) in _PAST_A_LIMIT:
                 raise TooCostlyError from error
@@ -76,6 +83,25 @@ class _Child:
             raise raised
         answer: T = result
         return answer
+
+    def _answers_before(self, cpu_seconds: float) -> bool:
+        """If not, its priority is lowered, which cannot be undone."""
+        with selectors.PollSelector() as selector:
+            selector.register(self._process.stdout or -1, selectors.EVENT_READ)
+            while self._cpu_seconds() < cpu_seconds:
+                if selector.select(0.03):
+                    return True
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, self._process.pid, _NICENESS)
+            # Linux may share the cores among sessions first, each with a niceness of its own.
+            Path(f"/proc/{self._process.pid}/autogroup").write_text(str(_NICENESS))
+        return False
+
+    def _cpu_seconds(self) -> float:
+        try:
+            return int(Path(f"/proc/{self._process.pid}/schedstat").read_text().split()[0]) / 1e9
+        except OSError:
+            return 0
 
     def _release(self, reusable: bool) -> None:
         with _lock:

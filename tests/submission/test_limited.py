@@ -38,3 +38,15 @@ def test_a_child_that_was_killed_while_idle_is_replaced():
 def test_a_child_that_is_killed_at_work_is_our_fault():
     with pytest.raises(SandboxError):
         limited(LIMIT, signal.raise_signal, signal.SIGKILL)
+
+
+def niceness_after(seconds):
+    until = time.process_time() + seconds
+    while time.process_time() < until:
+        pass
+    return os.nice(0)
+
+
+def test_long_work_yields_the_cores_and_the_next_does_not():
+    assert limited(Limit(5), niceness_after, 0.5) > os.nice(0)
+    assert limited(LIMIT, os.nice, 0) == os.nice(0)
