@@ -138,7 +138,10 @@ DOWNLOADS = {
             "501-77 - Anna Rossi - Feb 1, 2027 900 AM/report.pdf": "",
             "502-77 - Anna Rossi - 15 January 2027 20_11 - my - base.py": BASE,
         },
-        {("Anna Rossi", "501", False): ["base.py"], ("Anna Rossi", "502", False): ["my - base.py"]},
+        {
+            ("Anna Rossi", "501", False): ["base.py", "report.pdf"],
+            ("Anna Rossi", "502", False): ["my - base.py"],
+        },
     ),
     "sections": (
         {"Section A/ada/base.py": BASE, "Section A/bo.py": BASE, "Section B/cy/base.py": BASE},
@@ -288,13 +291,13 @@ def test_one_loose_file_does_not_change_a_plain_folder(sort_out, name):
         ("team_3_200_70_base.py", "is taken as from team_3 (200), and not from team (3)."),
         ("al_1_10_base.py bo_2_11_base.py cy.py", "so each has its own row: cy.py."),
         ("al_1_10_base.py rubric.pdf", "Left out, as nobody's: rubric.pdf."),
-        ("al_1_10_base.py lab_3_11_bo.py lab_3_12_cy.py", "as the work of lab (3) alone."),
+        ("al_1_10_base.py lab_3_11_bo.py lab_3_12_cy.py", "lab (3) sent bo.py and cy.py."),
         ("al_base.py al_test_base.py bo.py", "al_base and al_test_base are graded apart."),
         ("Mon/al/base.py Mon/bo/base.py cy/base.py", "Mon is graded as one student"),
         ("submission_1/base.py", "No submission_metadata.yml says who sent submission_1."),
         (
             "L_al_attempt_2027-01-15-20-11-02_base.py L_al_attempt_2027-01-16-20-11-02_base.py",
-            "al has 2 attempts. The latest with code is graded: 2027-01-16-20-11-02.",
+            "al has 2 attempts. The latest solution is graded: 2027-01-16-20-11-02.",
         ),
     ],
 )
@@ -328,3 +331,23 @@ def test_deeply_nested_metadata_is_refused_and_crashes_nothing(sort_out, level):
     metadata = METADATA + "  :extra:\n    " + level * 200_000
     with pytest.raises(UsageError, match=r"nested more than 500 deep|maximum nesting depth"):
         sort_out({"submission_metadata.yml": metadata, "submission_11/base.py": BASE})
+
+
+def test_a_file_that_was_forgotten_joins_the_latest_solution(sort_out):
+    sent = {"809 PM/base.py": "1", "811 PM/final.py": BASE, "812 PM/util.py": "def size(): 1"}
+    download = sort_out({f"1-9 - Ada - Jan 15, 2027 {name}": code for name, code in sent.items()})
+    assert [entry.parts[0] for entry in download.hand_ins[0].entries] == ["final.py", "util.py"]
+    assert "After it came util.py." in download.notes[0]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "lab_3_1001_anna.py lab_3_1002_base.py lab_3_1003_cy.py",
+        "Mon/anna/base.py Mon/bo/base.py Tue/cy/base.py",
+        "anna/base.py bo/base.py cy/base.py late/di/base.py late/ed/base.py",
+    ],
+)
+def test_several_students_are_not_merged(sort_out, names):
+    with pytest.raises(UsageError, match="The layout is not clear"):
+        sort_out(dict.fromkeys(names.split(), BASE))

@@ -44,7 +44,7 @@ def test_rows_that_cannot_be_used_are_named_by_line():
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"", "No column"),
+        (b"", "empty"),
         (b"Vorname;Nachname\nA;B", "Choose the column"),
         (b"PK\x03\x04", "workbook"),
     ],
@@ -159,3 +159,28 @@ def test_columns_can_be_chosen_by_number_or_header():
     assert roster.columns == {"email": 3, "login": 3, "name": 2, "student_id": 1}
     with pytest.raises(UsageError, match=r"'9' is not one column.* 4 \(Email\)"):
         read_roster(content, chosen={"email": "9"})
+
+
+def test_a_first_row_that_is_taken_for_a_header_is_quoted():
+    roster = read_roster(b"Anna Rossi,anna.example.edu\nBo Li,bo@example.edu")
+    assert people(roster) == ["bo Bo Li"] and "Anna Rossi, anna.example.edu" in roster.notes[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Name,NetID,Mentor Email\nAnna,ar,prof@example.edu",
+        "Name,Personal Email,University Email\nAnna,a@example.org,ar@example.edu",
+        "Rituto report\n\nar@example.edu",
+    ],
+)
+def test_the_students_own_address_is_taken(content):
+    assert [p.email for p in read_roster(content.encode(), "example.edu").people] == [
+        "ar@example.edu"
+    ]
+
+
+def test_cells_as_pandas_and_fixed_width_exports_write_them():
+    assert people(read_roster(b"Email,Name,SID\nar@example.edu,Anna\0,123.0")) == ["ar Anna 123"]
+    with pytest.raises(UsageError, match="empty"):
+        read_roster(b"\n")

@@ -104,6 +104,10 @@ def test_an_instructor_goes_from_roster_to_regrade_and_export(started, browser, 
     page.locator("input[type=file]").set_input_files(DATA / "rosters/canvas.csv")
     click(page, "Preview")
     expect(page.get_by_role("row", name="Müller")).to_contain_text("00123")
+    page.get_by_label("Student IDs").select_option("0")
+    expect(page.get_by_role("row", name="Müller")).not_to_contain_text("00123")
+    page.get_by_label("Student IDs").select_option("")
+    expect(page.get_by_role("row", name="Müller")).to_contain_text("00123")
     click(page, "Import 2 students")
     with page.expect_download() as invitations:
         click(page, "Download invitation links")

@@ -103,6 +103,16 @@ def are_sections(tops: Tops, crowded: dict[str, list[str]], module: Module) -> b
     return len(crowded) > 1 and all(map(_MAYBE_SECTION.fullmatch, folders))
 
 
+def names_a_group(folder: str) -> bool:
+    return bool(
+        _SECTION.match(folder) or re.match("(?i)(late|resubmi[a-z]+|extensions?)(?![a-z])", folder)
+    )
+
+
+def is_plainly_one(entries: list[Entry], module: Module) -> bool:
+    return not is_folder(entries) or _has_own_solution(inside(entries), module)
+
+
 def _has_own_solution(inner: Tops, module: Module) -> bool:
     return SOURCE_ROOT in inner or any(
         len(entry.parts) == 1 and entry.is_file_of(module) for e in inner.values() for entry in e

@@ -47,12 +47,15 @@ def check(download: Download, labels: Labels, module: Module) -> str:
         if sender not in doubted and names.setdefault(sender.id, sender.name) != sender.name:
             return f"{names[sender.id]} and {sender.name} would both have the id {sender.id}"
     crowded = []
+    one_name = len({sender.name for sender in senders}) == 1
     for each in download.hand_ins:
         code = [entry for entry in each.entries if len(entry.parts) == 1 and entry.may_be_solution]
-        if len(code) > 1 and sum(entry.is_file_of(module) for entry in code) != 1:
+        named = sum(entry.is_file_of(module) for entry in code)
+        if len(code) > 1 and (named != 1 or sum(e.holds_solution(module) for e in code) > 1):
             crowded.append(f"{some(e.parts[0] for e in code)} as the work of {each.sender} alone")
-            download.notes.append(f"Canvas's names give {crowded[-1]}.")
-    one_name = len({sender.name for sender in senders}) == 1
+            download.notes.append(
+                f"By Canvas's names, {each.sender} sent {some(e.parts[0] for e in code)}."
+            )
     if crowded and (one_name or len(crowded) > max(1, len(senders) / 2)):
         return f"that gives {crowded[0]}"
     return ""

@@ -1,6 +1,7 @@
 """The files of a download, in a zip or a folder. None is read until it is asked for."""
 
 import os
+import re
 import stat
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +13,7 @@ from pathlib import Path
 from grader.course.model import Module
 from grader.errors import InvalidSubmissionError, LimitError, UsageError
 from grader.submission.file_names import is_python, stands_for
-from grader.submission.uploads import is_litter, read_entry, tidy_name
+from grader.submission.uploads import MAX_SOURCE_BYTES, is_litter, read_entry, tidy_name
 
 MAX_ENTRIES = 500_000
 
@@ -41,6 +42,20 @@ class Entry:
 
     def is_file_of(self, module: Module) -> bool:
         return stands_for(self._short_name, module.file_name)
+
+    def holds_solution(self, module: Module) -> bool:
+        """Going by its name, or else by what it defines."""
+        if self.is_zip or self.is_file_of(module):
+            return True
+        if not self.may_be_solution or self.size > MAX_SOURCE_BYTES:
+            return False
+        try:
+            code = self.read()
+        except InvalidSubmissionError:
+            return True
+        return bool(
+            re.search(rf"(def|class) ({'|'.join(module.manifest.functions)})\b".encode(), code)
+        )
 
     def without(self, folders: int) -> "Entry":
         return replace(self, parts=self.parts[folders:])

@@ -1,9 +1,10 @@
 """A download's files, sorted by who sent them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from grader.course.model import Module
 from grader.errors import InvalidSubmissionError, LimitError
 from grader.integrations.downloads.entries import Entry, Tops
 from grader.submission.uploads import MAX_FILES, MAX_UPLOAD_BYTES, File
@@ -67,7 +68,7 @@ class Download:
     notes: list[str] = field(default_factory=list)
     """What was left out, or could be read in another way."""
 
-    def add(self, tops: Tops, labels: Labels) -> None:
+    def add(self, tops: Tops, labels: Labels, module: Module) -> None:
         """One hand-in for each sender."""
         attempts: dict[Sender, dict[str, list[Entry]]] = {}
         times = {label.attempt: label.when for label in labels.values()}
@@ -80,26 +81,40 @@ class Download:
             if label.doubt:
                 self.notes.append(label.doubt)
         self.hand_ins += [
-            self._latest(sender, theirs, times) for sender, theirs in attempts.items()
+            self._latest(sender, theirs, times, module) for sender, theirs in attempts.items()
         ]
 
     def _latest(
-        self, sender: Sender, attempts: dict[str, list[Entry]], times: dict[str, datetime | None]
+        self,
+        sender: Sender,
+        attempts: dict[str, list[Entry]],
+        times: dict[str, datetime | None],
+        module: Module,
     ) -> HandIn:
-        with_code = [
-            key for key, found in attempts.items() if any(e.may_be_solution for e in found)
-        ]
+        if len(attempts) == 1:
+            return HandIn(sender, next(iter(attempts.values())))
+
+        def having(wanted: Callable[[Entry], bool]) -> list[str]:
+            return [key for key, found in attempts.items() if any(map(wanted, found))]
+
+        with_code = having(lambda e: e.holds_solution(module)) or having(
+            lambda e: e.may_be_solution
+        )
         rivals = with_code or list(attempts)
         if len(with_code) > 1 and len({times[key] for key in rivals} - {None}) < len(rivals):
             problem = f"The latest of the attempts {some(rivals)} cannot be told. Keep only one."
             self.notes.append(f"{sender}: {problem}")
             return HandIn(sender, problem=problem)
-        latest = max(rivals, key=lambda key: times[key] or datetime.min)
-        if len(attempts) > 1:
-            self.notes.append(
-                f"{sender} has {len(attempts)} attempts. The latest with code is graded: {latest}."
-            )
-        return HandIn(sender, attempts[latest])
+        in_order = sorted(attempts, key=lambda key: times[key] or datetime.min)
+        latest = [key for key in in_order if key in rivals][-1]
+        # What was sent afterwards is something that was forgotten, such as a helper.
+        files = {e.parts: e for key in in_order[in_order.index(latest) :] for e in attempts[key]}
+        note = f"{sender} has {len(attempts)} attempts. The latest solution is graded: {latest}."
+        later = [
+            e.parts[-1] for key in in_order[in_order.index(latest) + 1 :] for e in attempts[key]
+        ]
+        self.notes.append(note + (f" After it came {some(later)}." if later else ""))
+        return HandIn(sender, list(files.values()))
 
 
 def some(names: Iterable[object]) -> str:

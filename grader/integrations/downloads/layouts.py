@@ -54,10 +54,15 @@ class _Sorter:
         crowded = by_hand.crowded_folders(tops, self._module)
         if by_hand.are_sections(tops, crowded, self._module):
             return self._sections(tops)
-        work = len(_with_work(tops))
-        if crowded and len(crowded) >= max(min(2, work), work / 2):
-            folder, works = next(iter(crowded.items()))
-            _refuse(f"{folder} may be a section or one student: it holds {some(works)}", "sections")
+        work = _with_work(tops)
+        # One student's subfolders are no reason to stop, among others who are plainly students.
+        is_common = len(crowded) >= max(2, len(work) / 2) or not any(
+            by_hand.is_plainly_one(tops[top], self._module) for top in work
+        )
+        for folder, works in crowded.items():
+            if is_common or by_hand.names_a_group(folder):
+                cause = f"{folder} may be a section or one student: it holds {some(works)}"
+                _refuse(cause, "sections")
         return self._plain(tops)
 
     def _read_metadata(self, tops: Tops) -> None:
@@ -112,12 +117,12 @@ class _Sorter:
 
     def _labelled(self, system: str, tops: Tops, labels: Labels, strays: list[str]) -> Download:
         download = Download(system)
-        download.add(tops, labels)
+        download.add(tops, labels, self._module)
         doubt = canvas.check(download, labels, self._module) if system == "canvas" else ""
         if doubt and self._layout != "canvas":
             _refuse(f"the names look like Canvas's, but {doubt}", system)
         if strays:
-            download.add(tops, by_hand.plain({top: tops[top] for top in strays}))
+            download.add(tops, by_hand.plain({top: tops[top] for top in strays}), self._module)
             download.notes.append(
                 f"Not named as {system.title()} does, so each has its own row: {some(strays)}."
             )
@@ -140,7 +145,7 @@ class _Sorter:
         download = Download(layout)
         for section, tops in sections.items():
             labels = by_hand.plain(tops, section)
-            download.add(tops, labels)
+            download.add(tops, labels, self._module)
             download.notes += _left_out(tops, set(labels))
             download.notes += [
                 f"{folder} is graded as one student, though it holds {some(works)}."

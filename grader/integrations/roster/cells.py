@@ -8,14 +8,15 @@ _ADDRESS = re.compile(r"[^\s@,;|<>]+@[^\s@,;|<>]+")
 
 
 def tidy(cell: str) -> str:
-    text = unicodedata.normalize("NFC", " ".join(cell.split())).strip("\u200b\ufeff ")
+    text = unicodedata.normalize("NFC", " ".join(cell.split())).strip("\0\u200b\ufeff ")
     # Excel's ="007" protects leading zeros.
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
 
 def identifier(cell: str) -> str:
     """Without Brightspace's # and Excel's '. Empty for what is typed in place of nothing."""
-    text = _visible(cell).lstrip("#'")
+    # pandas writes a column of whole numbers as 12.0 if one of them is missing.
+    text = re.sub(r"^(\d+)\.0$", r"\1", _visible(cell).lstrip("#'"))
     return "" if re.sub(r"[\W_]", "", text).lower() in ("", *_NOTHING) else text
 
 

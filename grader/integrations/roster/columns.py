@@ -5,10 +5,16 @@ from collections.abc import Mapping
 
 from grader.errors import UsageError
 from grader.integrations.roster.cells import address, holds_address
-from grader.integrations.roster.headers import is_of_another, named_columns, spelling
+from grader.integrations.roster.headers import (
+    is_known_for_addresses,
+    is_of_another,
+    named_columns,
+    spelling,
+)
 from grader.integrations.roster.table import Table
 
 _NAME = re.compile(r"[^\W\d_]+(?:[-'’., ]+[^\W\d_]+)+\.?")  # noqa: RUF001
+_PRIVATE = re.compile("personal|privat|home|alternat", re.IGNORECASE)
 
 
 class Columns:
@@ -18,6 +24,11 @@ class Columns:
         self.notes: list[str] = []
         """What was a guess, for the instructor to look at."""
         self._named = named_columns(table.header)
+        if table.header and not self._named:
+            self.notes.append(
+                f"The row `{', '.join(table.header)[:80]}` was taken for the header. "
+                "If it is a student, put a header above it."
+            )
         chosen = {field: self._index(text) for field, text in choices.items() if text}
         taken = {at for field, at in chosen.items() if field not in ("email", "login")}
         self.of = {field: at for field, at in self._named.items() if at not in taken}
@@ -75,12 +86,24 @@ class Columns:
         if theirs:
             most = max(counts[at] for at in theirs)
             best = self.of["email"] = max(
-                theirs, key=lambda at: (2 * counts[at] >= most, at == titled, counts[at], -at)
+                theirs,
+                key=lambda at: (
+                    2 * counts[at] >= most,
+                    not _PRIVATE.search(self.headers[at]),
+                    at == titled,
+                    counts[at],
+                    -at,
+                ),
             )
             if rest := [self.label(at) for at in counts if at != best]:
                 self.notes.append(
                     f"The addresses are from column {self.label(best)}. "
                     f"There are others in column {' and '.join(rest[:5])}."
+                )
+            elif best != login and not is_known_for_addresses(self.headers[best]) and self._named:
+                self.notes.append(
+                    f"The addresses are from column {self.label(best)}. "
+                    "Check that they are the students' own."
                 )
         elif login is not None:
             self.of["email"] = login

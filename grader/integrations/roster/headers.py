@@ -22,7 +22,8 @@ _SPELLINGS = {
         numeroetudiant numerodeid matricola matricula studentnummer id""",
 }
 _OF_SOMEONE_ELSE = re.compile(
-    "parent|guardian|advis[eo]r|instructor|teacher|tutor|supervisor|emergency|partner|^taemail"
+    r"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:parent|guardian|advis[eo]r|instructor|teacher|tutor|mentor|"
+    r"supervisor|emergency|partner|ta\W*email)"
 )
 
 
@@ -38,7 +39,11 @@ def named_columns(row: list[str]) -> dict[str, int]:
     if "sisloginid" in headers or {"student", "id", "sisuserid"} <= set(headers):
         # In Canvas, ID is its own number for the person and not the school's.
         wanted |= {"canvas_id": ["id"], "student_id": ["sisuserid"]}
-    wanted["email"] += [each for each in headers if "email" in each and not is_of_another(each)]
+    wanted["email"] += [
+        each
+        for each, cell in zip(headers, row, strict=True)
+        if "email" in each and not is_of_another(cell)
+    ]
     return {
         field: headers.index(present)
         for field, spellings in wanted.items()
@@ -46,5 +51,9 @@ def named_columns(row: list[str]) -> dict[str, int]:
     }
 
 
+def is_known_for_addresses(header: str) -> bool:
+    return spelling(header) in _SPELLINGS["email"].split()
+
+
 def is_of_another(header: str) -> bool:
-    return bool(_OF_SOMEONE_ELSE.search(spelling(header)))
+    return bool(_OF_SOMEONE_ELSE.search(header[:80]))

@@ -51,6 +51,8 @@ def read_roster(
         raise UsageError("This is a workbook. Save it as CSV and send that.")
     used = encoding_of(content, encoding)
     table = read_table(content.decode(used, "replace").removeprefix("\ufeff").rstrip("\x1a"))
+    if not table.width:
+        raise UsageError("This file is empty.")
     columns = Columns(table, chosen or {})
     numbers = {name: at + 1 for name, at in columns.of.items()}
     roster = Roster(used, columns.headers, numbers, columns.notes)

@@ -37,4 +37,10 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => delete form.dataset.sent, 2000);
 });
 
+// A roster is imported as it was previewed, so a changed choice needs a new preview.
+for (const form of document.querySelectorAll("form:has(.choices)")) {
+  form.addEventListener("input", () => document.getElementById("import")?.setAttribute("disabled", ""));
+  form.addEventListener("change", () => form.submit());
+}
+
 followLivePage();
