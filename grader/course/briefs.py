@@ -20,6 +20,7 @@ _OPENING = re.compile(r"\\\[|\$\$|\\begin(\{[\w*]+\})")
 _CLOSING = {r"\(": r"\)", r"\[": r"\]", "$$": "$$"}
 # Markdown's own use of the same signs, as in `a\[i\]` and `see \[1\]`.
 _ESCAPED_BRACKETS = re.compile(r"(?<=[\w\]])\\\[|\\\[[^\W_](?:[^\W_]|[, ])*\\\]")
+_TWO_PRICES = re.compile(r"\$\d[^$]*\s\$\d")
 
 
 def brief_html(markdown: str) -> str:
@@ -79,6 +80,14 @@ def _within_a_line(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _price(state: StateInline, silent: bool) -> bool:
+    if not _TWO_PRICES.match(state.src, state.pos, state.posMax):
+        return False
+    state.pending += "" if silent else "$"
+    state.pos += 1
+    return True
+
+
 def _on_its_own_lines(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
     def line(number: int) -> str:
         return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
@@ -106,6 +115,7 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     parser.use(dollarmath_plugin, renderer=_rendered, double_inline=True)
     parser.inline.ruler.before("escape", "math_brackets", _within_a_line)
+    parser.inline.ruler.before("math_inline", "price", _price)
     parser.block.ruler.before("fence", "math_lines", _on_its_own_lines, {"alt": ["paragraph"]})
     return parser
 

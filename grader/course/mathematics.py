@@ -16,6 +16,7 @@ _STAND_INS = {
 _NEED_NO_LAYOUT = ("equation", "equation*", "displaymath", "math")
 _ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([^{}]*)\}(\[[tbc]\]|(?<=at\})\{\d+\})?")
 _UNSEEN = re.compile(r"\\label\{[^{}]*\}|(?<=\\\\)\[-?[\d.]+[a-z]{2}\]")
+_TAG = re.compile(r"\\tag\{([^{}]*)\}")
 _PARTS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3}
 
 
@@ -26,6 +27,7 @@ class MathematicsError(Exception):
 def to_mathml(latex: str, block: bool) -> str:
     _check_signs(latex)
     known = _ENVIRONMENT.sub(_known_environment, _UNSEEN.sub("", latex))
+    known = _TAG.sub(r"\\qquad\\text{(\1)}", known)
     try:
         tree = convert_to_element(known, display="block" if block else "inline")
     except Exception as error:  # Its errors have no common base, and no text.
@@ -61,7 +63,9 @@ def _check(element: Element) -> None:
         raise MathematicsError(f"{text} is out of place")
     if element.tag == "mi" and text in (r"\nonumber", r"\notag"):
         element.text = ""
-    elif element.tag == "mi" and text.startswith("\\"):
-        raise MathematicsError(f"{text} is not known")
+    elif element.tag == "mi" and text == r"\arg":
+        element.tag, element.text = "mo", "arg"
+    elif element.tag == "mo" and text in ("&#x02016;", "&#x0007C;") and not element.attrib:
+        element.set("stretchy", "false")  # Or a bar with a subscript is drawn lower than its pair.
     if len(element) < _PARTS.get(element.tag, 0):
         raise MathematicsError("a part of it is missing")

@@ -38,6 +38,8 @@ def test_the_bundled_briefs_are_sound():
         ("So\n$$\na\n+ b\n$$\nholds.", "block", "So a+b holds."),
         ("So $$a$$ holds.", "block", "So a holds."),
         ("> \\[\n> a\n> \\]", "block", "a"),
+        (r"$\arg\max \foo$", "inline", r"argmax\foo"),
+        ("$x$ costs $5 and $10", "inline", "x costs $5 and $10"),
         (r"$\text{<b>}$", "inline", "&lt;b&gt;"),
     ],
 )
@@ -69,7 +71,7 @@ def test_escaped_brackets_and_code_are_no_formulas():
         ("# T\n\n$a$ and\nthen $\\frac{1}{$", ":4: .*braces"),
         ("\n\\(\\frac{1}\\)", ":2: .*missing"),
         ("text\n\n$$\nx^\n$$", ":3: .*missing"),
-        ("a|b\n-|-\n1|$\\foo$", r":3: .*\\foo is not known"),
+        ("a|b\n-|-\n1|$x^$", ":3: .*missing"),
         ("\\[ a & b \\]", ":1: .*& is out of place"),
         ("$5% of x$", ":1: .*% hides"),
         ("$$\\begin{tikzcd}a\\end{tikzcd}$$", ":1: .*tikzcd is not known"),
