@@ -65,7 +65,7 @@ def backup(file: BackupArgument) -> None:
     """Copy the whole class into a file, while it runs."""
     from grader.classroom.storage.backup import back_up
 
-    with _engine() as engine:
+    with _engine(must_exist=True) as engine:
         typer.echo(f"Wrote {file} ({back_up(engine, file)}).")
 
 
@@ -116,11 +116,11 @@ def _welcome(secret: str) -> str:
 
 
 @contextmanager
-def _engine() -> Iterator["Engine"]:
+def _engine(must_exist: bool = False) -> Iterator["Engine"]:
     from grader.classroom.storage.database import database_url, open_database
     from grader.settings import read_settings
 
-    engine = open_database(database_url(read_settings()))
+    engine = open_database(database_url(read_settings()), must_exist)
     try:
         yield engine
     finally:

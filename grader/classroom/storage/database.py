@@ -70,10 +70,17 @@ def database_url(settings: Settings) -> str | URL:
     return sqlite_url(file)
 
 
-def open_database(url: str | URL) -> Engine:
+def open_database(url: str | URL, must_exist: bool = False) -> Engine:
     """Open the database, creating or migrating its tables."""
     with explaining_failure(url):
-        engine = _engine(make_url(url))
+        url = make_url(url)
+        if (
+            must_exist
+            and url.get_backend_name() == "sqlite"
+            and not os.path.exists(url.database or "")
+        ):
+            raise UsageError(f"There is no class at {url.database}. Check GRADER_DATA_DIR.")
+        engine = _engine(url)
         try:
             _migrate(engine)
         except BaseException:

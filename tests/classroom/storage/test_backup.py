@@ -92,7 +92,14 @@ def test_a_path_means_what_it_says(tmp_path, monkeypatch, name):
 
 def test_a_backup_that_does_not_read_back_is_not_written(new_database, tmp_path, monkeypatch):
     url, elsewhere = new_database("sqlite"), new_database("sqlite")
+    open_database(url).dispose()
     monkeypatch.setattr(backup, "sqlite_url", lambda _: elsewhere)
     done = grader_on(url, "backup", tmp_path / "class.db")
     assert done.returncode == 5 and "was not written" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_mistyped_data_folder_is_not_backed_up_as_an_empty_class(tmp_path):
+    done = call_command("grader", "backup", tmp_path / "a.db", GRADER_DATA_DIR=tmp_path / "typo")
+    assert done.returncode == 5 and "There is no class at" in done.stderr
     assert not list(tmp_path.iterdir())
