@@ -63,7 +63,8 @@ def find_tests(course: Course, module: Module, files: list[File]) -> StudentTest
 def may_be_tests(course: Course, module: Module, file: File) -> bool:
     """Whether a file such as `qr_test.py` or `tests.py` holds tests of this module."""
     name = file.path.name
-    if not (is_python(name) and "test" in name.lower()) or import_name(name) == "conftest":
+    is_named_so = re.search("test|check|verif", name, re.IGNORECASE)
+    if not (is_python(name) and is_named_so) or import_name(name) == "conftest":
         return False
     words = "|".join([module.file_name.removesuffix(".py"), *module.manifest.functions])
     return bool(

@@ -2,14 +2,23 @@
 
 import ast
 import contextlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
 from grader.errors import InvalidSubmissionError
+from grader.sandbox.protocol.statements import names_bound
 from grader.submission import static_analysis
 from grader.submission.limited import Limit, TooCostlyError, limited
-from grader.submission.reach import Definition, Statement, needed, statements_of
+from grader.submission.reach import (
+    Definition,
+    Import,
+    Statement,
+    needed,
+    owner,
+    statements_of,
+    uncalled_methods,
+)
 from grader.submission.static_analysis import Violation
 from grader.submission.syntax import parse, too_costly
 from grader.submission.uploads import MAX_SOURCE_BYTES, File
@@ -80,10 +89,10 @@ class _Reader:
         self._helpers = helpers
         self._package = name.rpartition(".")[0]
 
-    def imported_by(self, name: str, statements: list[Statement]) -> list[str]:
+    def imported_by(self, name: str, statements: Iterable[ast.stmt]) -> list[str]:
         within = name if self.files[name].path.name == "__init__.py" else name.rpartition(".")[0]
         found: list[str] = []
-        for imported in sorted(static_analysis.imports((s.node for s in statements), within)):
+        for imported in sorted(static_analysis.imports(statements, within)):
             beside = f"{self._package}.{imported}".lstrip(".")
             found += filter(self.take, _with_parents(imported) + _with_parents(beside))
             if self._package and beside in self._helpers:
@@ -110,7 +119,8 @@ class _Reader:
                 with contextlib.suppress(InvalidSubmissionError):
                     statements[name] = statements_of(parse(self.files[name], compiles=False))
             known = set(self.files)
-            waiting += [n for n in self.imported_by(name, statements[name]) if n not in known]
+            imported = self.imported_by(name, (statement.node for statement in statements[name]))
+            waiting += [each for each in imported if each not in known]
 
 
 def only_one(candidates: list[File], name: str) -> File:
@@ -138,34 +148,65 @@ def _solution(functions: Collection[str], forbidden: Collection[str], reader: _R
         if name not in statements:
             statements[name] = statements_of(parse(reader.files[name]))
         reached[name] = needed(statements[name], entry_points[name])
-        if helpers := reader.imported_by(name, list(reached[name])):
-            words = static_analysis.identifiers(statement.node for statement in reached[name])
+        if helpers := reader.imported_by(name, (each.node for each in reached[name])):
+            words = _taken_from_helpers(reader, name, reached[name])
             for helper in helpers:
-                if not words <= entry_points.setdefault(helper, set()):
-                    entry_points[helper] |= words
+                if helper not in entry_points or not words <= entry_points[helper]:
+                    entry_points.setdefault(helper, set()).update(words)
                     waiting.append(helper)
     reader.add_the_rest(statements)
-    parts = {
-        name: _part(file, statements[name], reached.get(name, set()), forbidden)
-        for name, file in reader.files.items()
-    }
+    everything = [statement.node for each in reached.values() for statement in each]
+    idle = uncalled_methods(everything, functions) if forbidden else set()
+    parts = {}
+    for name, file in reader.files.items():
+        own = reached.get(name, set())
+        may_fail = _imports_for_later(reader, name, own)
+        parts[name] = _part(file, statements[name], own, may_fail, forbidden, idle)
     return Program(parts, reader.aliases)
 
 
-def _part(
-    file: File, statements: list[Statement], reached: set[Statement], forbidden: Collection[str]
-) -> Part:
-    def violations(among: list[Statement]) -> frozenset[Violation]:
-        nodes = [statement.node for statement in among]
-        return frozenset(static_analysis.violations(nodes, forbidden, file.path.name))
+def _taken_from_helpers(reader: _Reader, name: str, reached: set[Statement]) -> set[str]:
+    """The names by which these statements can take something from a helper."""
+    nodes = [node for statement in reached for node in ast.walk(statement.node)]
+    imports = [n for n in nodes if isinstance(n, Import) and reader.imported_by(name, [n])]
+    bound = {each for node in imports for each in names_bound(node)}
+    words = {alias.name for node in imports for alias in node.names}
+    words |= {n.attr for n in nodes if isinstance(n, ast.Attribute) and owner(n) & bound}
+    return words.union(*(statement.uses for statement in reached if "*" in bound))
 
-    optional = [statement for statement in statements if statement not in reached]
-    anywhere = violations(statements)
-    counted = anywhere and violations([s for s in statements if s in reached])
+
+def _imports_for_later(reader: _Reader, name: str, reached: set[Statement]) -> set[Statement]:
+    """Imports of other people's packages that only a call can need, as one that plots may not."""
+    needed_now = {used for statement in reached for used in statement.at_import.uses}
+    ours = {"numpy", "_lib", "python", "", reader.main.partition(".")[0]}
+    return {
+        statement
+        for statement in reached
+        if isinstance(statement.node, Import) and statement.binds.isdisjoint(needed_now)
+        if ours.isdisjoint(n.partition(".")[0] for n in static_analysis.imports([statement.node]))
+        if not reader.imported_by(name, [statement.node])
+    }
+
+
+def _part(
+    file: File,
+    statements: list[Statement],
+    reached: set[Statement],
+    may_fail: set[Statement],
+    forbidden: Collection[str],
+    idle: set[ast.AST],
+) -> Part:
+    def violations(among: list[Statement], left_out: Collection[ast.AST]) -> frozenset[Violation]:
+        nodes = [statement.node for statement in among]
+        return frozenset(static_analysis.violations(nodes, forbidden, file.path.name, left_out))
+
+    unneeded = [statement for statement in statements if statement not in reached]
+    anywhere = violations(statements, ())
+    counted = anywhere and violations([s for s in statements if s in reached], idle)
     return Part(
         file,
-        optional=tuple(statement.index for statement in optional),
-        demo=tuple(statement.index for statement in optional if not _defines(statement)),
+        optional=tuple(sorted(statement.index for statement in (*unneeded, *may_fail))),
+        demo=tuple(statement.index for statement in unneeded if not _defines(statement)),
         violations=counted,
         excused=anywhere - counted,
     )
@@ -185,20 +226,26 @@ def _tests(reader: _Reader) -> Program:
 def _test_part(file: File, statements: list[Statement]) -> Part:
     defined = {name for s in statements if isinstance(s.node, Definition) for name in s.binds}
     reached = needed(statements, defined)
-    # pytest runs the tests. A statement that runs them too, or asks for input, must not.
-    runs_by_hand = [
-        statement.index
-        for statement in statements
-        if statement not in reached
-        and not _defines(statement)
-        and not isinstance(statement.node, ast.Assign)
-        and static_analysis.identifiers([statement.node]) & {"main", "input", *defined}
-    ]
+    runs_by_hand = [s.index for s in statements if s not in reached and _runs_tests(s.node)]
     return Part(file, tuple(statement.index for statement in statements), tuple(runs_by_hand))
 
 
+def _runs_tests(statement: ast.stmt) -> bool:
+    """pytest runs the tests. A statement that runs them too, or asks for input, must not."""
+    runs = False
+    for node in ast.walk(statement):
+        match node:
+            case ast.FunctionDef() | ast.ClassDef() | ast.Lambda():
+                return False
+            case ast.Call(ast.Name("main" | "input") | ast.Attribute(attr="main")):
+                runs = True
+            case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name))):
+                runs |= name.startswith("test")
+    return runs
+
+
 def _defines(statement: Statement) -> bool:
-    return isinstance(statement.node, Definition | ast.Import | ast.ImportFrom)
+    return isinstance(statement.node, Definition | Import)
 
 
 def _with_parents(name: str) -> list[str]:

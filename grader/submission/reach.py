@@ -11,11 +11,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from grader.sandbox.protocol.statements import names_bound, top_level
+from grader.sandbox.protocol.statements import annotation_of, names_bound, top_level
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
+# A logger that graded code uses is not changed by these.
+_LOGGING = ("debug", "info", "warning", "error", "exception", "critical")
 
 
 @dataclass
@@ -46,6 +49,7 @@ class Statement:
 def statements_of(tree: ast.Module) -> list[Statement]:
     """Those that do something when the file is imported."""
     statements = []
+    imports: set[str] = set()
     for index, node in enumerate(top_level(tree)):
         match node:
             case ast.ImportFrom("__future__") | ast.Expr(ast.Constant()):
@@ -54,7 +58,9 @@ def statements_of(tree: ast.Module) -> list[Statement]:
                 if not otherwise:
                     continue
                 node = ast.copy_location(ast.If(test, [], otherwise), node)
-        statements.append(_read(Statement(index, node)))
+        statements.append(_read(Statement(index, node), imports))
+        if isinstance(node, Import):
+            imports.add(ast.dump(node))
     return statements
 
 
@@ -105,12 +111,33 @@ def _with_callers(statements: list[Statement], called: list[Statement]) -> set[s
     return names
 
 
-def _read(statement: Statement) -> Statement:
+def uncalled_methods(statements: list[ast.stmt], listed: Collection[str]) -> set[ast.AST]:
+    """The methods that these statements never name. Tests may call any of a `listed` class."""
+    named = {
+        node.attr if isinstance(node, ast.Attribute) else node.id
+        for statement in statements
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Name | ast.Attribute)
+    }
+    return {
+        method
+        for statement in statements
+        if isinstance(statement, ast.ClassDef) and statement.name not in listed
+        for method in statement.body
+        if isinstance(method, ast.FunctionDef) and method.name not in named
+        if not method.name.startswith("__")
+    }
+
+
+def _read(statement: Statement, imports: set[str]) -> Statement:
+    """`imports` are those above it. To repeat one within a block changes nothing."""
     # Each node comes with the local names around it, and whether it is in a function or a class.
     waiting: list[tuple[ast.AST, frozenset[str], bool, bool]]
     waiting = [(statement.node, frozenset(), False, False)]
     while waiting:
         node, local, in_function, in_class = waiting.pop()
+        if isinstance(node, Import) and node is not statement.node and ast.dump(node) in imports:
+            continue
         code = statement.when_called if in_function else statement.at_import
         if not isinstance(node, ast.arg) and (bound := set(names_bound(node)) - local):
             if in_function:
@@ -121,12 +148,12 @@ def _read(statement: Statement) -> Statement:
             case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)) if name not in local:
                 code.uses.add(name)
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                code.assigns |= _owner(node) - local
-            case ast.Expr(ast.Call(ast.Attribute() as method)):
-                code.calls_methods_of |= _owner(method) - local
+                code.assigns |= owner(node) - local
+            case ast.Expr(ast.Call(ast.Attribute() as method)) if method.attr not in _LOGGING:
+                code.calls_methods_of |= owner(method) - local
         for decorator in node.decorator_list if isinstance(node, Definition) else ():
             if isinstance(called := getattr(decorator, "func", decorator), ast.Attribute):
-                code.calls_methods_of |= _owner(called) - local
+                code.calls_methods_of |= owner(called) - local
         inner: list[ast.AST] = []
         if isinstance(node, _Function):
             inner += node.body if isinstance(node.body, list) else [node.body]
@@ -135,6 +162,10 @@ def _read(statement: Statement) -> Statement:
         elif isinstance(node, _Comprehension):
             waiting.append((node.generators[0].iter, local, in_function, in_class))
             local |= _locals(each.target for each in node.generators)
+        # The import does not need these: the guest quotes one whose package is missing.
+        if hint := annotation_of(node):
+            inner.append(hint)
+            waiting.append((hint, local, True, False))
         in_class = in_class or isinstance(node, ast.ClassDef)
         outer = set(ast.iter_child_nodes(node)).difference(inner)
         waiting += [(child, local, in_function, in_class) for child in outer]
@@ -156,7 +187,7 @@ def _globals(body: list[ast.AST]) -> set[str]:
     return {name for node in _in_scope(body) if isinstance(node, ast.Global) for name in node.names}
 
 
-def _owner(node: ast.expr) -> set[str]:
+def owner(node: ast.expr) -> set[str]:
     """`a`, for `a.b[c].d`."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
@@ -164,7 +195,7 @@ def _owner(node: ast.expr) -> set[str]:
 
 
 def _imported(node: ast.AST) -> list[str]:
-    return names_bound(node) if isinstance(node, ast.Import | ast.ImportFrom) else []
+    return names_bound(node) if isinstance(node, Import) else []
 
 
 def _is_main_guard(test: ast.expr) -> bool:

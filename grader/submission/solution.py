@@ -62,8 +62,8 @@ def find_solution(
         solution.violations += [replace(each, file=shown) for each in part.violations]
         excused += sorted((shown, each.line, each.name) for each in part.excused)
     solution.notes += [
-        f"{file}, line {line}: {name} is forbidden. The graded functions do not reach this line, "
-        "so it costs nothing."
+        f"{file}, line {line}: {name} is forbidden. It costs nothing as long as the graded "
+        "functions do not reach this line."
         for file, line, name in excused[:_EXCUSES_SHOWN]
     ]
     return solution

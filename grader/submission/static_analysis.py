@@ -35,17 +35,12 @@ def imports(statements: Iterable[ast.stmt], package: str = "") -> set[str]:
     return found
 
 
-def identifiers(statements: Iterable[ast.stmt]) -> set[str]:
-    """Every word by which the statements could take something from another file."""
-    found = set()
-    for node in _nodes(statements):
-        match node:
-            case ast.Name(word) | ast.Attribute(attr=word) | ast.alias(word):
-                found.add(word)
-    return found
-
-
-def violations(statements: list[ast.stmt], forbidden: Collection[str], file: str) -> set[Violation]:
+def violations(
+    statements: list[ast.stmt],
+    forbidden: Collection[str],
+    file: str,
+    left_out: Collection[ast.AST] = (),
+) -> set[Violation]:
     """Uses of forbidden names, through imports and plain aliases."""
     nodes = list(_nodes(statements)) if forbidden else []
     meanings = {
@@ -67,6 +62,7 @@ def violations(statements: list[ast.stmt], forbidden: Collection[str], file: str
     for statement in statements:
         visible = ChainMap[str, str](dict.fromkeys(_local_names(statement, meanings), ""), meanings)
         ignored = set(_not_uses(statement))
+        ignored.update(_nodes(node for node in ast.iter_child_nodes(statement) if node in left_out))
         for node in ast.walk(statement):
             if isinstance(node, ast.Name | ast.Attribute) and node not in ignored:
                 used = isinstance(node.ctx, ast.Load) and _resolve(node, visible)

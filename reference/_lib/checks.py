@@ -236,7 +236,7 @@ class Call:
         self, message: str, *symptoms: str, expected: str = "", actual: str = ""
     ) -> BrokenError:
         described = filter(None, (_described(*argument) for argument in self.arguments.items()))
-        message = f"{message}, for {', '.join(described)}."
+        message = f"{message.removesuffix('.')}, for {', '.join(described)}."
         return BrokenError(message, symptoms, self._code(), expected, actual, self._inputs())
 
     def _inputs(self) -> list[dict[str, Any]]:

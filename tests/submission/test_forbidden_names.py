@@ -48,6 +48,17 @@ def test_a_graded_function_with_no_line_of_its_own_is_caught(short_grader, code)
     assert {(v.name, v.file) for v in report.violations} == {("numpy.linalg.qr", "qr.py")}
 
 
+def test_a_helper_that_is_run_again_has_no_excuse(short_grader):
+    files = calling("importlib.reload(work)", "import importlib, work")
+    files["work.py"] = "import numpy\nprint(numpy.linalg.qr([[1.0]]))"
+    assert [v.file for v in grade(short_grader, files, ref_deps=True).violations] == ["work.py"]
+
+
+def test_a_method_that_is_called_by_a_built_name_is_caught(short_grader):
+    files = calling("getattr(T, 'f' + 'x')()", "class T:\n def fx(): np.linalg.qr([[1.0]])")
+    assert grade(short_grader, files, ref_deps=True).violations
+
+
 def test_a_call_hidden_in_a_dependency_counts(short_grader):
     rv = RV.reference + b"def borrow(A): return np.linalg.qr(A)\n"
     files = calling("borrow(np.eye(2))", "from rv import borrow") | {"rv.py": rv}

@@ -18,6 +18,7 @@ def found(*names):
     [
         (["test_qr-0b7c6f4e-52a1-4c1d-9f3e-7d2a8c5b1e90.py"], []),
         (["qr_test.py"], ["qr_test.py was scored as test_qr.py."]),
+        (["check_qr.py"], ["check_qr.py was scored as test_qr.py."]),
         (["tests.py", "test_rv.py", "conftest.py"], ["tests.py was scored as test_qr.py."]),
         (["test_qr.py", "tests.py"], ["tests.py was not scored: only test_qr.py is."]),
     ],
@@ -41,3 +42,20 @@ def test_naming_the_solution_alone_tells_which_tests_are_left_out(tmp_path):
     write_tree(tmp_path, {"qr.py": "1", "qr_test.py": "import qr\ndef test_it(): pass"})
     assert [file.name for file in read_path(tmp_path / "qr.py", COURSE, QR)] == ["qr.py"]
     assert beside(tmp_path / "qr.py", COURSE, QR) == [str(tmp_path / "qr_test.py")]
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_left_out"),
+    [
+        ("unittest.main()", True),
+        ("test_it()", True),
+        ("while True: n = input()", True),
+        ("if ALL:\n def test_more(): test_it()", False),
+        ("for n in (1, 2): setattr(T, f'test_{n}', lambda self: check(n))", False),
+        ("for n in (1, 2): globals()[f'test_{n}'] = check(n)", False),
+    ],
+)
+def test_only_what_runs_the_tests_by_hand_is_left_out(statement, is_left_out):
+    code = f"def check(n): pass\nclass T: pass\ndef test_it(): pass\n{statement}"
+    tests = find_tests(COURSE, QR, files_of({"test_qr.py": code}))
+    assert tests.sources["test_qr"].left_out == ((3,) if is_left_out else ())

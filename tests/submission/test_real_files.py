@@ -29,6 +29,11 @@ def using(statement, call):
     return f"{statement}\n{CLEAN.replace(NORM, f'{call}(x)')}"
 
 
+def with_first(top, statement, argument="plot=False"):
+    wrapper = f"def qr_householder(A, {argument}):\n    {statement}\n    return own(A)\n"
+    return f"{top}\n{CLEAN}own = qr_householder\n{wrapper}"
+
+
 ORDINARY = {
     "a BOM": ({"qr.py": codecs.BOM_UTF8 + QR.reference}, ""),
     "CRLF": ({"qr.py": CLEAN.replace("\n", "\r\n")}, ""),
@@ -103,7 +108,7 @@ ORDINARY = {
     ),
     "a check against NumPy at import": (
         {"qr.py": CLEAN + "A = np.eye(2)\nprint(qr_householder(A), np.linalg.qr(A))"},
-        "numpy.linalg.qr is forbidden. The graded functions do not reach this line",
+        "numpy.linalg.qr is forbidden. It costs nothing as long as the graded functions do not",
     ),
     "tests in the solution": (
         {
@@ -134,6 +139,56 @@ ORDINARY = {
         {"qr.py": using("import util", "util.size"), "util.py": f"import seaborn\n{HELPER}"},
         "util.py, line 1 was skipped",
     ),
+    "a helper's demo with the solution's variable names": (
+        {
+            "qr.py": using("from util import size", "size"),
+            "util.py": f"{HELPER}Q, R = np.linalg.qr(np.eye(2))\nn = int(input())",
+        },
+        "util.py, line 4 was skipped",
+    ),
+    "a plot that no test asks for": (
+        {"qr.py": with_first("import matplotlib.pyplot as plt", "if plot: plt.imshow(A)")},
+        "matplotlib is not installed",
+    ),
+    "a package in an annotation": (
+        {"qr.py": with_first("import pandas as pd", "pass", "plot: bool | pd.Series = False")},
+        "pandas is not installed",
+    ),
+    "two imports of everything": (
+        {"qr.py": with_first("from math import *\nfrom pylab import *", "sqrt(1)")},
+        "line 2 was skipped",
+    ),
+    "imports in a try that gives up": (
+        {
+            "qr.py": CLEAN.replace(
+                "import numpy as np",
+                "try:\n import seaborn, numpy as np\nexcept ImportError:\n print(1); exit(1)",
+            )
+        },
+        "seaborn is not installed",
+    ),
+    "a method that is not called": (
+        {
+            "qr.py": with_first(
+                "import seaborn\nclass Tools:\n def idle(self): pass\n"
+                " def compare(self): seaborn.plot(np.linalg.qr(1))",
+                "Tools().idle()",
+            )
+        },
+        "numpy.linalg.qr is forbidden",
+    ),
+    "a self-check that logs": (
+        {
+            "qr.py": with_first("import logging\nlog = logging.getLogger()", "log.debug(1)")
+            + "def check():\n import seaborn\n log.info(1)\ncheck()"
+        },
+        "seaborn is not installed",
+    ),
+    "a demo that imports NumPy again": (
+        {"qr.py": CLEAN + "if True:\n import numpy as np\n np.linalg.qr(np.eye(2))"},
+        "numpy.linalg.qr is forbidden",
+    ),
+    "a debugger at import": ({"qr.py": CLEAN + "import pdb; pdb.set_trace()"}, "for a debugger"),
     "np.matrix": ({"qr.py": returning("np.matrix(Q), np.matrix(R)")}, "matrix was read as"),
     "nested lists": ({"qr.py": returning("[Q.tolist(), R.tolist()]")}, "list was read as"),
     "a named tuple": (
@@ -160,7 +215,7 @@ def test_an_ordinary_file_gives_the_clean_result(short_grader, case):
     [
         ("np = input('Size? ')", "no keyboard to read from while the file is being imported: move"),
         ("np = exit()", "exit() was called while the file is being imported: move it under"),
-        ("import pandas as np", "pandas is not installed in the grader"),
+        ("import pandas; np = pandas", "pandas is not installed in the grader"),
         ("np = np.float", "use `float` by itself"),
         ("from python.tinyllm.prob.rv import normal", "Leave out `python.`"),
     ],
@@ -182,6 +237,12 @@ def test_a_needed_line_that_fails_at_import_names_the_line_and_the_cure(
 def test_a_result_in_another_form_says_what_to_change(short_grader, expression, words):
     report = grade(short_grader, {"qr.py": returning(expression)}, ref_deps=True)
     assert words in report.findings[0].message
+
+
+def test_a_missing_package_fails_the_tests_that_reach_it_and_says_why(short_grader):
+    code = "import cupy\n" + CLEAN.replace("return gain * W", "return cupy.dot(gain, W)")
+    report = grade(short_grader, {"qr.py": code}, ref_deps=True)
+    assert 0 < report.score < 1 and "cupy is not installed" in report.findings[0].message
 
 
 def test_a_demo_that_needs_a_missing_module_blocks_only_itself(short_grader):

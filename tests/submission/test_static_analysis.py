@@ -70,7 +70,7 @@ def test_one_that_is_not_reached_gets_a_note(code):
     graded = f"EPS, seen = 1, []\n{GRADED}seen.append([x for x in np.abs(A) if x > EPS])\n"
     solution = solution_of(graded + code)
     assert solution.violations == []
-    assert "numpy.linalg.qr is forbidden. The graded functions do not reach" in solution.notes[0]
+    assert "numpy.linalg.qr is forbidden. It costs nothing" in solution.notes[0]
 
 
 @pytest.mark.parametrize(

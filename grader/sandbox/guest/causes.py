@@ -10,15 +10,14 @@ _ALONE = (
     "The grader runs your code in one thread of one process, and lets it start no other thread or "
     "process, nor use the network."
 )
-_DEBUGGER = "The grader has no keyboard for a debugger. Remove the call of breakpoint() or pdb."
-_BY_PACKAGE = {
-    **dict.fromkeys(("multiprocessing", "subprocess"), _ALONE),
-    **dict.fromkeys(("pdb", "bdb"), _DEBUGGER),
-}
 
 
 def refuse_breakpoint(*args: object, **kwargs: object) -> NoReturn:
     raise RuntimeError("breakpoint() has no keyboard to read from in the grader. Remove it.")
+
+
+def refuse_debugger(*args: object, **kwargs: object) -> NoReturn:
+    raise RuntimeError("The grader has no keyboard for a debugger. Remove the call of pdb.")
 
 
 def cause_of(error: BaseException, remote: Collection[str]) -> str:
@@ -43,6 +42,7 @@ def cause_of(error: BaseException, remote: Collection[str]) -> str:
         case NameError(name="get_ipython"):
             return "It exists only in a notebook."
     for frame, _ in walk_tb(error.__traceback__):
-        if cause := _BY_PACKAGE.get(str(frame.f_globals.get("__name__")).partition(".")[0]):
-            return cause
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package in ("multiprocessing", "subprocess"):
+            return _ALONE
     return ""

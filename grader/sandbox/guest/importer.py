@@ -80,7 +80,8 @@ class Importer(MetaPathFinder, Loader):
         if source.optional:
             vars(module)[optional_statements.NAME] = self._optional.run
         try:
-            exec(self._compile(source), vars(module))
+            with self._optional.importing(source.path):
+                exec(self._compile(source), vars(module))
         except BlockedAtImport:
             if not all(hasattr(module, f) for f in self._task.exports.get(module.__name__, ())):
                 raise ImportError("code at the top level calls a module that is missing") from None

@@ -3,10 +3,11 @@
 import ast
 import contextlib
 import os
+import sys
 from collections.abc import Iterator
 
 from ..protocol.messages import Source
-from ..protocol.statements import names_bound, top_level
+from ..protocol.statements import annotation_of, names_bound, top_level
 from .bridge.calls import BlockedAtImport
 from .captured_output import CapturedOutput
 from .tracebacks import Tracebacks
@@ -19,12 +20,31 @@ def guarded_tree(source: Source) -> ast.Module:
     """The file with each optional statement inside `with __optional__(...)`."""
     tree = ast.parse(source.code, source.path)
     optional, left_out = set(source.optional), set(source.left_out)
+    statements = top_level(tree)
+    _quote_annotations(tree, {name for at in optional for name in _from_a_package(statements[at])})
     tree.body = [
         _guarded(node, source) if index in optional else node
-        for index, node in enumerate(top_level(tree))
+        for index, node in enumerate(statements)
         if index not in left_out
     ]
     return tree
+
+
+def _from_a_package(node: ast.stmt) -> list[str]:
+    match node:
+        case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module)):
+            is_there = module.partition(".")[0] in {*sys.stdlib_module_names, "numpy"}
+            return [] if is_there else names_bound(node)
+    return []
+
+
+def _quote_annotations(tree: ast.Module, doubtful: set[str]) -> None:
+    """So `def f(table: pd.DataFrame)` is defined even if pandas is missing."""
+    for node in ast.walk(tree) if doubtful else ():
+        hint = annotation_of(node)
+        if hint and any(isinstance(n, ast.Name) and n.id in doubtful for n in ast.walk(hint)):
+            quoted = ast.copy_location(ast.Constant(ast.unparse(hint)), hint)
+            setattr(node, "annotation" if isinstance(node, ast.arg) else "returns", quoted)
 
 
 def _guarded(node: ast.stmt, source: Source) -> ast.stmt:
@@ -41,12 +61,28 @@ class OptionalStatements:
     def __init__(self, output: CapturedOutput, tracebacks: Tracebacks) -> None:
         self._output = output
         self._tracebacks = tracebacks
-        self.running = 0
+        self._imported: set[str] = set()
+        self._is_first_import = False
+        self._running = 0
+
+    @property
+    def excuse_calls(self) -> bool:
+        """Only a file's first import does: a graded function could run it again, for its result."""
+        return self._is_first_import and self._running > 0
+
+    @contextlib.contextmanager
+    def importing(self, path: str) -> Iterator[None]:
+        outer, self._is_first_import = self._is_first_import, path not in self._imported
+        self._imported.add(path)
+        try:
+            yield
+        finally:
+            self._is_first_import = outer
 
     @contextlib.contextmanager
     def run(self, place: str, *names: str) -> Iterator[None]:
         """`names` are those that the statement would have defined."""
-        self.running += 1
+        self._running += 1
         try:
             yield
         except BaseException as error:
@@ -60,4 +96,4 @@ class OptionalStatements:
                 self._output.notes.add(note)
             undefined.update(dict.fromkeys(names, note))
         finally:
-            self.running -= 1
+            self._running -= 1

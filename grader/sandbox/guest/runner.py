@@ -1,5 +1,6 @@
 """A runner: the fork of the warden that confines itself and then does one task."""
 
+import bdb
 import builtins
 import contextlib
 import contextvars
@@ -16,7 +17,7 @@ from typing import NoReturn
 from ..protocol.messages import Endless, ForbiddenCall, Ready, Task
 from .bridge.calls import Bridge
 from .captured_output import CapturedOutput
-from .causes import refuse_breakpoint
+from .causes import refuse_breakpoint, refuse_debugger
 from .channel import Channel, write_all
 from .importer import Importer
 from .lockdown import Lockdown
@@ -38,6 +39,7 @@ def run_tasks(
 ) -> NoReturn:
     """Do the first task, and the next for as long as each one `keeps_runner`."""
     sys.breakpointhook = refuse_breakpoint
+    bdb.Bdb.set_trace = refuse_debugger  # type: ignore[method-assign]
     faulthandler.register(SHOW_STACK, file=2)
     if sys.version_info >= (3, 14):
         faulthandler.enable(file=2, c_stack=False)
@@ -104,7 +106,8 @@ def _once_in_a_test(
     reported: dict[ForbiddenCall, int] = {}
 
     def report(call: ForbiddenCall) -> None:
-        if not optional.running and (call not in reported or reported[call] != bridge.test_number):
+        is_new = call not in reported or reported[call] != bridge.test_number
+        if is_new and not optional.excuse_calls:
             reported[call] = bridge.test_number
             channel.send(call)
 
