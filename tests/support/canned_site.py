@@ -54,5 +54,6 @@ class CannedSite(Site):
 
     def _grade_what_waits(self):
         with self._grading, self.classroom.sessions() as db:
-            for key in db.scalars(select(Submission.id).filter_by(state=State.QUEUED)).all():
+            waiting = select(Submission.id).filter_by(state=State.QUEUED)
+            for key in db.scalars(waiting.order_by(Submission.received_at, Submission.id)).all():
                 grade_submission.run_job(self.jobs, key)
