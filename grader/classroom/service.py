@@ -10,6 +10,7 @@ from grader.classroom.storage.database import database_url, open_database
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import User
 from grader.settings import Settings
+from grader.submission.limited import close_idle_children
 
 
 class Classroom:
@@ -24,6 +25,8 @@ class Classroom:
 
     def close(self) -> None:
         self.engine.dispose()
+        # Neither a server nor a worker ends in a way that runs `atexit`.
+        close_idle_children()
 
     def viewer(self, db: Session, user: User) -> Viewer:
         return Viewer(db, self.courses.current(db), self.settings.timezone, user)

@@ -120,9 +120,10 @@ _lock = threading.Lock()
 
 
 @atexit.register
-def _close_idle_children() -> None:
-    while _idle:
-        _idle.pop().close()
+def close_idle_children() -> None:
+    with _lock:
+        while _idle:
+            _idle.pop().close()
 
 
 def serve() -> None:

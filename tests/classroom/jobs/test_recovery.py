@@ -1,5 +1,6 @@
 """An accepted submission always reaches a final state."""
 
+import contextlib
 import json
 import os
 import signal
@@ -7,9 +8,11 @@ import sqlite3
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+from grader.submission import limited
 from tests.benchmarks import faults
 from tests.support.paths import TOY
 from tests.support.processes import descendants, eventually, is_running
@@ -30,6 +33,12 @@ def server_on(tmp_path, new_database, started):
         return started(Server(tmp_path, **QUICK, **settings))
 
     return start
+
+
+def is_reader(pid):
+    with contextlib.suppress(OSError):
+        return limited.__name__ in Path(f"/proc/{pid}/cmdline").read_text()
+    return False
 
 
 def send_slow(client):
@@ -131,6 +140,25 @@ def test_a_worker_that_is_told_to_stop_finishes_its_grade(server_on, started, tm
         eventually(lambda: server.query("SELECT count(*) FROM submissions") == [(3,)])
         server.stop()
         assert (waiting.result().status_code, waiting.result().json()["state"]) == (201, "queued")
+
+
+def test_a_worker_and_a_server_end_their_readers_before_they_end(tmp_path, started):
+    worker = started(start_worker(f"sqlite:///{tmp_path}/grader.db", GRADER_WORKERS=1))
+    server = started(Server(tmp_path, GRADER_WORKERS=0, **QUICK))
+    client = server.new_client()
+    sent = send_base(client).json()
+    assert (sent["status"], client.get(f"/submissions/{sent['id']}").status_code) == ("PASS", 200)
+    outcomes = []
+    for each in (worker, server):
+        readers = list(filter(is_reader, descendants(each.process.pid)))
+        for pid in readers:  # A paused one cannot end by itself when its pipe closes.
+            os.kill(pid, signal.SIGSTOP)
+        each.stop()
+        left = list(filter(is_running, readers))
+        for pid in left:
+            os.kill(pid, signal.SIGKILL)
+        outcomes.append((bool(readers), left))
+    assert outcomes == [(True, []), (True, [])]
 
 
 def test_a_full_queue_takes_only_first_submissions_and_those_go_first(server_on, store):
