@@ -1,6 +1,5 @@
 """An accepted submission always reaches a final state."""
 
-import contextlib
 import json
 import os
 import signal
@@ -8,14 +7,13 @@ import sqlite3
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from grader.submission import limited
 from tests.benchmarks import faults
 from tests.support.paths import TOY
-from tests.support.processes import descendants, eventually, is_running
+from tests.support.processes import command_line, descendants, eventually, is_running
 from tests.support.server import Server, start_worker
 from tests.support.speeds import unavailable
 from tests.support.toy import BASE, send_base, send_words
@@ -36,9 +34,7 @@ def server_on(tmp_path, new_database, started):
 
 
 def is_reader(pid):
-    with contextlib.suppress(OSError):
-        return limited.__name__ in Path(f"/proc/{pid}/cmdline").read_text()
-    return False
+    return limited.__name__.encode() in command_line(pid)
 
 
 def send_slow(client):

@@ -18,7 +18,7 @@ from grader.sandbox.host.pool import Pool
 from grader.sandbox.runtimes.libraries import library_entries
 from tests.support.files import write_tree
 from tests.support.paths import BIN, ROOT, SAMPLES
-from tests.support.processes import descendants, eventually, is_running
+from tests.support.processes import command_line, descendants, eventually, is_running
 from tests.support.speeds import unavailable
 
 
@@ -197,10 +197,3 @@ def test_nothing_is_left_when_the_grader_is_killed(any_pool, tmp_path):
     for name in names:
         running = ["docker", "ps", "-q", "--filter", b"name=" + name]
         eventually(lambda running=running: not subprocess.check_output(running))
-
-
-def command_line(pid):
-    try:
-        return Path(f"/proc/{pid}/cmdline").read_bytes()
-    except OSError:
-        return b""
