@@ -20,7 +20,11 @@ class Classroom:
         """Callbacks that get the id of each submission that this process's worker grades."""
         self.engine = open_database(database_url(settings))
         self.sessions = sessionmaker(self.engine, expire_on_commit=False)
-        self.queue = Queue(self.engine)
+        try:
+            self.queue = Queue(self.engine)
+        except BaseException:
+            self.engine.dispose()
+            raise
         self.courses = CourseVersions(self.sessions, self.queue)
 
     def close(self) -> None:

@@ -39,14 +39,16 @@ def back_up(engine: Engine, file: Path) -> str:
         unfinished = Path(folder, "backup.db")
         unfinished.touch(0o600)
         copy = open_database(sqlite_url(unfinished))
-        with engine.connect() as source, copy.begin() as target:
-            if engine.dialect.name == "sqlite":
-                source.exec_driver_sql("BEGIN")
-            else:
-                source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            counts = _copy(source, target)
-            summary = _summary(target)
-        copy.dispose()
+        try:
+            with engine.connect() as source, copy.begin() as target:
+                if engine.dialect.name == "sqlite":
+                    source.exec_driver_sql("BEGIN")
+                else:
+                    source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                counts = _copy(source, target)
+                summary = _summary(target)
+        finally:
+            copy.dispose()
         try:
             _finish(unfinished, counts)
         except sqlite3.Error as error:

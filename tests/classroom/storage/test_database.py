@@ -124,6 +124,8 @@ def test_a_role_that_lacks_a_right_is_told_a_cure_that_works(postgres, rights):
         administrator.execute(f'CREATE ROLE "{role}" LOGIN; {rights}')
         with pytest.raises(UsageError, match="role lacks a right") as refused:
             Classroom(settings)
+        connections = "SELECT pid FROM pg_stat_activity WHERE usename = %s"
+        eventually(lambda: not administrator.execute(connections, [role]).fetchall())
         administrator.execute(str(refused.value).splitlines()[-1])
     Classroom(settings).close()
 
