@@ -1,17 +1,32 @@
-"""What a reference offers and what a catalog tests, as their source tells."""
+"""What a reference offers, as its source tells."""
 
 import ast
 import builtins
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from grader.course.model import Interface
 
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
-def assigned(node: ast.stmt) -> str:
+
+def assigned(node: ast.stmt) -> list[str]:
+    """The names that an assignment binds."""
     match node:
-        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
-            return name
-    return ""
+        case ast.Assign(targets):
+            parts = (part for target in targets for part in ast.walk(target))
+            return [p.id for p in parts if isinstance(p, ast.Name) and type(p.ctx) is ast.Store]
+        case ast.AnnAssign(ast.Name(name)):
+            return [name]
+    return []
+
+
+def at_top_level(node: ast.AST) -> Iterator[ast.stmt]:
+    """The statements that run at import, those inside `if` and `try` included."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt):
+            yield child
+        if not isinstance(child, Definition | ast.expr) and not _is_main_guard(child):
+            yield from at_top_level(child)
 
 
 def names_in(tree: ast.Module) -> set[str]:
@@ -19,45 +34,81 @@ def names_in(tree: ast.Module) -> set[str]:
     names = set()
     for node in ast.walk(tree):
         match node:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.Name(name, ast.Store()):
                 names.add(name)
             case ast.alias(name, other_name):
                 names.add(other_name or name)
     return names
 
 
-def read_interface(tree: ast.Module, listed: Collection[str]) -> Interface:
-    exceptions: dict[str, str] = {}
-    for node in tree.body:
-        if isinstance(node, ast.ClassDef):
-            for base in map(ast.unparse, node.bases):
-                built_in = getattr(builtins, base, None)
-                if base in exceptions:
-                    exceptions[node.name] = base if base in listed else exceptions[base]
-                elif isinstance(built_in, type) and issubclass(built_in, Exception):
-                    exceptions[node.name] = base
-    constants = [name for name in map(assigned, tree.body) if name in listed and name.isupper()]
+def imported_names(statements: Collection[ast.AST]) -> dict[str, str]:
+    """Each name that these statements import, with the dotted name of what it stands for."""
+    found = {}
+    for node in statements:
+        match node:
+            case ast.Import(aliases):
+                for alias in aliases:
+                    first = alias.name.partition(".")[0]
+                    found[alias.asname or first] = alias.name if alias.asname else first
+            case ast.ImportFrom(str(module), aliases, 0):
+                found |= {each.asname or each.name: f"{module}.{each.name}" for each in aliases}
+    found.pop("*", None)
+    return found
+
+
+def offered_by_default(tree: ast.Module, tested: Collection[str]) -> tuple[str, ...]:
+    """Public functions and classes, and whatever else the catalog takes from the module."""
+    names = []
+    for node in at_top_level(tree):
+        if isinstance(node, Definition) and (node.name[0] != "_" or node.name in tested):
+            names.append(node.name)
+        names += [name for name in assigned(node) if name in tested and name[:2] != "__"]
+    return tuple(dict.fromkeys(names))
+
+
+def read_interface(tree: ast.Module, listed: Collection[str], tested: Collection[str]) -> Interface:
+    statements = list(at_top_level(tree))
+    definitions = [node.name for node in statements if isinstance(node, Definition)]
+    variables = [name for node in statements for name in assigned(node)]
+    exceptions: list[str] = []
+    for node in statements:
+        for base in map(ast.unparse, node.bases) if isinstance(node, ast.ClassDef) else ():
+            built_in = getattr(builtins, base, None)
+            if base in exceptions or (
+                isinstance(built_in, type) and issubclass(built_in, Exception)
+            ):
+                exceptions.append(node.name)  # type: ignore[attr-defined]
+    imports = {
+        n: dotted for n, dotted in imported_names(statements).items() if n not in definitions
+    }
+    public = [name for name in (*definitions, *variables, *imports) if name[0] != "_"]
     return Interface(
-        callables=tuple(name for name in listed if name not in (*exceptions, *constants)),
-        constants=tuple(constants),
-        exceptions={name: base for name, base in exceptions.items() if name in listed},
+        definitions=tuple(name for name in listed if name in definitions or name not in variables),
+        variables=tuple(name for name in listed if name not in definitions and name in variables),
+        exceptions=tuple(name for name in exceptions if name in listed),
+        imports=imports,
+        star=tuple(dict.fromkeys(_all(statements) or public)),
+        graded=tuple(
+            dict.fromkeys([*listed, *(n for n in definitions + variables if n in tested)])
+        ),
     )
 
 
-def tests_in(scope: ast.Module | ast.ClassDef) -> dict[str, str]:
-    """Each test by pytest's name for it, with the first line of its docstring."""
-    tests: dict[str, str] = {}
-    members: dict[str, dict[str, str]] = {}
-    cases = {"TestCase"}
-    for node in scope.body:
-        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
-            tests[node.name] = (ast.get_docstring(node) or "").partition("\n")[0]
-        elif isinstance(node, ast.ClassDef):
-            bases = [ast.unparse(base).rpartition(".")[2] for base in node.bases]
-            inherited = {name: text for b in bases for name, text in members.get(b, {}).items()}
-            members[node.name] = inherited | tests_in(node)
-            if cases.intersection(bases):
-                cases.add(node.name)
-            if node.name in cases or node.name.startswith("Test"):
-                tests |= {f"{node.name}::{name}": text for name, text in members[node.name].items()}
-    return tests
+def _all(statements: list[ast.stmt]) -> list[str]:
+    """`__all__`, if it is written out and never added to."""
+    naming = [
+        node
+        for node in statements
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr)
+        if any(isinstance(part, ast.Name) and part.id == "__all__" for part in ast.walk(node))
+    ]
+    match naming:
+        case [ast.Assign(value=ast.List(items) | ast.Tuple(items))]:
+            return [str(item.value) for item in items if isinstance(item, ast.Constant)]
+    return []
+
+
+def _is_main_guard(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"

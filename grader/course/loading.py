@@ -1,6 +1,7 @@
 """Reads a course's files and checks them. A mistake is reported with its file and line."""
 
 import ast
+import contextlib
 import graphlib
 import hashlib
 import importlib.util
@@ -16,18 +17,32 @@ from typing import NoReturn, TypeVar
 import msgspec
 
 from grader.bundled import bundled
-from grader.course.interface import names_in, read_interface, tests_in
+from grader.course.catalog_source import CatalogSource, is_concurrent, tests_in
+from grader.course.interface import names_in, offered_by_default, read_interface
 from grader.course.manifests import (
+    Collected,
     CourseManifest,
     Equivalents,
     ModuleManifest,
     MutantManifest,
     TestSettings,
 )
-from grader.course.model import PUBLIC_FOLDER, SOURCE_ROOT, CatalogTest, Course, Module, Mutant
+from grader.course.model import (
+    COLLECTED,
+    PUBLIC_FOLDER,
+    SOURCE_ROOT,
+    CatalogNeeds,
+    CatalogTest,
+    Course,
+    Module,
+    Mutant,
+    is_generated,
+)
 from grader.errors import CourseError
 
 T = TypeVar("T")
+
+_READS_PRINTS = re.compile(rb"\b(capsys|capfd|redirect_stdout|stdout|doctest)\b")
 
 
 def load_course(folder: Path | None = None) -> Course:
@@ -51,9 +66,12 @@ def read_course(folder: Path | None) -> dict[str, bytes]:
     return files
 
 
-def course_from(files: dict[str, bytes], folder: Path = Path()) -> Course:
-    """The course that these files make. `folder` only names them in messages."""
-    return _Loader(dict(sorted(files.items())), folder).course()
+def course_from(files: dict[str, bytes], folder: Path = Path(), is_draft: bool = False) -> Course:
+    """The course that these files make. `folder` only names them in messages.
+
+    A draft's tests and generated mutants may still have to be found.
+    """
+    return _Loader(dict(sorted(files.items())), folder, is_draft).course()
 
 
 def check_brief_encodings(course: Course, folder: Path) -> None:
@@ -68,8 +86,9 @@ def check_brief_encodings(course: Course, folder: Path) -> None:
 
 
 class _Loader:
-    def __init__(self, files: dict[str, bytes], folder: Path) -> None:
+    def __init__(self, files: dict[str, bytes], folder: Path, is_draft: bool) -> None:
         self._files = files
+        self._is_draft = is_draft
         self._folder = folder
 
     def course(self) -> Course:
@@ -115,56 +134,113 @@ class _Loader:
             self._refuse(path, f"{self._folder / solution} is missing", near=manifest.file)
         reference, tree = self._files[solution], self._parse(solution)
         self._check_known(path, manifest.functions, names_in(tree))
-        catalog = f"{folder}/test_{Path(manifest.file).name}"
-        tests = [
-            CatalogTest(name, description, manifest.tests.get(name, TestSettings()))
-            for name, description in tests_in(self._parse(catalog)).items()
-        ]
-        names = [test.name for test in tests]
-        self._check_known(path, manifest.tests, names)
-        counted = tuple(t for t in tests if course.extended_tests or not t.settings.extended)
-        if not any(test.settings.points for test in counted):
-            self._refuse(catalog, "it has no test that is worth points")
+        main = f"test_{Path(manifest.file).name}"
+        catalog_files = {
+            name: code
+            for name, code in self._under(folder).items()
+            if name.endswith(".py") and not name.startswith(f"{SOURCE_ROOT}/")
+        }
+        self._check_known(path, manifest.shared, catalog_files)
+        trees = {name: self._parse(f"{folder}/{name}") for name in (main, *manifest.shared)}
+        trees |= self._parsable(folder, catalog_files.keys() - trees.keys())
+        source = CatalogSource(trees, manifest.file.removesuffix(".py").replace("/", "."))
+        tested = source.tested_names()
+        if not manifest.functions:
+            manifest = msgspec.structs.replace(manifest, functions=offered_by_default(tree, tested))
 
-        mutants = self._mutants(module_id, reference, names)
-        scored = manifest.mutation.mutants or [mutant.id for mutant in mutants]
-        self._check_known(path, scored, [mutant.id for mutant in mutants])
-        self._check_known(path, manifest.mutation.required, scored)
+        tests = self._tests(folder, manifest, trees, main)
+        names = [test.name for test in tests]
+        counted = tuple(t for t in tests if course.extended_tests or not t.settings.extended)
+        mutants, stale = self._mutants(module_id, reference, names)
+        if not self._is_draft:
+            self._check_known(path, manifest.tests, names)
+            if not any(test.settings.points for test in counted):
+                self._refuse(f"{folder}/{main}", "it has no test that is worth points")
+            self._check_scored(path, manifest, [mutant.id for mutant in mutants], stale)
         equivalents = self._toml(f"mutants/{module_id}/equivalent.toml", Equivalents, optional=True)
         return Module(
             id=module_id,
             manifest=manifest,
             brief=self._files.get(f"{folder}/brief.md", b"").decode("utf-8-sig", "replace"),
             reference=reference,
-            interface=read_interface(tree, manifest.functions),
-            catalog_files={
-                name: code
-                for name, code in self._under(folder).items()
-                if name.endswith(".py") and not name.startswith(f"{SOURCE_ROOT}/")
-            },
+            interface=read_interface(tree, manifest.functions, tested),
+            catalog_files=catalog_files,
             tests=counted,
             mutants=mutants,
             equivalents=equivalents,
+            catalog=CatalogNeeds(
+                source.imports_solution_at_once(),
+                source.assigned_attributes(),
+                tuple(source.with_helpers(manifest.shared)) if manifest.shared else (),
+                any(map(_READS_PRINTS.search, catalog_files.values())),
+                manifest.threads or any(map(is_concurrent, (tree, *trees.values()))),
+            ),
+            stale_mutants=stale,
         )
 
-    def _mutants(self, module_id: str, reference: bytes, tests: list[str]) -> tuple[Mutant, ...]:
+    def _parsable(self, folder: str, names: Iterable[str]) -> dict[str, ast.Module]:
+        """A helper that nothing imports may be broken."""
+        trees = {}
+        for name in sorted(names):
+            with contextlib.suppress(CourseError):
+                trees[name] = self._parse(f"{folder}/{name}")
+        return trees
+
+    def _tests(
+        self, folder: str, manifest: ModuleManifest, trees: dict[str, ast.Module], main: str
+    ) -> list[CatalogTest]:
+        written = tests_in(trees[main])
+        for file in (name for name in manifest.shared if name != main):
+            written |= {f"{file}::{name}": text for name, text in tests_in(trees[file]).items()}
+        collected = self._toml(f"{folder}/{COLLECTED}", Collected, optional=True)
+        tests = []
+        for name in dict.fromkeys([*written, *collected.more]):
+            if name not in collected.fewer:
+                file = name.partition("::")[0]
+                is_shared = (file if file in trees else main) in manifest.shared
+                settings = manifest.tests.get(name, TestSettings())
+                tests.append(CatalogTest(name, written.get(name, ""), settings, is_shared))
+        return tests
+
+    def _check_scored(
+        self, path: str, manifest: ModuleManifest, ids: list[str], stale: tuple[str, ...]
+    ) -> None:
+        scored = manifest.mutation.mutants or [*ids, *stale]
+        self._check_known(path, scored, [*ids, *stale])
+        self._check_known(path, manifest.mutation.required, scored)
+        # Leaving one out would change who passes.
+        if manifest.mutation.is_set and (lost := sorted(set(stale).intersection(scored))):
+            problem = f"a pass depends on {lost[0]}, which no longer fits. Run `grader renew`"
+            self._refuse(path, problem, near="mutation")
+
+    def _mutants(
+        self, module_id: str, reference: bytes, tests: list[str]
+    ) -> tuple[tuple[Mutant, ...], tuple[str, ...]]:
+        """The mutants, and the ids of the generated ones that no longer fit."""
         files = self._under(f"mutants/{module_id}").keys() - {"equivalent.toml"}
         ids = sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
-        encoding = _encoding(reference)
-        mutants = []
+        mutants, stale = [], []
         for mutant_id in ids:
             path = f"mutants/{module_id}/{mutant_id}.toml"
             manifest = self._toml(path, MutantManifest)
-            self._check_known(path, manifest.killed_by, tests)
             self._check_known(path, (m for w in manifest.witnesses for m in w.explains), ids)
-            source = importlib.util.decode_source(reference)
-            for edit in manifest.edits:
-                if (count := source.count(edit.old)) != 1:
-                    problem = f"its old text is in the reference {count} times, and must be once"
-                    self._refuse(path, problem, near=edit.old.strip().partition("\n")[0])
-                source = source.replace(edit.old, edit.new)
-            mutants.append(Mutant(mutant_id, manifest, source.encode(encoding, "backslashreplace")))
-        return tuple(mutants)
+            try:
+                self._check_known(path, () if self._is_draft else manifest.killed_by, tests)
+                mutants.append(Mutant(mutant_id, manifest, self._edited(path, manifest, reference)))
+            except CourseError:
+                if manifest.witnesses or not is_generated(mutant_id):
+                    raise
+                stale.append(mutant_id)
+        return tuple(mutants), tuple(stale)
+
+    def _edited(self, path: str, manifest: MutantManifest, reference: bytes) -> bytes:
+        source = importlib.util.decode_source(reference)
+        for edit in manifest.edits:
+            if (count := source.count(edit.old)) != 1:
+                problem = f"its old text is in the reference {count} times, and must be once"
+                self._refuse(path, problem, near=edit.old.strip().partition("\n")[0])
+            source = source.replace(edit.old, edit.new)
+        return source.encode(_encoding(reference), "backslashreplace")
 
     def _under(self, folder: str) -> dict[str, bytes]:
         prefix = f"{folder}/"

@@ -37,12 +37,21 @@ class MutationSettings(_Strict, frozen=True):
 class ModuleManifest(_Strict, frozen=True):
     title: str
     file: Annotated[str, Meta(pattern=r"^(\w+/)*\w+\.py$")]
-    functions: Annotated[tuple[str, ...], Meta(min_length=1)]
+    functions: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     forbidden: tuple[str, ...] = ()
-    cpu_seconds: Annotated[float, Meta(gt=0, le=20)] = 2
+    cpu_seconds: Annotated[float, Meta(gt=0, le=20)] | None = None
+    threads: bool = False
+    shared: tuple[str, ...] = ()
     tests: dict[str, TestSettings] = {}
     mutation: MutationSettings = MutationSettings()
+
+
+class Collected(_Strict, frozen=True):
+    """Where what pytest finds differs from what the catalog's source shows."""
+
+    more: tuple[str, ...] = ()
+    fewer: tuple[str, ...] = ()
 
 
 class Edit(_Strict, frozen=True):

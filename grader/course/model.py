@@ -1,5 +1,6 @@
 """A loaded course. It holds its files' bytes, so a later edit on disk cannot change a run."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -14,6 +15,12 @@ from grader.errors import UnknownModuleError
 
 SOURCE_ROOT = "python"
 PUBLIC_FOLDER = "_lib/"
+COLLECTED = "collected.toml"
+
+
+def is_generated(mutant_id: str) -> bool:
+    """Whether a mutant has an id that `grader new` gives."""
+    return bool(re.fullmatch(r"g\d\d", mutant_id))
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,7 @@ class CatalogTest:
     name: str
     description: str
     settings: TestSettings
+    shared: bool = False
 
     @property
     def kinds(self) -> list[str]:
@@ -36,12 +44,26 @@ class Mutant:
 
 @dataclass(frozen=True)
 class Interface:
-    """The names in the manifest's `functions`, sorted into callables, constants and exceptions."""
+    """What a reference offers. The first three are the names in the manifest's `functions`."""
 
-    callables: tuple[str, ...] = ()
-    constants: tuple[str, ...] = ()
-    exceptions: dict[str, str] = field(default_factory=dict)
-    """Each exception's base class, which is built in or listed before it."""
+    definitions: tuple[str, ...] = ()
+    variables: tuple[str, ...] = ()
+    exceptions: tuple[str, ...] = ()
+    imports: dict[str, str] = field(default_factory=dict)
+    star: tuple[str, ...] = ()
+    """The names that `import *` takes."""
+    graded: tuple[str, ...] = ()
+    """Those that are listed, and any others that the catalog takes."""
+
+
+@dataclass(frozen=True)
+class CatalogNeeds:
+    imports_solution_at_once: bool = True
+    assigned_attributes: tuple[str, ...] = ()
+    shared_files: tuple[str, ...] = ()
+    """The shared test files, with their helpers."""
+    reads_prints: bool = False
+    threads: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +78,9 @@ class Module:
     """The catalog's tests that count, in running order."""
     mutants: tuple[Mutant, ...] = ()
     equivalents: Equivalents = field(default_factory=Equivalents)
+    catalog: CatalogNeeds = field(default_factory=CatalogNeeds)
+    stale_mutants: tuple[str, ...] = ()
+    """Generated mutants that no longer fit the reference or the catalog, and are left out."""
 
     @property
     def import_name(self) -> str:

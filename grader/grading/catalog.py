@@ -1,4 +1,4 @@
-"""A module's catalog and its mutants' witnesses, as one pytest suite."""
+"""A module's catalog and its mutants' witnesses, as pytest suites."""
 
 from collections.abc import Iterable
 
@@ -18,23 +18,24 @@ def witness_tests(module: Module) -> dict[tuple[str, bool], str]:
     return {key: f"test_witness_{number}_" for number, key in enumerate(expressions)}
 
 
-def catalog_suite(
-    module: Module,
-    tests: Iterable[str] | None = None,
-    witnesses: bool = False,
-    stop_at_first_failure: bool = False,
-) -> Suite:
-    expressions = witness_tests(module)
-    select = [test.name for test in module.tests] if tests is None else list(tests)
+def names_of_tests(module: Module, witnesses: bool = False) -> list[str]:
+    return [*(t.name for t in module.tests), *(witness_tests(module).values() if witnesses else ())]
+
+
+def catalog_suite(module: Module, tests: Iterable[str] | None, shared: bool = False) -> Suite:
+    """Those of the tests that are shared, or those that are not. None is whatever pytest finds."""
+    main, listed = module.test_file_name, module.manifest.shared
+    expressions = witness_tests(module) if shared == (main in listed) else {}
+    here = {test.name for test in module.tests if test.shared == shared} | {*expressions.values()}
+    select = None if tests is None else tuple(name for name in tests if name in here)
+    files = module.catalog.shared_files if shared else module.catalog_files
     return Suite(
-        files=module.catalog_files,
-        targets=(module.test_file_name,),
+        files={name: module.catalog_files[name] for name in files},
+        targets=listed if shared else (main,),
+        named_file=main,
         expressions={name: code for (code, _), name in expressions.items()},
-        select=(*select, *(expressions.values() if witnesses else ())),
-        copy_back=(
-            *(test.name for test in module.tests if test.settings.copy_back),
-            *(name for (_, copy_back), name in expressions.items() if copy_back),
-        ),
-        stop_at_first_failure=stop_at_first_failure,
-        known=frozenset([*(test.name for test in module.tests), *module.manifest.tests]),
+        select=select,
+        isolated=frozenset(name for (_, copy_back), name in expressions.items() if not copy_back),
+        watched=module.catalog.assigned_attributes,
+        known=None if tests is None else frozenset([*names_of_tests(module), *module.manifest.tests]),
     )

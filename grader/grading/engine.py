@@ -1,5 +1,6 @@
 """Grades one submission: from its files to its report."""
 
+import contextlib
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -8,21 +9,22 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-import msgspec
-
 from grader.course.model import Course, Module
 from grader.errors import CourseError, GraderError, InvalidSubmissionError, SandboxError
-from grader.grading.catalog import catalog_suite, witness_tests
+from grader.grading.baseline import Baseline
+from grader.grading.catalog import names_of_tests
+from grader.grading.catalog_run import CatalogRun
 from grader.grading.dependencies import DependencyRules, Resolution, StoredPasses, resolve
 from grader.grading.diagnosis import diagnose
-from grader.grading.findings import findings, test_results
+from grader.grading.findings import findings, skipped_tests, test_results
+from grader.grading.reference_runs import Baselines
 from grader.grading.report import Failure, Finding, MutationScore, Report, Status
 from grader.grading.scoring import missed_bar, scored
 from grader.grading.tasks import Origins, Tasks, submission_seconds
-from grader.sandbox.host.clock import SubmissionClock
+from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
-from grader.sandbox.host.run import Side, run_suite
+from grader.sandbox.host.run import CatalogTimeoutError
 from grader.submission.solution import Solution, find_solution, missing_file
 from grader.submission.static_analysis import Violation
 from grader.submission.uploads import File, unpack
@@ -70,6 +72,7 @@ class Grader:
         self.course = course
         self.pool = pool
         self._scorer = scorer
+        self._baselines = Baselines(course, pool)
 
     def grade(self, request: Request) -> Report:
         """Never raises: a fault of ours gives a report with the status ERROR."""
@@ -163,6 +166,7 @@ class Grader:
             violations=violations,
             findings=found,
             tests=test_results(module, run),
+            skipped=skipped_tests(module, run),
             mutants=mutants,
             mutation=mutation,
             notes=solution.notes + sorted(n for n, tests in run.notes.items() if tests & names),
@@ -174,17 +178,10 @@ class Grader:
         self, tasks: Tasks, solution: Solution, student: Lease, witnesses: bool
     ) -> RunResult:
         module = tasks.module
-        # A dependency may come without its hidden tests, which pytest still finds.
-        suite = catalog_suite(
-            self.course.modules[module.id], [t.name for t in module.tests], witnesses
-        )
-        suite = msgspec.structs.replace(suite, load_first=(module.import_name,))
-        with self.pool.course() as course:
-            run = run_suite(
-                Side(course, tasks.course_side(suite)),
-                Side(student, tasks.student_side(solution)),
-                replace(tasks.limits, optional_tests=frozenset(witness_tests(module).values())),
-            )
+        another = partial(self.pool.student, with_pytest=True)
+        catalog = CatalogRun(self.pool, tasks, solution, student, another)
+        tests = names_of_tests(module, witnesses)
+        run = self._with_its_baseline(catalog, tests)
         own = [solution, *tasks.origins.own.values()]
         stuck = run.stopped_at_import and run.stopped and run.stopped.verdict == Verdict.TIMEOUT
         if stuck and run.stopped and any(each.demos for each in own):
@@ -192,14 +189,36 @@ class Grader:
                 each.leave_out_demos()
             solution.notes.append(_DEMO_LEFT_OUT + run.stopped.message)
             return self._run_catalog(tasks, solution, student, witnesses)
-        if (
-            run.loaded
-            and not tasks.clock.overrun
-            and (missing := set(suite.select or ()) - set(run.collected))
-        ):
-            why = run.stopped.message if run.stopped else f"pytest did not find {min(missing)}"
-            raise CourseError(f"The catalog of {module.id} cannot run: {why}")
+        if run.loaded and not tasks.clock.overrun and (missing := {*tests} - {*run.collected}):
+            # This raises if the catalog fails on the reference too.
+            if lost := missing - self._baselines.get(module.id).collected:
+                raise CourseError(
+                    f"The catalog of {module.id} cannot run: pytest did not find {min(lost)}"
+                )
         return run
+
+    def _with_its_baseline(self, catalog: CatalogRun, tests: list[str]) -> RunResult:
+        """Most runs never need the baseline, so one that is not known yet is tried without."""
+        module, seed = catalog.tasks.module, catalog.tasks.seed
+        baseline, run = self._baselines.known(module.id), None
+        if baseline is None and not module.manifest.shared:
+            with contextlib.suppress(CatalogTimeoutError):
+                run = catalog.bridged(tests, Baseline(), stop_if_unpermitted=True)
+            if run and not (run.unpermitted or run.changed or run.has_timeouts):
+                return run
+        baseline = self._baselines.get(module.id)
+        if run is None or run.unpermitted or _had_too_little_time(run, catalog.tasks, baseline):
+            run = catalog.bridged(tests, baseline)
+        if run.unpermitted and (wider := self._baselines.for_seed(module.id, seed)) != baseline:
+            run = catalog.bridged(tests, baseline := wider)
+        return catalog.finished(run, tests, baseline)
+
+
+def _had_too_little_time(run: RunResult, tasks: Tasks, baseline: Baseline) -> bool:
+    before, now = tasks.limits(), tasks.limits(baseline)
+    longest = TIMES_THE_REFERENCE * max(now.reference_seconds.values(), default=0)
+    gets_more = now.cpu_seconds_in_all > before.cpu_seconds_in_all
+    return run.has_timeouts and (gets_more or longest > before.cpu_seconds_per_test)
 
 
 def _violations(solution: Solution, run: RunResult) -> list[Violation]:

@@ -12,6 +12,7 @@ from grader.grading.report import (
     Finding,
     Location,
     Report,
+    SetAside,
     TestResult,
     locations_of,
 )
@@ -31,6 +32,8 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
     results = []
     for test in module.tests:
         outcome, cases = run.outcome(test.name), run.cases.get(test.name, {})
+        if outcome.skipped:
+            continue
         results.append(
             TestResult(
                 **vars(_failure(outcome)),
@@ -41,11 +44,21 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
                 description=test.description,
                 points=test.settings.points,
                 extended=test.settings.extended,
-                cases=[CaseResult(name, case.verdict) for name, case in cases.items()],
+                cases=[
+                    CaseResult(name, case.verdict)
+                    for name, case in cases.items()
+                    if not case.skipped
+                ],
+                shared=test.shared,
                 notes=sorted(note for note, tests in run.notes.items() if test.name in tests),
             )
         )
     return results
+
+
+def skipped_tests(module: Module, run: RunResult) -> list[SetAside]:
+    outcomes = {test.name: run.outcome(test.name) for test in module.tests}
+    return [SetAside(name, each.message) for name, each in outcomes.items() if each.skipped]
 
 
 def findings(

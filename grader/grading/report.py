@@ -108,6 +108,8 @@ class TestResult(Failure):
     cases: list[CaseResult] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """Those of the report's notes that came up in this test."""
+    shared: bool = False
+    """It ran in the student's container, so its verdict could be forged."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -190,6 +192,8 @@ class Report:
     violations: list[Violation] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     tests: list[TestResult] = field(default_factory=list)
+    skipped: list[SetAside] = field(default_factory=list)
+    """The tests that the catalog skips or expects to fail. They carry no points."""
     mutants: list[Diagnosis] = field(default_factory=list)
     mutation: MutationScore | None = None
     notes: list[str] = field(default_factory=list)

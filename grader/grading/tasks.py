@@ -1,15 +1,21 @@
 """What each side of a run is given. All that a student's container ever holds is decided here."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
+
+import msgspec
 
 from grader.course.model import Course, Module
-from grader.sandbox.host.clock import SubmissionClock
+from grader.grading.baseline import Baseline
+from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
 from grader.sandbox.host.run import Limits
-from grader.sandbox.protocol.messages import Source, Suite, Task
+from grader.sandbox.protocol.messages import Concurrency, Remote, Source, Suite, Task
 from grader.submission.solution import Solution
 
+LEAST_CPU_SECONDS = 2
+REFERENCE_CPU_SECONDS = 30
+"""For a case of the reference's, from which the limit for everyone else follows."""
 CPU_LIMITS_PER_RUN = 30
 """A whole run may use this many times the CPU time of one test."""
 MIN_SUBMISSION_SECONDS = 120
@@ -17,8 +23,12 @@ MIN_SUBMISSION_SECONDS = 120
 
 def submission_seconds(course: Course, module: Module) -> float:
     """The wall-clock time for a solution, its dependencies and the student's tests together."""
-    slowest = max(each.manifest.cpu_seconds for each in (module, *course.dependencies(module)))
+    slowest = max(_cpu_seconds(each) for each in (module, *course.dependencies(module)))
     return max(MIN_SUBMISSION_SECONDS, 2 * CPU_LIMITS_PER_RUN * slowest)
+
+
+def _cpu_seconds(module: Module) -> float:
+    return module.manifest.cpu_seconds or LEAST_CPU_SECONDS
 
 
 @dataclass
@@ -39,13 +49,30 @@ class Tasks:
     seed: int
     origins: Origins = field(default_factory=Origins)
     clock: SubmissionClock = field(default_factory=SubmissionClock)
+    watches_calls: bool = True
+    """Whether calls of forbidden functions are reported."""
+
+    def limits(self, baseline: Baseline | None = None) -> Limits:
+        """They follow the reference's own time, unless the manifest sets them."""
+        seconds = _cpu_seconds(self.module)
+        in_all = CPU_LIMITS_PER_RUN * seconds
+        if baseline is None or self.module.manifest.cpu_seconds:
+            return Limits(seconds, in_all, submission=self.clock)
+        in_all = max(in_all, math.ceil(TIMES_THE_REFERENCE * baseline.seconds_in_all))
+        self.clock.allow(2 * in_all)
+        return Limits(seconds, in_all, submission=self.clock, reference_seconds=baseline.seconds)
 
     @property
-    def limits(self) -> Limits:
-        seconds = self.module.manifest.cpu_seconds
-        return Limits(seconds, CPU_LIMITS_PER_RUN * seconds, submission=self.clock)
+    def limits_of_reference(self) -> Limits:
+        seconds = self.module.manifest.cpu_seconds or REFERENCE_CPU_SECONDS
+        return Limits(seconds, CPU_LIMITS_PER_RUN * seconds)
 
-    def course_side(self, suite: Suite | None = None, subject: bytes | None = None) -> Task:
+    def course_side(
+        self,
+        suite: Suite | None = None,
+        subject: bytes | None = None,
+        solution: Solution | None = None,
+    ) -> Task:
         """The course's task. With a `subject` (the reference or a mutant) it serves the module."""
         sources = self._public()
         for dependency in self.course.dependencies(self.module):
@@ -54,15 +81,28 @@ class Tasks:
         if subject is not None:
             sources[self.module.import_name] = Source(self.module.path, subject)
             offered.append(self.module)
+        theirs = solution.sources[self.module.import_name] if solution else None
         return Task(
-            **_stand_ins([self.module] if subject is None else []),
+            remote=_remote([self.module] if solution else [], theirs),
             seed=self.seed,
             trusted=True,
             sources=sources,
             exports=_functions(offered),
             by_value=self.course.manifest.by_value,
             suite=suite,
+            concurrency=self._concurrency(),
+            shows_prints=subject is not None and self.module.catalog.reads_prints,
         )
+
+    def plain(self, suite: Suite, subject: bytes) -> Task:
+        """The tests and the course's own code in one process, as plain pytest runs them."""
+        task = self.course_side(suite, subject)
+        return msgspec.structs.replace(task, on_disk=True, concurrency="processes")
+
+    def with_its_tests(self, solution: Solution, suite: Suite) -> Task:
+        """A student's task that has shared tests."""
+        task = self.student_side(solution, suite)
+        return msgspec.structs.replace(task, on_disk=True, concurrency="processes")
 
     def student_side(
         self,
@@ -85,7 +125,7 @@ class Tasks:
             sources |= part.sources
             aliases |= part.aliases
         return Task(
-            **_stand_ins(remote),
+            remote=_remote(remote),
             seed=self.seed,
             trusted=False,
             sources=sources,
@@ -94,9 +134,14 @@ class Tasks:
             exports=_functions([self.module] if solution else []),
             by_value=self.course.manifest.by_value,
             # A student's tests may use forbidden functions to compare with.
-            forbidden=() if suite else self.module.manifest.forbidden,
+            forbidden=self.module.manifest.forbidden if self.watches_calls and not suite else (),
             suite=suite,
+            concurrency=self._concurrency(),
         )
+
+    def _concurrency(self) -> Concurrency:
+        modules = (self.module, *self.course.dependencies(self.module))
+        return "threads" if any(module.catalog.threads for module in modules) else "none"
 
     def _public(self) -> dict[str, Source]:
         return {
@@ -106,12 +151,15 @@ class Tasks:
         }
 
 
-def _stand_ins(modules: list[Module]) -> dict[str, Any]:
-    return {
-        "remote": {module.import_name: module.interface.callables for module in modules},
-        "constants": {module.import_name: module.interface.constants for module in modules},
-        "exceptions": {module.import_name: module.interface.exceptions for module in modules},
-    }
+def _remote(modules: list[Module], source: Source | None = None) -> dict[str, Remote]:
+    """With the student's `source`, it is for the catalog, and tells more of the reference."""
+    remote = {}
+    for module in modules:
+        offered = module.interface
+        more = (offered.imports, offered.star, source) if source else ()
+        known = (offered.definitions, offered.variables, offered.exceptions, *more)
+        remote[module.import_name] = Remote(*known)  # type: ignore[arg-type]
+    return remote
 
 
 def _functions(modules: list[Module]) -> dict[str, tuple[str, ...]]:

@@ -1,32 +1,33 @@
-"""The audit: proves a module's catalog with mutants. Everything runs on the course's side."""
+"""The audit: proves a module's catalog with mutants, and that grading agrees with plain pytest."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
-from typing import Any
-
-import msgspec
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from grader.course.model import Course, Module, Mutant
 from grader.course.stub import stub
-from grader.grading.catalog import catalog_suite
+from grader.errors import CourseError
+from grader.grading.catalog import catalog_suite, names_of_tests, witness_tests
 from grader.grading.diagnosis import diagnose, witness_symptoms
-from grader.grading.engine import retrying
-from grader.grading.tasks import Tasks
+from grader.grading.reference_runs import own_tasks
 from grader.mutation.cache import JudgementCache
+from grader.mutation.comparison import Comparison, differences
+from grader.mutation.forgeries import forgeries
 from grader.mutation.generator import Generated, generate, without_exception_text
-from grader.mutation.kill_search import KILLS, Fate, Judgement, KillSearch, compiles
-from grader.mutation.mutant_batch import MUTANTS_PER_BATCH, MutantBatch
+from grader.mutation.kill_search import KILLS, Difference, Fate, Judgement, KillSearch, compiles
 from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.pool import Pool
-from grader.sandbox.host.run import Side, run_suite
-from grader.sandbox.protocol.messages import Suite
 
 DEFAULT_SEEDS = 20
+STUB_PASSES = "The stub passes every test."
 
 OnStep = Callable[[int, int], None]
 """Is called with the number of steps that are done, and the number in all."""
+
+Depth = Literal["no mutants", "first kill", "compare"]
+"""What is done with generated mutants. To compare, every test runs on each, in both ways."""
 
 
 @dataclass(frozen=True)
@@ -35,97 +36,143 @@ class Audit:
     seeds: int
     problems: list[str]
     """What is wrong with the reference, the stub, the named mutants or equivalent.toml."""
-    named: dict[str, Judgement]
-    generated: list[tuple[Generated, Judgement]]
+    named: dict[str, Judgement] = field(default_factory=dict)
+    generated: list[tuple[Generated, Judgement]] = field(default_factory=list)
+    on_reference: list[Difference] = field(default_factory=list)
+    forged: dict[str, list[str]] = field(default_factory=dict)
+    """The tests that each forgery passes."""
+    depth: Depth = "compare"
+
+    @property
+    def differences(self) -> list[tuple[Generated | None, Difference]]:
+        """Each with its mutant, or None for the reference."""
+        of_mutants = [
+            (m, each) for m, judgement in self.generated for each in judgement.differences
+        ]
+        return [*((None, each) for each in self.on_reference), *of_mutants]
 
     @property
     def sound(self) -> bool:
-        open_fates = (Fate.SURVIVED, Fate.ERROR)
-        return not self.problems and all(j.fate not in open_fates for _, j in self.generated)
+        """A mutant that is judged more strictly than by pytest is named, but does no harm."""
+        is_open = any(j.fate in (Fate.SURVIVED, Fate.ERROR) for _, j in self.generated)
+        too_mild = any(each.plain == "fails" for _, each in self.differences)
+        return not (self.problems or self.on_reference or is_open or too_mild)
 
 
 class Auditor:
     def __init__(self, course: Course, module: Module, pool: Pool) -> None:
-        self._tasks = Tasks(course, module, seed=0)
+        self._course = course
         self._module = module
-        self._pool = pool
-        self._tests = [test.name for test in module.tests]
+        self._runs = Comparison(course, module, pool)
+        self._tests = names_of_tests(module)
         self._search = KillSearch(self._tests)
 
-    def audit(self, seeds: int, use_cache: bool, on_step: OnStep) -> Audit:
+    def audit(
+        self, seeds: int, use_cache: bool, on_step: OnStep, depth: Depth = "compare"
+    ) -> Audit:
+        threads = ThreadPoolExecutor(os.cpu_count())
+        try:
+            on_seeds = [threads.submit(self._check_seed, seed) for seed in range(1, seeds)]
+            problems, on_reference = self._check_reference()
+            problems = problems or [each for check in on_seeds for each in check.result()][:3]
+            if problems or on_reference:
+                # Against a catalog that fails by itself, every mutant would count as killed.
+                return Audit(self._module, seeds, problems, on_reference=on_reference, depth=depth)
+            return self._audit_mutants(threads, seeds, use_cache, on_step, depth)
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def kill_matrix(self) -> dict[str, list[str]]:
+        """Every test that each named mutant fails."""
+        runs = {m.id: self._runs.graded(m.source, self._tests) for m in self._module.mutants}
+        return {
+            key: [test for test in run.cases if not run.passed(test)] for key, run in runs.items()
+        }
+
+    def _audit_mutants(
+        self,
+        threads: ThreadPoolExecutor,
+        seeds: int,
+        use_cache: bool,
+        on_step: OnStep,
+        depth: Depth,
+    ) -> Audit:
         module = self._module
-        context = (self._tasks.course_side(catalog_suite(module), b""), module.manifest.cpu_seconds)
-        cache = JudgementCache(context) if use_cache else None
+        task = own_tasks(self._course, module).course_side(catalog_suite(module, self._tests), b"")
+        cache = (
+            JudgementCache([task, module.reference, module.manifest, depth]) if use_cache else None
+        )
         # If the extended tests are off, the mutants that only they kill are left out.
         mutants = [m for m in module.mutants if set(m.manifest.killed_by) & set(self._tests)]
 
-        threads = ThreadPoolExecutor(os.cpu_count())
-        try:
-            basics = [threads.submit(self._check_reference, seed) for seed in range(seeds)]
-            stub_check = threads.submit(self._check_stub)
-            named = {mutant.id: threads.submit(self._check_named, mutant) for mutant in mutants}
-            generated = generate(module.reference)
-            if broken := [problem for check in basics if (problem := check.result())]:
-                # Against a catalog that fails by itself, every mutant would count as killed.
-                return Audit(module, seeds, broken[:3], {}, [])
-            known = {m.id: found for m in generated if cache and (found := cache.get(m.source))}
-            new = [mutant for mutant in generated if mutant.id not in known]
-            batches = [
-                threads.submit(self._judge, new[start : start + MUTANTS_PER_BATCH])
-                for start in range(0, len(new), MUTANTS_PER_BATCH)
-            ]
-            everything: list[Future[Any]] = [*basics, stub_check, *named.values(), *batches]
-            for done, _ in enumerate(as_completed(everything), 1):
-                on_step(done, len(everything))
-        finally:
-            threads.shutdown(cancel_futures=True)
-        for batch in batches:
-            known |= batch.result()
+        stub_check = threads.submit(self._check_stub)
+        named = {mutant.id: threads.submit(self._check_named, mutant) for mutant in mutants}
+        forged = {
+            title: threads.submit(self._passed_by, code)
+            for title, code in forgeries(module).items()
+        }
+        generated = [] if depth == "no mutants" else generate(module.reference)
+        known = {m.id: found for m in generated if cache and (found := cache.get(m.source))}
+        new = {m.id: threads.submit(self._judge, m, depth) for m in generated if m.id not in known}
+        everything: list[Future[Any]] = [
+            stub_check,
+            *named.values(),
+            *forged.values(),
+            *new.values(),
+        ]
+        for done, _ in enumerate(as_completed(everything), 1):
+            on_step(done, len(everything))
+        known |= {key: judging.result() for key, judging in new.items()}
         judged = [(mutant, known[mutant.id]) for mutant in generated]
         if cache:
             cache.save((mutant.source, judgement) for mutant, judgement in judged)
 
         judgements = {key: check.result() for key, check in named.items()}
         problems = [stub_check.result(), *(judgement.reason for judgement in judgements.values())]
-        problems += self._apply_equivalents(judged)
-        return Audit(module, seeds, list(filter(None, problems)), judgements, judged)
+        problems += [f"{key} no longer fits. Run `grader renew`." for key in module.stale_mutants]
+        problems += self._apply_equivalents(judged) if depth != "no mutants" else []
+        fallen = {title: check.result() for title, check in forged.items()}
+        return Audit(
+            module, seeds, [*filter(None, problems)], judgements, judged, [], fallen, depth
+        )
 
-    def kill_matrix(self) -> dict[str, list[str]]:
-        """Every test that each named mutant fails."""
-        suite = catalog_suite(self._module)
-        runs = {
-            mutant.id: self._run_as_graded(mutant.source, suite) for mutant in self._module.mutants
-        }
-        return {
-            key: [test for test in run.cases if not run.passed(test)] for key, run in runs.items()
-        }
+    def _check_reference(self) -> tuple[list[str], list[Difference]]:
+        """What fails even under plain pytest, and what differs from that in grading."""
+        reference, tests = self._module.reference, names_of_tests(self._module, witnesses=True)
+        plain = self._runs.plain(reference, tests)
+        if plain.stopped and not plain.collected:
+            return _failures(plain, tests[:1], 0), []
+        if all(plain.outcome(test).skipped for test in self._tests):
+            return ["Every test is skipped."], []
+        try:
+            graded = self._runs.graded(reference, tests)
+        except CourseError as error:
+            return [f"{error} Under plain pytest it does run."], []
+        passing = [*filter(plain.passed, tests)]
+        return _failures(plain, tests, 0), differences(plain, graded, passing)
 
-    def _check_reference(self, seed: int) -> str:
-        suite = catalog_suite(self._module, witnesses=seed == 0, stop_at_first_failure=True)
-        if seed == 0:
-            run = self._run_as_graded(self._module.reference, suite)
-        else:
-            run = retrying(lambda: self._run_directly(self._module.reference, suite, seed))
-        for test in suite.select or ():
-            if not run.passed(test):
-                return f"The reference fails {test} with seed {seed}: {run.outcome(test).message}"
-        return ""
+    def _check_seed(self, seed: int) -> list[str]:
+        return _failures(
+            self._runs.plain(self._module.reference, self._tests, seed), self._tests, seed
+        )
 
     def _check_stub(self) -> str:
-        run = self._run_as_graded(stub(self._module), catalog_suite(self._module, witnesses=True))
+        run = self._runs.graded(stub(self._module), names_of_tests(self._module, witnesses=True))
         if all(map(run.passed, self._tests)):
-            return "The stub passes every test."
+            return STUB_PASSES
         if suspects := diagnose(self._module, run)[1]:
             return f"The stub is suspected of {suspects[0].mutant.id}. Give its witness a control."
         return ""
+
+    def _passed_by(self, code: bytes) -> list[str]:
+        run = self._runs.graded(code, self._tests)
+        return [test for test in self._tests if run.passed(test) and not run.outcome(test).skipped]
 
     def _check_named(self, mutant: Mutant) -> Judgement:
         killers = [test for test in mutant.manifest.killed_by if test in self._tests]
         if not compiles(mutant.source):
             return Judgement(Fate.INVALID, reason=f"{mutant.id} does not compile.")
-        run = self._run_as_graded(
-            mutant.source, catalog_suite(self._module, killers, witnesses=True)
-        )
+        run = self._runs.graded(mutant.source, [*killers, *witness_tests(self._module).values()])
         if run.stopped and not run.collected:
             return Judgement(Fate.INVALID, reason=f"{mutant.id}: {run.stopped.message}")
         if passing := list(filter(run.passed, killers)):
@@ -136,10 +183,13 @@ class Auditor:
         rightly = suspected == [mutant.id] or not mutant.manifest.witnesses
         return Judgement(Fate.KILLED, killers[0], "" if rightly else misread)
 
-    def _judge(self, mutants: list[Generated]) -> dict[str, Judgement]:
-        with self._pool.course() as lease:
-            judgements = MutantBatch(self._tasks, self._search, lease).judge(mutants)
-        return {mutant.id: each for mutant, each in zip(mutants, judgements, strict=True)}
+    def _judge(self, mutant: Generated, depth: Depth) -> Judgement:
+        if depth == "compare":
+            return self._runs.judge(mutant.source)
+        return self._search.judge(mutant, self._until_failure)
+
+    def _until_failure(self, code: bytes, tests: Sequence[str]) -> RunResult:
+        return self._runs.graded(code, tests, stop_at_first_failure=True)
 
     def _apply_equivalents(self, judged: list[tuple[Generated, Judgement]]) -> list[str]:
         """Set the listed survivors aside. An entry that fits no survivor is a problem."""
@@ -153,37 +203,29 @@ class Auditor:
             }
             for index, fate in marked.items():
                 if fate == Fate.SURVIVED:
-                    judged[index] = judged[index][0], Judgement(Fate.EQUIVALENT, "", entry.reason)
+                    judged[index] = _equivalent(*judged[index], entry.reason)
             if all(fate in KILLS for fate in marked.values()):
                 state = "a test kills it" if marked else "there is no such mutant"
                 problems.append(f"`{entry.new}` is marked as equivalent, but {state}.")
         if self._module.equivalents.exception_text_is_free:
-            free = Judgement(Fate.EQUIVALENT, "", "The contract names the exception, not its text.")
+            reason = "The contract names the exception, not its text."
             original = without_exception_text(self._module.reference)
             for index, (mutant, judgement) in enumerate(judged):
                 survives = judgement.fate == Fate.SURVIVED
                 if survives and without_exception_text(mutant.source) == original:
-                    judged[index] = mutant, free
+                    judged[index] = _equivalent(mutant, judgement, reason)
         return problems
 
-    def _run_directly(self, source: bytes, suite: Suite, seed: int) -> RunResult:
-        task = replace(self._tasks, seed=seed).course_side(suite, source)
-        with self._pool.course() as lease:
-            return run_suite(Side(lease, task), None, self._tasks.limits)
 
-    def _run_as_graded(self, source: bytes, suite: Suite) -> RunResult:
-        """Run across the bridge, where a test sees only what it would see of a student's code."""
+def _equivalent(
+    mutant: Generated, judgement: Judgement, reason: str
+) -> tuple[Generated, Judgement]:
+    return mutant, replace(judgement, fate=Fate.EQUIVALENT, reason=reason)
 
-        def attempt() -> RunResult:
-            tests = msgspec.structs.replace(suite, load_first=(self._module.import_name,))
-            with (
-                self._pool.course() as tests_side,
-                self._pool.course(with_pytest=False) as code_side,
-            ):
-                return run_suite(
-                    Side(tests_side, self._tasks.course_side(tests)),
-                    Side(code_side, self._tasks.course_side(subject=source)),
-                    self._tasks.limits,
-                )
 
-        return retrying(attempt)
+def _failures(run: RunResult, tests: Sequence[str], seed: int) -> list[str]:
+    return [
+        f"The reference fails {test} with seed {seed}: {run.outcome(test).message}"
+        for test in tests
+        if not run.passed(test)
+    ]

@@ -1,15 +1,11 @@
 """Judgements from earlier audits, kept for as long as nothing that they depend on changes."""
 
-import contextlib
-import hashlib
 import sys
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-import msgspec
-import platformdirs
-
+from grader.grading.cache import Cache, digest
 from grader.mutation.kill_search import Fate, Judgement
 
 _PACKAGE = Path(__file__).parent.parent
@@ -19,23 +15,13 @@ class JudgementCache:
     def __init__(self, context: object) -> None:
         """`context` is what else a judgement depends on: catalog, dependencies and limits."""
         engine = [path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))]
-        key = _digest(
-            msgspec.msgpack.encode([context, engine, sys.version, version("numpy")], order="sorted")
-        )
-        self._path = platformdirs.user_cache_path("mutation-grader") / f"audit-{key}.json"
-        self._known: dict[str, Judgement] = {}
-        with contextlib.suppress(OSError, msgspec.DecodeError):
-            self._known = msgspec.json.decode(self._path.read_bytes(), type=dict[str, Judgement])
+        key = digest([context, engine, sys.version, version("numpy")])
+        self._cache = Cache(f"audit-{key}", dict[str, Judgement])
+        self._known = self._cache.read() or {}
 
     def get(self, source: bytes) -> Judgement | None:
-        return self._known.get(_digest(source))
+        return self._known.get(digest(source))
 
     def save(self, judged: Iterable[tuple[bytes, Judgement]]) -> None:
-        self._known |= {_digest(code): each for code, each in judged if each.fate != Fate.ERROR}
-        with contextlib.suppress(OSError):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.write_bytes(msgspec.json.encode(self._known))
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+        self._known |= {digest(code): each for code, each in judged if each.fate != Fate.ERROR}
+        self._cache.write(self._known)

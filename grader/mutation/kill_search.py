@@ -31,10 +31,23 @@ KILLS = (Fate.KILLED, Fate.TIMEOUT)
 
 
 @dataclass(frozen=True)
+class Difference:
+    """A test whose verdict in grading is not the one that plain pytest gives."""
+
+    test: str
+    line: int
+    plain: str
+    graded: str
+    """Each of these two is "passes", "fails" or "is skipped"."""
+    cause: str
+
+
+@dataclass(frozen=True)
 class Judgement:
     fate: Fate
     killed_by: str = ""
     reason: str = ""
+    differences: tuple[Difference, ...] = ()
 
 
 class KillSearch:
@@ -60,7 +73,10 @@ class KillSearch:
 
 
 def _try(run_until_failure: RunUntilFailure, mutant: Generated, order: list[str]) -> Judgement:
-    run = retrying(lambda: run_until_failure(mutant.source, order))
+    return judgement_of(retrying(lambda: run_until_failure(mutant.source, order)))
+
+
+def judgement_of(run: RunResult) -> Judgement:
     if run.stopped and not run.collected:
         return Judgement(Fate.INVALID, reason=run.stopped.message)
     for test in run.cases:

@@ -63,7 +63,7 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
                 code_side = (
                     Side(course, tasks.course_side()) if resolution.origins.replaced else None
                 )
-                return run_suite(Side(student, task), code_side, tasks.limits)
+                return run_suite(Side(student, task), code_side, tasks.limits())
 
         code = solution.sources[module.import_name].code
         solution.leave_out_demos()  # A demo would run again for each mutant.

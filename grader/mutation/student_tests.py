@@ -158,7 +158,7 @@ class _Scoring:
                 Side(student, self._tasks.student_side(None, suite, self._files.sources)),
                 Side(course, self._tasks.course_side(subject=subject)),
                 replace(
-                    self._tasks.limits,
+                    self._tasks.limits(),
                     cpu_seconds_in_all=self._cpu_seconds - sum(self._spent),
                     cases=MAX_CASES,
                 ),

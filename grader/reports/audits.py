@@ -2,18 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import groupby
 
 from rich.text import Text
 
+from grader.course.model import Module
 from grader.mutation.audit import Audit
 from grader.mutation.generator import Generated
-from grader.mutation.kill_search import KILLS, Fate, Judgement
+from grader.mutation.kill_search import KILLS, Difference, Fate, Judgement
 from grader.mutation.own_code import OwnMutants
 from grader.reports.wording import count
 from grader.text import clean
 
 Judged = list[tuple[Generated, Judgement]]
+
+_TESTS_SHOWN = 8
+_WAY_OUT = (
+    "Change those tests, or list their file as shared (`grader new --shared`). A shared file runs "
+    "in the student's container, where it can be read and its verdicts can be forged."
+)
 
 
 def audit_lines(audit: Audit) -> Iterator[Text]:
@@ -22,17 +30,70 @@ def audit_lines(audit: Audit) -> Iterator[Text]:
     yield Text(f"{verdict} {module.id}", style)
     for problem in audit.problems:
         yield Text(f"  {problem}", "red")
-    if audit.named or audit.generated:
+    if audit.on_reference:
+        yield from proof_lines(audit)
+    elif audit.forged:
         killed = sum(judgement.fate in KILLS for judgement in audit.named.values())
         yield Text(f"  The reference passes on {count(audit.seeds, 'seed')}.")
         yield Text(
             f"  Named mutants: {killed} of {len(audit.named)} killed by the tests they name."
         )
         yield from survivor_lines(audit)
+        yield from proof_lines(audit)
+
+
+def proof_lines(audit: Audit) -> Iterator[Text]:
+    """Where grading is not plain pytest, and where a verdict could be forged."""
+    yield from (Text(f"\n{each}", "red") for each in difference_texts(audit))
+    if audit.on_reference:
+        yield Text(f"\n{_WAY_OUT}")
+        return
+    if not audit.differences:
+        mutants = " and on every generated mutant" if audit.depth == "compare" else ""
+        yield Text(f"\nGrading agrees with plain pytest on the reference{mutants}.")
+    yield from (Text(each, "yellow") for each in caution_texts(audit))
+
+
+def difference_texts(audit: Audit) -> list[str]:
+    """One for each test and each way in which it differs."""
+    alike: dict[tuple[str, str, str], list[tuple[Generated | None, Difference]]] = {}
+    for mutant, each in audit.differences:
+        alike.setdefault((each.test, each.plain, each.graded), []).append((mutant, each))
+    texts = []
+    for (mutant, first), *others in alike.values():
+        subject = "the reference"
+        if mutant:
+            subject = f"the mutant `{clean(mutant.new, 200)}` of line {mutant.line}"
+            subject += f", and {len(others)} more" if others else ""
+        where = "Under pytest" if first.plain == "fails" else "In grading"
+        texts.append(
+            f"{_place(audit.module, first)}: {first.test} {first.plain} under plain pytest, but "
+            f"{first.graded} in grading, on {subject}.\n  {where}: {clean(first.cause, 600)}"
+        )
+    return texts
+
+
+def caution_texts(audit: Audit) -> list[str]:
+    texts = []
+    for title, tests in audit.forged.items():
+        if tests:
+            more = f" and {len(tests) - _TESTS_SHOWN} more" if len(tests) > _TESTS_SHOWN else ""
+            texts.append(f"A forgery, {title}, passes {', '.join(tests[:_TESTS_SHOWN])}{more}.")
+    for file in audit.module.manifest.shared:
+        texts.append(f"{file} is shared: students' code can read it, and can forge its verdicts.")
+    return texts
+
+
+def _place(module: Module, difference: Difference) -> str:
+    file = difference.test.partition("::")[0]
+    file = file if file in module.catalog_files else module.test_file_name
+    return f"{file}:{difference.line}" if difference.line else file
 
 
 def survivor_lines(audit: Audit) -> Iterator[Text]:
     module = audit.module
+    if audit.depth == "no mutants":
+        return
     yield Text(f"  Generated mutants: {_tally(audit.generated)}.")
     yield from _survivors(module.file_name, audit.generated)
     if any(judgement.fate == Fate.SURVIVED for _, judgement in audit.generated):
@@ -65,6 +126,13 @@ def audit_document(audits: list[Audit]) -> dict[str, object]:
                 "problems": audit.problems,
                 "named": [{"id": key, **_fields(j)} for key, j in audit.named.items()],
                 "generated": _rows(audit.generated),
+                "compared": audit.depth == "compare",
+                "differences": [
+                    {**asdict(each), "mutant": mutant and mutant.id}
+                    for mutant, each in audit.differences
+                ],
+                "forgeries": [{"name": n, "tests": tests} for n, tests in audit.forged.items()],
+                "shared": list(audit.module.manifest.shared),
             }
             for audit in audits
         ],

@@ -42,6 +42,16 @@ def remarks(report: Report) -> list[str]:
     if report.blocked_on:
         lines.append("Pass that first, or add --ref-deps to go on with the reference.")
     notes = [*report.notes]
+    for test in report.skipped[:MAX_FINDINGS]:
+        reason = f" ({test.reason})" if test.reason else ""
+        notes.append(f"{test.name} is skipped or may fail{reason}, and carries no points.")
+    if (more := len(report.skipped) - MAX_FINDINGS) > 0:
+        notes.append(f"the same holds for {count(more, 'more test')}.")
+    if shared := sum(test.shared for test in report.tests):
+        notes.append(
+            f"{count(shared, 'test')} ran in the same container as this code, which could read "
+            "such a test or forge its verdict."
+        )
     if report.runtime == "process":
         notes.append("this ran without a container (process).")
     return [*filter(None, lines), *(f"Note: {note}" for note in notes)]

@@ -44,10 +44,8 @@ def find_solution(
     if main is None:
         return None
     helpers = _helpers(course, files, main, module.import_name.rpartition(".")[0])
-    manifest = module.manifest
-    program = read_solution(
-        module.import_name, main, helpers, manifest.functions, manifest.forbidden
-    )
+    graded = module.interface.graded or module.manifest.functions
+    program = read_solution(module.import_name, main, helpers, graded, module.manifest.forbidden)
     solution.aliases = program.aliases
     excused = []
     for name, part in program.parts.items():

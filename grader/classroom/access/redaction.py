@@ -17,6 +17,7 @@ def without_verdicts(report: Report) -> Report:
         score=0.0,
         findings=[],
         tests=[],
+        skipped=[],
         mutants=[],
         mutation=None,
         violations=[],
@@ -28,6 +29,7 @@ def without_verdicts(report: Report) -> Report:
 def without_tests(report: Report, module: Module | None, hidden: Collection[str]) -> Report:
     """The report as if the hidden tests had not run: all of it is worked out from the others."""
     shown = {test.name: _timeless(test) for test in report.tests if test.name not in hidden}
+    report = replace(report, skipped=[test for test in report.skipped if test.name not in hidden])
     if len(shown) == len(report.tests):
         return report
     named = _may_be_named(module, shown) if module else set()

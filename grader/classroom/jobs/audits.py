@@ -12,6 +12,7 @@ from grader.classroom.storage.tables import StoredAudit
 from grader.course.model import Module
 from grader.mutation.audit import DEFAULT_SEEDS, Auditor
 from grader.mutation.kill_search import Fate
+from grader.reports.audits import caution_texts, difference_texts
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class AuditSummary:
     problems: list[str] = field(default_factory=list)
     generated: dict[Fate, int] = field(default_factory=dict)
     kill_matrix: dict[str, list[str]] = field(default_factory=dict)
+    cautions: list[str] = field(default_factory=list)
 
 
 def latest(staff: Actor, module: Module) -> AuditSummary | None:
@@ -57,7 +59,8 @@ def run_job(context: JobContext, audit_id: int) -> None:
         ]
         summary = AuditSummary(
             sound=audit.sound,
-            problems=audit.problems + survivors,
+            problems=audit.problems + difference_texts(audit) + survivors,
+            cautions=caution_texts(audit),
             generated={fate: fates.count(fate) for fate in Fate if fate in fates},
             kill_matrix=auditor.kill_matrix(),
         )

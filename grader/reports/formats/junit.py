@@ -33,6 +33,8 @@ def _suite(report: Report) -> Element:
     for test in report.tests:
         outcome = _BY_VERDICT.get(test.verdict, "failure")
         add(test.name, test.seconds, outcome, test.message, test_text(report, test))
+    for skipped in report.skipped:
+        add(skipped.name, 0, "skipped", skipped.reason, "")
     # Without this case, a forbidden call, a syntax error or a missing dependency would look green.
     if report.status != Status.PASS and suite.find("*/failure") is None:
         outcome = _BY_STATUS.get(report.status, "failure")

@@ -2,13 +2,17 @@
 
 import errno
 import sys
-from collections.abc import Collection
 from traceback import walk_tb
 from typing import NoReturn
+
+from ..protocol.messages import MAX_TASKS, Task
 
 _ALONE = (
     "The grader runs your code in one thread of one process, and lets it start no other thread or "
     "process, nor use the network."
+)
+_WITH_THREADS = (
+    f"The grader lets your code have {MAX_TASKS} threads, but no other process and no network."
 )
 
 
@@ -20,8 +24,8 @@ def refuse_debugger(*args: object, **kwargs: object) -> NoReturn:
     raise RuntimeError("The grader has no keyboard for a debugger. Remove the call of pdb.")
 
 
-def cause_of(error: BaseException, remote: Collection[str]) -> str:
-    """`remote` are the modules that the other side serves."""
+def cause_of(error: BaseException, task: Task) -> str:
+    alone = _ALONE if task.concurrency == "none" else _WITH_THREADS
     match error:
         case ModuleNotFoundError(name=str(name)) if name.partition(".")[0] == "python":
             return "python is the folder that imports start from. Leave out `python.`."
@@ -31,18 +35,18 @@ def cause_of(error: BaseException, remote: Collection[str]) -> str:
                 f"{sys.version_info.major}.{sys.version_info.minor} with its standard library and "
                 "NumPy. If it is your file, send it too."
             )
-        case ImportError(name=str(name)) if name in remote:
+        case ImportError(name=str(name)) if name in task.remote:
             return f"Here {name} is the course's own, and has none of your helpers."
         case AttributeError() if "not listed in the module's manifest" in str(error.args[:1]):
             return "Here that module is the course's own, and has none of your helpers."
         case RuntimeError() if error.args == ("can't start new thread",):
-            return _ALONE
+            return alone
         case OSError(errno=errno.EPERM, filename=None):
-            return _ALONE
+            return alone
         case NameError(name="get_ipython"):
             return "It exists only in a notebook."
     for frame, _ in walk_tb(error.__traceback__):
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package in ("multiprocessing", "subprocess"):
-            return _ALONE
+            return alone
     return ""

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import msgspec
 
-from ..protocol.frames import MAX_ARRAY_BYTES, READ_BYTES, Frame, FrameBuffer, pack
+from ..protocol.frames import MAX_PAYLOAD_BYTES, READ_BYTES, Frame, FrameBuffer, pack
 from ..protocol.messages import FromHost
 
 _FROM_HOST: "msgspec.msgpack.Decoder[FromHost]" = msgspec.msgpack.Decoder(FromHost)
@@ -16,10 +16,10 @@ class Channel:
         self._incoming = incoming
         self._outgoing = outgoing
         # A task holds whole files. The host has already capped every other message.
-        self._frames = FrameBuffer(_FROM_HOST, max_message_bytes=MAX_ARRAY_BYTES)
+        self._frames = FrameBuffer(_FROM_HOST, max_message_bytes=MAX_PAYLOAD_BYTES)
 
-    def send(self, message: msgspec.Struct, arrays: bytes = b"") -> None:
-        write_all(self._outgoing, pack(message, arrays))
+    def send(self, message: msgspec.Struct, payload: bytes = b"") -> None:
+        write_all(self._outgoing, pack(message, payload))
 
     def receive(self) -> Frame[FromHost]:
         while (frame := self._frames.pop()) is None:

@@ -14,6 +14,7 @@ import sys
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -21,18 +22,23 @@ from ...text import source_text
 from ..protocol.messages import PUBLIC_FOLDER, Source, Task
 from . import optional_statements
 from .bridge.calls import BlockedAtImport, Bridge
-from .bridge.stand_ins import StandIn, fill_stand_in
+from .bridge.stand_ins import StandIns
+from .namesakes import Namesakes
 from .optional_statements import OptionalStatements
-from .scratch import LIB_BYTECODE
+from .scratch import Folders, path_on_disk
 
 
 class Importer(MetaPathFinder, Loader):
+    serves_task = True
+
     def __init__(
-        self, task: Task, bridge: Bridge, optional: OptionalStatements, suite_folder: str
+        self, task: Task, bridge: Bridge, optional: OptionalStatements, folders: Folders
     ) -> None:
         self._task = task
         self._bridge = bridge
-        self._suite_folder = suite_folder
+        self._folders = folders
+        self._stand_ins = StandIns(task, bridge, folders)
+        self._namesakes = Namesakes([*task.exports, *task.remote])
         names = [*task.sources, *task.remote]
         self._packages = {n.rsplit(".", up)[0] for n in names for up in range(1, n.count(".") + 1)}
         self._known = {*names, *self._packages}
@@ -49,19 +55,19 @@ class Importer(MetaPathFinder, Loader):
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         name = self._true_name(fullname)
-        if name not in self._known:
+        if name not in self._known or self._namesakes.for_a_library:
             return None
         return ModuleSpec(fullname, self, is_package=name in self._packages)
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
-        return StandIn(spec.name) if spec.name in self._task.remote else None
+        return self._stand_ins.create(spec.name) if spec.name in self._task.remote else None
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
         if (true_name := self._true_name(name)) != name:
             sys.modules[name] = importlib.import_module(true_name)
         elif name in self._task.remote:
-            fill_stand_in(module, self._task, self._bridge)
+            vars(type(module))["load"](module)
         elif name in self._task.sources:
             self._execute(module, self._task.sources[name])
 
@@ -72,11 +78,15 @@ class Importer(MetaPathFinder, Loader):
         return self._task.aliases.get(first, first) + dot + rest
 
     def _execute(self, module: ModuleType, source: Source) -> None:
-        module.__file__ = self._suite_folder + source.path if source.is_test else source.path
+        module.__file__ = self._folders.suite + source.path if source.is_test else source.path
+        if self._task.on_disk:
+            on_disk = self._folders.working / path_on_disk(module.__name__, source.path)
+            module.__file__ = str(on_disk)
         lines = [f"{line}\n" for line in source_text(source.code).split("\n")]
         linecache.cache[source.path] = (len(source.code), None, lines, source.path)
         if self.builtins:
-            vars(module)["__builtins__"] = vars(builtins) | self.builtins
+            vars(module)["__builtins__"] = own = vars(builtins) | self.builtins
+            self._bridge.effects.patches.copies_of_builtins.append(own)
         if source.optional:
             vars(module)[optional_statements.NAME] = self._optional.run
         try:
@@ -88,7 +98,7 @@ class Importer(MetaPathFinder, Loader):
 
     def _compile(self, source: Source) -> CodeType:
         if self._task.trusted and source.path.startswith(PUBLIC_FOLDER):
-            return _compiled_once(source)
+            return _compiled_once(source, self._folders.lib_bytecode)
         if not source.optional:
             return compile(source.code, source.path, "exec", dont_inherit=True)
         # A tree counts against this limit three times as much as its text does.
@@ -120,9 +130,9 @@ class Importer(MetaPathFinder, Loader):
         return module
 
 
-def _compiled_once(source: Source) -> CodeType:
+def _compiled_once(source: Source, folder: Path) -> CodeType:
     """Compile a file of `_lib` on the course's side, and keep its bytecode for later tasks."""
-    kept = LIB_BYTECODE / importlib.util.source_hash(source.path.encode() + source.code).hex()
+    kept = folder / importlib.util.source_hash(source.path.encode() + source.code).hex()
     code: CodeType
     try:
         code = marshal.loads(kept.read_bytes())

@@ -1,6 +1,5 @@
 """pytest, started once in the warden and taken over by each runner at the point of collection."""
 
-import contextlib
 import os
 import sys
 import tempfile
@@ -12,16 +11,17 @@ from typing import Any, NoReturn
 import numpy.random
 import numpy.testing  # noqa: F401  (many suites use these, and each fork would import them anew)
 import pytest
-from _pytest.runner import pytest_sessionfinish, runtestprotocol
+from _pytest.runner import runtestprotocol
 
 from ...text import clean
-from ..protocol.messages import Collected, Finished, Loaded, Task
+from ..protocol.messages import Collected, Finished, Loaded, Suite, Task
 from .bridge.calls import Bridge
-from .bridge.exceptions import remote_traceback
+from .bridge.refusals import NotPermittedError
 from .captured_output import CapturedOutput
 from .channel import Channel
 from .recorder import Recorder
 from .runner import RunSuite
+from .scratch import WORK, Folders
 from .seeding import seed_everything
 from .tracebacks import Tracebacks
 
@@ -52,7 +52,9 @@ def inside_pytest(serve: Callable[[RunSuite], NoReturn]) -> None:
     scratch = os.getcwd()
     options = ["-qs", "-c", os.devnull, "--rootdir", scratch, "--confcutdir", scratch]
     options += [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS]
-    pytest.main([*options, "--basetemp", f"{scratch}/pytest"], plugins=[TakeOver()])
+    # Each test's `tmp_path` is removed after it, so that later calls need not look through it.
+    options += ["--basetemp", f"{scratch}/{WORK}/pytest", "-o", "tmp_path_retention_policy=failed"]
+    pytest.main(options, plugins=[TakeOver()])
 
 
 def _warm_up(session: pytest.Session) -> None:
@@ -69,7 +71,7 @@ def _warm_up(session: pytest.Session) -> None:
 def _run_suite(
     session: pytest.Session,
     task: Task,
-    folder: str,
+    folders: Folders,
     channel: Channel,
     bridge: Bridge,
     output: CapturedOutput,
@@ -77,51 +79,57 @@ def _run_suite(
 ) -> None:
     suite = task.suite
     assert suite is not None
+    recorder = Recorder(output, tracebacks, bridge.permits, folders)
     try:
         for module in suite.load_first:
-            bridge.request("load", module, "", (), {})
-    except Exception as error:
-        bridge.finish(Finished(False, str(error), remote_traceback(error)))
+            bridge.request("load", module)
+    except BaseException as error:
+        recorder.fail(error)
+        bridge.finish(recorder.take())
     channel.send(Loaded())
 
     if not suite.explain_asserts:
         rewriter: Any = session.config.pluginmanager.rewrite_hook
         sys.meta_path.remove(rewriter)
-    session.config.pluginmanager.register(recorder := Recorder(output, tracebacks))
-    for message in _run_tests(session, task, folder, bridge, recorder):
+    session.config.pluginmanager.register(recorder)
+    for message in _run_tests(session, task, folders, bridge, recorder):
         channel.send(message)
-    if task.keeps_runner:
-        # A run that stopped early has left its fixtures standing.
-        with contextlib.suppress(Exception):
-            pytest_sessionfinish(session)
-        session.config.pluginmanager.unregister(recorder)
 
 
 def _run_tests(
-    session: pytest.Session, task: Task, folder: str, bridge: Bridge, recorder: Recorder
+    session: pytest.Session, task: Task, folders: Folders, bridge: Bridge, recorder: Recorder
 ) -> Iterator[Collected | Finished]:
     suite = task.suite
     assert suite is not None
     try:
-        items = session.perform_collect([folder + target for target in suite.targets])
-    except Exception as error:
+        items = session.perform_collect([folders.suite + target for target in suite.targets])
+    except BaseException as error:
         recorder.fail(error, at_import=True)
+    if bridge.permits.refusal:
+        recorder.fail(NotPermittedError(bridge.permits.refusal))
     if recorder.failure:
         yield recorder.take()
         return
+    if task.trusted and task.remote:
+        folders.hide_suites()
 
     tests: dict[str, list[pytest.Item]] = {}
-    for item in items:
-        tests.setdefault(clean(item.nodeid.partition("::")[2].partition("[")[0]), []).append(item)
+    for name, item in (named := [(_name(item, suite, folders), item) for item in items]):
+        tests.setdefault(name, []).append(item)
     if suite.known is not None and (unknown := tests.keys() - suite.known):
-        problem = f"{min(unknown)} would not count, since it is not written out in the catalog."
-        yield Finished(False, problem)
+        problem = f"{min(unknown)} is not written out in the catalog, and not yet listed."
+        yield Finished(False, f"{problem} Run `grader renew`.")
         return
-    chosen = tests if suite.select is None else suite.select
-    cases = [(name, item) for name in chosen for item in tests.get(name, ())]
+    chosen = tests if suite.select is None else dict.fromkeys(suite.select)
+    if suite.stop_at_first_failure:
+        cases = [(name, item) for name in chosen for item in tests.get(name, ())]
+    else:
+        cases = [(name, item) for name, item in named if name in chosen]
     listed = [(name, clean(item.name, 200)) for name, item in cases]
     expressions = [name for name in chosen if name in suite.expressions]
     yield Collected((*listed, *zip(expressions, expressions, strict=True)))
+    if suite.only_collect:
+        return
 
     following = [*(item for _, item in cases[1:]), None]
     steps: list[tuple[str, Callable[[], object]]] = [
@@ -133,9 +141,17 @@ def _run_tests(
         for name in expressions
     ]
     for name, step in steps:
-        bridge.begin_test(suite.copy_back is None or name in suite.copy_back)
         seed_everything(task.seed)
+        bridge.begin_test(name)
         step()
         yield (finished := recorder.take())
         if suite.stop_at_first_failure and not finished.passed:
             return
+        if suite.stop_if_unpermitted and finished.unpermitted:
+            return
+
+
+def _name(item: pytest.Item, suite: Suite, folders: Folders) -> str:
+    file = str(item.path).removeprefix(folders.suite)
+    name = item.nodeid.partition("::")[2].partition("[")[0]
+    return clean(name if file == (suite.named_file or suite.targets[0]) else f"{file}::{name}", 200)

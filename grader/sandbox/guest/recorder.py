@@ -1,74 +1,173 @@
 """A pytest plugin that turns each test case into one `Finished` message."""
 
 import warnings
+from collections.abc import Generator
+from traceback import walk_tb
 from typing import Any
 
 import msgspec
 import pytest
 from _pytest.runner import runtestprotocol
 
+from ...text import clean
 from ..protocol.messages import Evidence, Finished
-from .bridge.exceptions import remote_traceback
+from .bridge.permits import Permits
+from .bridge.refusals import NotPermittedError
+from .bridge.values.records import REMOTE
 from .captured_output import CapturedOutput
-from .tracebacks import Tracebacks, with_class_name
+from .scratch import Folders
+from .tracebacks import Raised, Tracebacks, with_class_name
 
 
 class Recorder:
     """Keeps the first failure of a case, in place of pytest's slow and revealing tracebacks."""
 
-    def __init__(self, output: CapturedOutput, tracebacks: Tracebacks) -> None:
+    def __init__(
+        self, output: CapturedOutput, tracebacks: Tracebacks, permits: Permits, folders: Folders
+    ) -> None:
         self._output = output
         self._tracebacks = tracebacks
+        self._permits = permits
+        self._folders = folders
         self._body_passed = False
+        self._skipped: str | None = None
+        self._first_line = 0
         self.failure: Finished | None = None
 
     def take(self) -> Finished:
+        permits = self._permits
+        result = self.failure or Finished(self._body_passed, line=self._first_line)
+        if self._skipped is not None and not self.failure:
+            result = Finished(True, clean(self._skipped), skipped=True, line=self._first_line)
+        elif permits.refusal and result.passed:
+            result = Finished(False, clean(permits.refusal), line=self._first_line)
         printed, notes = self._output.take()
-        result = self.failure or Finished(self._body_passed)
-        self.failure, self._body_passed = None, False
-        return msgspec.structs.replace(result, printed=printed, notes=notes)
+        result = msgspec.structs.replace(
+            result,
+            printed=printed,
+            notes=notes,
+            used=tuple(sorted(permits.used)),
+            unpermitted=permits.unpermitted,
+            changed=permits.changed,
+        )
+        self.failure, self._body_passed, self._skipped = None, False, None
+        permits.used, permits.refusal = set(), ""
+        permits.unpermitted = permits.changed = False
+        return result
 
     def fail(self, error: BaseException, at_import: bool = False) -> None:
-        message = self._tracebacks.message(error, at_import)
-        if isinstance(error, pytest.skip.Exception):
-            message = f"The test was skipped, which is not a pass: {message}"
-        elif not at_import and not isinstance(error, AssertionError | pytest.fail.Exception):
-            message = with_class_name(error, message)
-        evidence = msgspec.convert(getattr(error, "evidence", None), Evidence | None)
-        traceback = self._tracebacks.traceback(error) or remote_traceback(error)
-        self.failure = self.failure or Finished(False, message, traceback, evidence)
+        if self.failure:
+            return
+        causes = [error]
+        while (cause := causes[-1].__cause__) is not None and len(causes) < 20:
+            causes.append(cause)
+        remote = next(filter(None, map(_as_raised, causes)), None)
+        evidence = None
+        if refusal := next((each for each in causes if type(each) is NotPermittedError), None):
+            message = clean(str(refusal))
+        elif remote and _as_raised(error):
+            is_explained = remote.at_import or isinstance(error, AssertionError)
+            message = remote.message if is_explained else with_class_name(error, remote.message)
+        else:
+            message = self._message(error, at_import)
+            if remote and remote.cause not in message:
+                message = f"{message} {remote.cause}"
+            evidence = msgspec.convert(getattr(error, "evidence", None), Evidence | None)
+        traceback = self._tracebacks.traceback(error) or (remote.traceback if remote else None)
+        line = self._folders.line_in_suite(reversed(list(walk_tb(error.__traceback__))))
+        self.failure = Finished(False, message, traceback, evidence, line=line or self._first_line)
 
     def evaluate(self, expression: str, beside: Any) -> None:
+        self._permits.in_a_fixture = False
         try:
             eval(expression, vars(beside.module))
             self._body_passed = True
-        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
+        except (Exception, SystemExit, pytest.fail.Exception, pytest.skip.Exception) as error:
             self.fail(error)
 
+    def _message(self, error: BaseException, at_import: bool) -> str:
+        message = self._tracebacks.message(error, at_import)
+        if isinstance(error, pytest.skip.Exception):
+            return f"The test was skipped, which is not a pass: {message}"
+        if at_import or isinstance(error, AssertionError | pytest.fail.Exception):
+            return message
+        return with_class_name(error, message)
+
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
-        # Nobody reads pytest's own log, which takes longer than most tests.
-        runtestprotocol(item, log=False, nextitem=nextitem)
+        code = getattr(getattr(item, "function", None), "__code__", None)
+        self._first_line = code.co_firstlineno if code else 0
+        try:
+            # Nobody reads pytest's own log, which takes longer than most tests.
+            runtestprotocol(item, log=False, nextitem=nextitem)
+        except KeyboardInterrupt as error:
+            self.fail(error)
         return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, object, object]:
+        self._permits.in_a_fixture = False
+        try:
+            return (yield)
+        finally:
+            self._permits.in_a_fixture = True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_assertrepr_compare(self) -> Generator[None, object, object]:
+        """Explaining a failure asks more of an object than the test did."""
+        before = self._permits.refusal, self._permits.unpermitted, set(self._permits.used)
+        try:
+            return (yield)
+        finally:
+            self._permits.refusal, self._permits.unpermitted, self._permits.used = before
 
     # Not `tryfirst`: pytest's unittest plugin must first put a TestCase's failure into `call`.
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport:
-        if call.excinfo:
-            self.fail(call.excinfo.value)
-        elif call.when == "call":
-            self._body_passed = True
         assert call.when != "collect"
         location = (item.nodeid, None, item.name)
-        if call.excinfo:
-            return pytest.TestReport(item.nodeid, location, {}, "failed", "", call.when)
-        return pytest.TestReport(item.nodeid, location, {}, "passed", None, call.when)
+        if not call.excinfo:
+            return pytest.TestReport(item.nodeid, location, {}, "passed", None, call.when)
+        if isinstance(error := call.excinfo.value, pytest.skip.Exception):
+            reason = ("", 0, error.msg or "")
+            return pytest.TestReport(item.nodeid, location, {}, "skipped", reason, call.when)
+        return pytest.TestReport(item.nodeid, location, {}, "failed", "", call.when)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_makereport")
+    def pytest_read_the_report(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """Runs last, when pytest has applied `xfail`. A subtest has a report of its own."""
+        report = yield
+        error = call.excinfo.value if call.excinfo else None
+        if report.failed:
+            self.fail(error or AssertionError(report.longrepr))
+        elif not (report.skipped or hasattr(report, "wasxfail")):
+            if call.when == "call":
+                self._body_passed, self._skipped = True, None
+        elif self._permits.allows_skip(item.name):
+            self._skipped = getattr(report, "wasxfail", None) or getattr(error, "msg", "") or ""
+        elif error:
+            self.fail(error)
+        else:
+            self._body_passed = True
+        return report
 
     def pytest_exception_interact(self, call: pytest.CallInfo[object]) -> None:
         if call.when == "collect" and call.excinfo:
             error = call.excinfo.value
-            self.fail(error.__cause__ or error, at_import=True)
+            self.fail(error if _as_raised(error) else error.__cause__ or error, at_import=True)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.skipped and isinstance(report.longrepr, tuple):
+            self.failure = self.failure or Finished(False, clean(report.longrepr[2]))
 
     def pytest_warning_recorded(self, warning_message: warnings.WarningMessage) -> None:
-        if getattr(warning_message.category, "for_student", False):
+        category = warning_message.category
+        if not hasattr(type(category), "is_mirror") and getattr(category, "for_student", False):
             self._output.notes.add(str(warning_message.message))
+
+
+def _as_raised(error: BaseException) -> Raised | None:
+    found = vars(error).get(REMOTE)
+    return found if type(found) is Raised else None

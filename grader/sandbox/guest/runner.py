@@ -3,13 +3,12 @@
 import bdb
 import builtins
 import contextlib
-import contextvars
 import faulthandler
 import os
 import signal
 import sys
+import threading
 import time
-import warnings
 from collections import Counter
 from collections.abc import Callable
 from typing import NoReturn
@@ -22,22 +21,23 @@ from .channel import Channel, write_all
 from .importer import Importer
 from .lockdown import Lockdown
 from .optional_statements import OptionalStatements
-from .scratch import prepare_scratch
+from .scratch import Folders, prepare_scratch
 from .seeding import seed_everything
 from .tracebacks import Tracebacks
 from .tripwires import Tripwires
 
-RunSuite = Callable[[Task, str, Channel, Bridge, CapturedOutput, Tracebacks], None]
+RunSuite = Callable[[Task, Folders, Channel, Bridge, CapturedOutput, Tracebacks], None]
 
 # Two signals, since faulthandler can pass one on only by sending it, which seccomp forbids.
 SHOW_STACK, SHOW_PRINTS = signal.SIGUSR1, signal.SIGUSR2
 _INPUTS_IN_A_LOOP = 1000
+# Stacks count towards the limit on memory.
+_THREAD_STACK_BYTES = 2 * 2**20
 
 
-def run_tasks(
-    first: Task, channel: Channel, lockdown: Lockdown, run_suite: RunSuite | None
+def run_task(
+    task: Task, channel: Channel, lockdown: Lockdown, run_suite: RunSuite | None
 ) -> NoReturn:
-    """Do the first task, and the next for as long as each one `keeps_runner`."""
     sys.breakpointhook = refuse_breakpoint
     bdb.Bdb.set_trace = refuse_debugger  # type: ignore[method-assign]
     faulthandler.register(SHOW_STACK, file=2)
@@ -45,59 +45,32 @@ def run_tasks(
         faulthandler.enable(file=2, c_stack=False)
     else:
         faulthandler.enable(file=2)
+    threading.stack_size(_THREAD_STACK_BYTES)
 
-    def confine() -> None:
-        # Pinned only now, so that the two sides can get ready on a core each.
-        if first.core is not None:
-            with contextlib.suppress(OSError):  # Docker may run on another machine.
-                os.sched_setaffinity(0, {first.core})
-        lockdown.apply(first.confinement)
-
-    def run(task: Task, confine: Callable[[], None]) -> None:
-        # No task inherits another's settings of NumPy, decimal or warnings.
-        with warnings.catch_warnings():
-            contextvars.Context().run(_run_task, task, channel, confine, run_suite)
-
-    run(first, confine)
-    while isinstance(following := channel.receive().message, Task):
-        run(following, lambda: None)
-    channel.hang_up()
-
-
-def _run_task(
-    task: Task, channel: Channel, confine: Callable[[], None], run_suite: RunSuite | None
-) -> None:
-    """Ends the process when the task is done, unless the task `keeps_runner`."""
-    suite_folder = prepare_scratch(task)
-    output, tracebacks = CapturedOutput(task.trusted), Tracebacks(task, suite_folder)
-    sys.stdout = sys.stderr = output.stream
-    bridge = Bridge(channel, task, output, tracebacks, suite_folder)
+    folders = prepare_scratch(task)
+    output, tracebacks = CapturedOutput(task.trusted), Tracebacks(task, folders.suite)
+    sys.stdout, sys.stderr = output.stdout, output.stderr
+    bridge = Bridge(channel, task, output, tracebacks, folders)
     optional = OptionalStatements(output, tracebacks)
-    sys.meta_path.insert(0, importer := Importer(task, bridge, optional, suite_folder))
+    sys.meta_path.insert(0, importer := Importer(task, bridge, optional, folders))
     vars(builtins)["input"] = _without_a_keyboard(channel, bridge)
     signal.signal(SHOW_PRINTS, lambda *_: write_all(1, output.take()[0].encode()))
     seed_everything(task.seed)
     if task.forbidden:
         importer.builtins |= Tripwires(task, _once_in_a_test(channel, bridge, optional)).builtins
-    confine()
-    channel.send(Ready(task.nonce, suite_folder))
+    bridge.start()
 
+    # Pinned only now, so that the two sides can get ready on a core each.
+    if task.core is not None:
+        with contextlib.suppress(OSError):  # Docker may run on another machine.
+            os.sched_setaffinity(0, {task.core})
+    lockdown.apply(task.confinement, task.concurrency)
+    channel.send(Ready(task.nonce, folders.suite, str(folders.working)))
     if task.suite and run_suite:
-        run_suite(task, suite_folder, channel, bridge, output, tracebacks)
+        run_suite(task, folders, channel, bridge, output, tracebacks)
     else:
         bridge.serve()
-    if not task.keeps_runner:
-        bridge.finish()
-    _unload_modules(importer, suite_folder)
-
-
-def _unload_modules(importer: Importer, suite_folder: str) -> None:
-    """Forget this task's code and suite, so that the next task imports its own."""
-    sys.meta_path.remove(importer)
-    for name, module in list(sys.modules.items()):
-        spec = getattr(module, "__spec__", None)
-        if spec and (spec.loader is importer or str(spec.origin).startswith(suite_folder)):
-            del sys.modules[name]
+    bridge.finish()
 
 
 def _once_in_a_test(
@@ -106,23 +79,26 @@ def _once_in_a_test(
     reported: dict[ForbiddenCall, int] = {}
 
     def report(call: ForbiddenCall) -> None:
-        is_new = call not in reported or reported[call] != bridge.test_number
+        is_new = call not in reported or reported[call] != bridge.effects.test_number
         if is_new and not optional.excuse_calls:
-            reported[call] = bridge.test_number
+            reported[call] = bridge.effects.test_number
             channel.send(call)
 
     return report
 
 
-def _without_a_keyboard(channel: Channel, bridge: Bridge) -> Callable[..., NoReturn]:
+def _without_a_keyboard(channel: Channel, bridge: Bridge) -> Callable[..., str]:
     asked: Counter[int] = Counter()
+    no_keyboard, read_line = sys.stdin, builtins.input
 
-    def refuse_input(prompt: object = "") -> NoReturn:
-        asked[bridge.test_number] += 1
-        if asked[bridge.test_number] == _INPUTS_IN_A_LOOP:
+    def input(prompt: object = "") -> str:
+        if sys.stdin is not no_keyboard:
+            return read_line(prompt)
+        asked[bridge.effects.test_number] += 1
+        if asked[bridge.effects.test_number] == _INPUTS_IN_A_LOOP:
             channel.send(Endless("It asks for input() again and again, and there is no keyboard."))
             while True:
                 time.sleep(1)  # The host stops the runner here, and so learns the line.
         raise EOFError("input() has no keyboard to read from")
 
-    return refuse_input
+    return input

@@ -1,33 +1,113 @@
-"""The layout of a container's scratch folder, which is its working folder."""
+"""The layout of a container's scratch folder.
 
+work/      the working folder, with the temporary files; the bridge keeps both sides' alike
+sources/   the student's file, for a catalog to read
+suites/    test files. The course's side keeps them from task to task, and so compiles them once
+"""
+
+import contextlib
 import importlib.util
+import os
 import shutil
 import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 
 import msgspec
 
-from ..protocol.messages import Task
+from ..protocol.messages import PUBLIC_FOLDER, Task
 
-# The course's side keeps this folder from task to task, so that it compiles a catalog only once.
-_SUITES = Path("suites")
-LIB_BYTECODE = _SUITES / "lib_bytecode"
+WORK = "work"
+_SUITES = "suites"
 
 
-def prepare_scratch(task: Task) -> str:
-    """Remove what earlier tasks left, and write the suite. Returns its folder, with a slash."""
+@dataclass(frozen=True)
+class Folders:
+    root: Path
+    digest: str = "none"
+
+    @property
+    def working(self) -> Path:
+        return self.root / WORK
+
+    @property
+    def sources(self) -> Path:
+        return self.root / "sources"
+
+    @property
+    def lib_bytecode(self) -> Path:
+        return self.root / _SUITES / "lib_bytecode"
+
+    @property
+    def suite(self) -> str:
+        """With a slash. Its name is an identifier, since pytest may import it as a package."""
+        return f"{self.root}/{_SUITES}/suite_{self.digest}/"
+
+    def hide_suites(self) -> None:
+        """A test may open a path that the solution returns. That must not lead to a catalog."""
+        os.chmod(self.root / _SUITES, 0o300)
+
+    def disguise(self, payload: bytes) -> bytes:
+        """The payload without the name of the suite's folder, which is all that guards it."""
+        name = f"suite_{self.digest}".encode()
+        return payload.replace(name, b"catalog".ljust(len(name), b"_"))
+
+    def line_in_suite(self, innermost_first: Iterable[tuple[FrameType, int]]) -> int:
+        """The innermost line of a test file among these frames. 0 if there is none."""
+        tests = f"{self.suite}test"
+        return next((n for f, n in innermost_first if f.f_code.co_filename.startswith(tests)), 0)
+
+    def place(self, name: str, code: bytes) -> None:
+        """Put a source file where plain pytest would have it: beside the tests, and at hand."""
+        for path in (self.working / name, Path(self.suite, name)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(code)
+
+
+def prepare_scratch(task: Task) -> Folders:
+    """Remove what earlier tasks left, write the suite, and enter the working folder."""
+    with contextlib.suppress(FileNotFoundError):
+        os.chmod(_SUITES, 0o700)
     for entry in Path().iterdir():
         if entry.is_symlink() or not entry.is_dir():
             entry.unlink()
-        elif not (task.trusted and entry == _SUITES):
+        elif not (task.trusted and entry.name == _SUITES):
             shutil.rmtree(entry)
     files = task.suite.files if task.suite else {}
-    digest = importlib.util.source_hash(msgspec.msgpack.encode(files)).hex()
-    # The folder's name is an identifier, since pytest may import the suite as a package.
-    folder = _SUITES.absolute() / f"suite_{digest}"
-    if not folder.exists():
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+    folders = Folders(Path.cwd(), importlib.util.source_hash(msgspec.msgpack.encode(files)).hex())
+    _write_suite(Path(folders.suite), files)
+    folders.working.mkdir()
+    os.chdir(folders.working)
+    tempfile.tempdir = str(folders.working)
+    os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TMP"), tempfile.tempdir))
+    if task.on_disk:
+        os.environ["PYTHONPATH"] += f":{folders.working}"
+        for name, source in task.sources.items():
+            folders.place(path_on_disk(name, source.path), source.code)
     sys.dont_write_bytecode = not task.trusted
-    return f"{folder}/"
+    return folders
+
+
+def path_on_disk(module: str, path: str) -> str:
+    if path.startswith(PUBLIC_FOLDER):
+        return path
+    return module.replace(".", "/") + ("/__init__.py" if path.endswith("__init__.py") else ".py")
+
+
+def _write_suite(folder: Path, files: dict[str, bytes]) -> None:
+    """A folder that is there already loses what an earlier task added to it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = set(files)
+    for parent, inner, names in os.walk(folder):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        for path in (Path(parent, name) for name in names):
+            if (name := str(path.relative_to(folder))) in files:
+                missing.remove(name)
+            else:
+                path.unlink()
+    for name in missing:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(files[name])

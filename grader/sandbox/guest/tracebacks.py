@@ -1,13 +1,27 @@
 """Describes exceptions to a student, quoting their own code and never the course's."""
 
+import errno
 import os
 from traceback import StackSummary, walk_tb
+
+import msgspec
 
 from ...text import clean
 from ..protocol.messages import MAX_FRAMES, Task, Traceback
 from .causes import cause_of
 
+_NO_PROGRAMS = "Only a shared test can start a program, and none can use the network."
 _MAIN_GUARD = 'move it under `if __name__ == "__main__":`'
+
+
+class Raised(msgspec.Struct, frozen=True, array_like=True):
+    """An exception, as the side that raised it describes it."""
+
+    message: str
+    cause: str
+    """The part of the message that the grader added."""
+    at_import: bool
+    traceback: Traceback | None
 
 
 class Tracebacks:
@@ -15,9 +29,15 @@ class Tracebacks:
         self._trusted = task.trusted
         self._own_paths = {source.path for source in task.sources.values()}
         self._suite_folder = suite_folder
-        self._remote = task.remote
+        self._task = task
         self.undefined: dict[str, str] = {}
         """Names whose statement was skipped, each with the reason."""
+
+    def describe(self, error: BaseException, at_import: bool) -> tuple[object, ...]:
+        """The fields of a `Raised`."""
+        traceback = self.traceback(error)
+        fields = traceback and (traceback.text, traceback.frames)
+        return self.message(error, at_import), self._cause(error), at_import, fields
 
     def traceback(self, error: BaseException) -> Traceback | None:
         if not (frames := self._own_frames(error)):
@@ -54,10 +74,11 @@ class Tracebacks:
 
     def _cause(self, error: BaseException) -> str:
         if self._trusted and not isinstance(error, ModuleNotFoundError):
-            return ""
+            is_denied = isinstance(error, OSError) and error.errno == errno.EPERM
+            return _NO_PROGRAMS if is_denied and self._task.concurrency != "processes" else ""
         if isinstance(error, NameError) and error.name in self.undefined:
             return self.undefined[error.name]
-        return cause_of(error, self._remote)
+        return cause_of(error, self._task)
 
     def _own_frames(self, error: BaseException) -> StackSummary:
         if self._trusted:

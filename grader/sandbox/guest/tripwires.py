@@ -20,6 +20,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from ..protocol.messages import PUBLIC_FOLDER, ForbiddenCall, Task
+from .after_import import ThenCalls
 
 _GUEST = __name__.rpartition(".")[0]
 _READS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"}
@@ -56,7 +57,7 @@ class Tripwires:
         finders = [f for f in sys.meta_path if f is not self] if fullname in self._wired_in else []
         for finder in finders:
             if spec := finder.find_spec(fullname, path, target):
-                spec.loader = _ThenCalls(spec.loader, self._wire_again)  # type: ignore[assignment]
+                spec.loader = ThenCalls(spec.loader, self._wire_again)  # type: ignore[assignment]
                 return spec
         return None
 
@@ -144,21 +145,6 @@ class _Watched:
     def __get__(self, instance: object, kind: type | None = None) -> Any:
         self._on_read(sys._getframe(1))
         return self._method.__get__(instance, kind)
-
-
-class _ThenCalls:
-    """A loader that calls a function with each module that it has run."""
-
-    def __init__(self, loader: Any, then: Callable[[ModuleType], None]) -> None:
-        self._loader = loader
-        self._then = then
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._loader, name)
-
-    def exec_module(self, module: ModuleType) -> None:
-        self._loader.exec_module(module)
-        self._then(module)
 
 
 def _find(dotted: str) -> object:

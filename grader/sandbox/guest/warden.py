@@ -23,7 +23,7 @@ from ..protocol.frames import READ_BYTES, pack
 from ..protocol.messages import TICK_SECONDS, Exited, Task, Tick, Up
 from .channel import Channel, write_all
 from .lockdown import Lockdown, die_with_parent, hide_from_children
-from .runner import SHOW_PRINTS, SHOW_STACK, RunSuite, run_tasks
+from .runner import SHOW_PRINTS, SHOW_STACK, RunSuite, run_task
 
 # Ends a runner whose host went away without closing the stream. No real task takes so long.
 _RUNNER_LIFETIME_SECONDS = 3600
@@ -100,7 +100,7 @@ class _Warden:
             task = channel.receive().message
             os.close(idle)
             if isinstance(task, Task):
-                run_tasks(task, channel, self._lockdown, run_suite)
+                run_task(task, channel, self._lockdown, run_suite)
         except BaseException as error:
             write_all(2, "".join(traceback.format_exception_only(error)).encode(errors="replace"))
         finally:

@@ -2,7 +2,7 @@
 
 CPU time decides, so that a busy host fails nobody. Wall-clock time is counted in wardens' ticks,
 so that it stands still while the host or a container is paused, and it leaves out the time in
-which a runner or the host waited for a core.
+which a runner or the host waited for a core. The time that the bridge takes is not the code's.
 """
 
 import contextlib
@@ -10,7 +10,7 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from grader.sandbox.host.container import Container
 from grader.sandbox.protocol.core_wait import seconds_without_a_core
@@ -21,6 +21,9 @@ ASLEEP_CPU_SHARE = 0.005
 WALL_PER_CPU_SECOND = 15
 REPEAT_SHARE = 0.125
 """The share of each limit that is left for a call of a function that has timed out twice."""
+TIMES_THE_REFERENCE = 5
+MAX_OVERHEAD_SECONDS = 10
+"""So much of a test's time in the bridge is forgiven. A student's side reports its own."""
 # Code can make its runner start again and again. But a slow start is not its fault.
 _START_SECONDS = 0.1
 
@@ -47,6 +50,9 @@ class SubmissionClock:
         """Empty while there is time left."""
         return "" if self._used < self._limit else f"The submission had used its {self._limit:g} s."
 
+    def allow(self, seconds: float) -> None:
+        self._limit = max(self._limit, seconds)
+
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         with self._lock:
@@ -65,9 +71,17 @@ class SubmissionClock:
 
 class Clock:
     def __init__(
-        self, cpu_seconds_per_test: float, cpu_seconds_in_all: float, submission: SubmissionClock
+        self,
+        cpu_seconds_per_test: float,
+        cpu_seconds_in_all: float,
+        submission: SubmissionClock,
+        reference_seconds: Mapping[str, float] | None = None,
     ) -> None:
-        self._per_test = cpu_seconds_per_test
+        self._least = cpu_seconds_per_test
+        self._reference_seconds = reference_seconds or {}
+        self._per_test = self._asleep = 0.0
+        self._overheads: dict[int, float] = {}
+        self._overhead_before = 0.0
         self._in_all = cpu_seconds_in_all
         self._submission = submission
         self._timeouts: Counter[str] = Counter()
@@ -89,10 +103,22 @@ class Clock:
         self._containers = containers
         self._without_a_core = self._forgiven = seconds_without_a_core("thread-self")
         self._cpu_before = self._waited = 0.0
-        self.begin_test()
+        self._overheads = {}
+        self._begin_test()
+        self.allow_for("")
 
-    def begin_test(self) -> None:
-        self._cpu_before += self._cpu()
+    def allow_for(self, test: str) -> None:
+        like_the_reference = TIMES_THE_REFERENCE * self._reference_seconds.get(test, 0)
+        self._per_test = max(self._least, round(like_the_reference, 1))
+        self._asleep = max(ASLEEP_SECONDS, round(like_the_reference, 1))
+
+    def note_overhead(self, side: int, seconds: float) -> None:
+        if 0 <= seconds < math.inf:
+            self._overheads[side] = seconds
+
+    def _begin_test(self) -> None:
+        self._cpu_before = sum(container.cpu_seconds for container in self._containers)
+        self._overhead_before = sum(self._overheads.values())
         self._waited, self._last_tick = 0.0, time.monotonic()
         self.begin_call("")
 
@@ -103,11 +129,14 @@ class Clock:
             self._waited,
         )
 
-    def end_test(self) -> None:
+    def end_test(self) -> float:
+        """Returns the test's CPU time or, if more, its wall-clock time."""
         self._advance()
+        taken = max(self._cpu(), self._waited)
         self._submission.charge(max(0, self._cpu() - self._waited))
         self.spent += max(self._cpu(), self._waited / WALL_PER_CPU_SECOND)
-        self.begin_test()
+        self._begin_test()
+        return taken
 
     def on_tick(self) -> None:
         self._without_a_core = seconds_without_a_core("thread-self") + sum(
@@ -132,14 +161,20 @@ class Clock:
         self._submission.charge(own)
 
     def _cpu(self) -> float:
-        return sum(container.cpu_seconds for container in self._containers) - self._cpu_before
+        used = sum(container.cpu_seconds for container in self._containers) - self._cpu_before
+        return max(0, used - self._forgiven_overhead())
+
+    def _forgiven_overhead(self) -> float:
+        overhead = sum(self._overheads.values()) - self._overhead_before
+        return max(0, min(overhead, MAX_OVERHEAD_SECONDS))
 
     def _check(self, cpu: float, waited: float, share: float) -> None:
+        overhead = self._forgiven_overhead()
         if cpu > share * self._per_test:
             reason = f"It used more than {share * self._per_test:g} s of CPU time."
-        elif waited > share * ASLEEP_SECONDS and cpu < ASLEEP_CPU_SHARE * waited:
-            reason = f"It slept or waited for {share * ASLEEP_SECONDS:g} s."
-        elif waited > (wall := share * self._per_test * WALL_PER_CPU_SECOND):
+        elif waited > share * self._asleep and cpu + overhead < ASLEEP_CPU_SHARE * waited:
+            reason = f"It slept or waited for {share * self._asleep:g} s."
+        elif waited - 2 * overhead > (wall := share * self._per_test * WALL_PER_CPU_SECOND):
             reason = f"It ran for more than {wall:g} s."
         else:
             return

@@ -20,6 +20,7 @@ from grader.sandbox.host.guest_bundle import guest_bundle
 from grader.sandbox.protocol.core_wait import seconds_without_a_core
 from grader.sandbox.protocol.frames import READ_BYTES, Frame, FrameBuffer, GarbageError, pack
 from grader.sandbox.protocol.messages import (
+    MAX_TASKS,
     Exited,
     FromRunner,
     FromWarden,
@@ -36,6 +37,7 @@ _SILENCE_SECONDS = 60
 _START_TICKS = 600
 _RESTART_TICKS = 40
 _QUIT_TICKS = 20
+_OWN_TASKS = 4
 _F_SETPIPE_SZ = 1031  # Some builds of Python lack the name.
 _FROM_RUNNER: "msgspec.msgpack.Decoder[FromRunner]" = msgspec.msgpack.Decoder(FromRunner)
 _FROM_WARDEN: "msgspec.msgpack.Decoder[FromWarden]" = msgspec.msgpack.Decoder(FromWarden)
@@ -71,12 +73,11 @@ class Container:
         self._reports = FrameBuffer(_FROM_WARDEN)
         self._nonce = ""
         self._up = False
-        self._working = self._keeps_runner = False
+        self._working = False
         self._exited: Exited | None = None
         self.cpu_seconds = self._without_a_core = 0.0
         self.used = False
-        self.tasks_of_runner = 0
-        self.suite_folder = ""
+        self.suite_folder = self.working_folder = ""
 
         options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
         bundle = {"files": guest_bundle(), "options": options, "user": self._launched.user}
@@ -88,6 +89,16 @@ class Container:
             _innermost(self._launched.process.pid)
         )
 
+    def has_too_many_tasks(self) -> bool:
+        """The kernel holds root to no limit on threads and processes. Docker has its own."""
+        waiting, count = [self._launched.process.pid], 0
+        while waiting and count <= 2 * MAX_TASKS:
+            with contextlib.suppress(OSError):
+                for task in Path(f"/proc/{waiting.pop()}/task").iterdir():
+                    count += 1
+                    waiting += map(int, (task / "children").read_bytes().split())
+        return count > MAX_TASKS + _OWN_TASKS and self._runtime.name != "docker"
+
     def start(self, task: Task) -> None:
         self.hand_over(task)
         self.wait_until_confined()
@@ -95,14 +106,11 @@ class Container:
     def hand_over(self, task: Task) -> None:
         while not self._up:
             self._pump()
-        if not (self._keeps_runner and self._exited is None):
-            if self._working:
-                self._wait_for_exit()
-            self._working, self._exited, self.cpu_seconds, self.tasks_of_runner = True, None, 0.0, 0
-            self._without_a_core = 0.0
+        if self._working:
+            self._wait_for_exit()
+        self._working, self._exited = True, None
+        self.cpu_seconds = self._without_a_core = 0.0
         self._frames.unread.clear()
-        self._keeps_runner = task.keeps_runner
-        self.tasks_of_runner += 1
         # The last runner may have left forged frames behind, but it cannot know the new nonce.
         self._nonce = secrets.token_hex(8)
         confinement = self._runtime.confinement
@@ -119,9 +127,10 @@ class Container:
         except GarbageError as error:
             raise SandboxError("a runner did not start on a clean stream") from error
         self.used, self.suite_folder = True, ready.suite_folder
+        self.working_folder = ready.working_folder
 
-    def send(self, message: msgspec.Struct, arrays: bytes = b"") -> None:
-        self._write(pack(message, arrays))
+    def send(self, message: msgspec.Struct, payload: bytes = b"") -> None:
+        self._write(pack(message, payload))
 
     def receive(self, on_tick: Callable[[], None]) -> Frame[FromRunner]:
         """The runner's next frame. `on_tick` runs while it works, and raises to stop the wait."""
@@ -135,7 +144,7 @@ class Container:
 
     def quit(self) -> None:
         """End the task without waiting. If the runner will not go, the next `start` fails."""
-        if self._working and self._exited is None and not self._keeps_runner:
+        if self._working and self._exited is None:
             self.send(Quit())
 
     def stop(self) -> str:

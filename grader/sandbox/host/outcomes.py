@@ -35,6 +35,12 @@ class Outcome:
     seconds: float = 0.0
     frames: tuple[tuple[str, int], ...] = ()
     """The traceback's (path, line) pairs, innermost first."""
+    skipped: bool = False
+    """It was skipped or expected to fail, with a permit. Its verdict is then `PASSED`."""
+    line: int = 0
+    """A line of the test's file, for its author."""
+    own_seconds: float = 0.0
+    """The CPU time or, if more, the wall-clock time that it was charged."""
 
 
 @dataclass
@@ -45,20 +51,31 @@ class RunResult:
     stopped: Outcome | None = None
     """Why the tests that have no cases did not run."""
     loaded: bool = False
-    """True if the code under test was imported, and did not then stop the tests' collection."""
+    """True if the code under test was imported."""
     printed_at_import: str = ""
     stopped_at_import: bool = False
     notes: dict[str, set[str]] = field(default_factory=dict)
     forbidden_calls: dict[ForbiddenCall, set[str]] = field(default_factory=dict)
     """Each note and each call has the tests that it came in. An import's name is empty."""
     spent_seconds: float = 0.0
+    import_seconds: float = 0.0
+    used: dict[str, set[str]] = field(default_factory=dict)
+    """What each test did that needs a permit, if the suite records that."""
+    unpermitted: bool = False
+    changed: bool = False
+    """The code under test changed something that a test had passed."""
 
     def outcome(self, test: str) -> Outcome:
         """A test's first case that did not pass. A test that nobody reported on did not pass."""
         cases = list(self.cases.get(test, {}).values())
         if not cases:
             return self.stopped or Outcome(Verdict.FAILED, "The test did not run.")
-        return next((case for case in cases if case.verdict != Verdict.PASSED), cases[0])
+        return min(cases, key=lambda case: (case.verdict == Verdict.PASSED, case.skipped))
+
+    @property
+    def has_timeouts(self) -> bool:
+        outcomes = [self.stopped, *(case for each in self.cases.values() for case in each.values())]
+        return any(outcome and outcome.verdict == Verdict.TIMEOUT for outcome in outcomes)
 
     def passed(self, test: str) -> bool:
         return self.outcome(test).verdict == Verdict.PASSED
@@ -74,6 +91,8 @@ def outcome_of(finished: Finished) -> Outcome:
         clean(traceback.text),
         evidence=finished.evidence and _cleaned(finished.evidence),
         frames=tuple((clean(path, 1000), line) for path, line in frames if 0 < line < 10**9),
+        skipped=finished.skipped and finished.passed,
+        line=finished.line,
     )
 
 

@@ -25,10 +25,16 @@ from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict, outcome_of
 from grader.sandbox.host.pool import Lease
 from grader.sandbox.protocol import messages
 from grader.sandbox.protocol.frames import GarbageError
-from grader.sandbox.protocol.messages import Call, Finished, Reply, Task
+from grader.sandbox.protocol.messages import (
+    MAX_NESTED_CALLS,
+    MAX_TASKS,
+    Call,
+    Finished,
+    Reply,
+    Task,
+)
 from grader.text import clean, shorten
 
-MAX_NESTED_CALLS = 32
 MAX_NOTES = 20
 
 T = TypeVar("T")
@@ -49,16 +55,31 @@ class Limits:
     optional_tests: frozenset[str] = frozenset()
     """The suite's last tests, the rest of which are dropped once one times out or crashes."""
     submission: SubmissionClock = field(default_factory=SubmissionClock, compare=False)
+    reference_seconds: dict[str, float] = field(default_factory=dict)
+    """A test that takes the reference long gets a multiple of that."""
+    stop_at_first_timeout: bool = False
 
 
-class _BlockedError(Exception):
+class CatalogTimeoutError(SandboxError):
+    """A catalog's test ran out of time without having called the student's code."""
+
+
+class _EndedError(Exception):
+    """Ends the test with this outcome, and both runners with it."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+class _TooManyTasksError(Exception):
     pass
 
 
 def run_suite(tests: Side, code: Side | None, limits: Limits) -> RunResult:
     """Run the suite of the `tests` side. Without a `code` side, that task has the code too."""
     result = RunResult()
-    clock = Clock(limits.cpu_seconds_per_test, limits.cpu_seconds_in_all, limits.submission)
+    per_test, in_all = limits.cpu_seconds_per_test, limits.cpu_seconds_in_all
+    clock = Clock(per_test, in_all, limits.submission, limits.reference_seconds)
     suite = tests.task.suite
     assert suite is not None
     while True:
@@ -97,7 +118,7 @@ class _Relay:
         self._containers: list[Container] = []
         self._pending: deque[tuple[str, str]] | None = None
         self._depth = 0
-        self._called = False
+        self._called = self._suite_has_stopped = False
         self._printed = ""
         self._started = 0.0
 
@@ -115,14 +136,20 @@ class _Relay:
         try:
             with pinned_to(core):
                 while not self._result.stopped and (self._pending is None or self._pending):
-                    self._handle(*self._containers[self._active].receive(self._clock.on_tick))
-        except _BlockedError as blocked:
-            self._record(Outcome(Verdict.BLOCKED, f"It needs {blocked}, which is not there."))
+                    self._handle(*self._containers[self._active].receive(self._on_tick))
+        except _EndedError as ended:
+            self._record(ended.outcome)
+        except _TooManyTasksError:
+            for side in self._sides:
+                side.lease.discard()
+            self._containers = []
+            message = f"Your code started more than {MAX_TASKS} threads or processes."
+            self._record(Outcome(Verdict.CRASHED, message))
         except SubmissionOutOfTimeError as error:
             self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
             self._result.stopped_at_import = False
         except OutOfTimeError as error:
-            self._blame_course_unless(self._called, str(error))
+            self._blame_course_unless(self._called, str(error), CatalogTimeoutError)
             self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
         except RunnerEndedError as ended:
             self._blame_course_unless(self._depth > 0, ended.exited.output)
@@ -133,13 +160,29 @@ class _Relay:
             message = "Your code wrote to the grader's connection, or sent what cannot be read."
             self._record(self._crash_report(Verdict.CRASHED, message))
         else:
-            if self._pending and not self._suite.stop_at_first_failure:
+            if self._pending and not self._suite_has_stopped:
                 self._sides[0].lease.discard()  # The tests' runner has gone on to the next test.
                 del self._containers[0]
         for container in self._containers:
             container.quit()
 
-    def _handle(self, message: messages.FromRunner, arrays: bytes) -> None:
+    def _on_tick(self) -> None:
+        self._clock.on_tick()
+        for side, container in zip(self._sides, self._containers, strict=True):
+            if side.task.concurrency != "none" and container.has_too_many_tasks():
+                raise _TooManyTasksError
+
+    def _pass_on(self, message: Call | Reply, payload: bytes) -> None:
+        """Send to the side whose turn it now is."""
+        sender, receiver = self._containers[1 - self._active], self._containers[self._active]
+        self._clock.note_overhead(1 - self._active, message.overhead)
+        # Without containers, the working folders differ, though their names are equally long.
+        if sender.working_folder != receiver.working_folder:
+            theirs, ours = sender.working_folder.encode(), receiver.working_folder.encode()
+            payload = payload.replace(theirs, ours) if len(theirs) == len(ours) else payload
+        receiver.send(message, payload)
+
+    def _handle(self, message: messages.FromRunner, payload: bytes) -> None:
         task = self._sides[self._active].task
         match message:
             case Call() if len(self._sides) == 2 and self._depth < MAX_NESTED_CALLS:
@@ -147,15 +190,20 @@ class _Relay:
                     self._clock.begin_call(clean(message.name, 100))
                 self._depth += 1
                 self._called = True
-                self._containers[self._active].send(message, arrays)
+                self._pass_on(message, payload)
             case Reply() if self._depth > 0:
                 self._take_notes(message)
                 self._depth -= 1
                 if self._depth == 0:
                     self._clock.begin_call("")
-                self._containers[self._active].send(message, arrays)
+                self._pass_on(message, payload)
             case messages.Blocked(module) if module in task.blocked:
-                raise _BlockedError(module)
+                raise _EndedError(
+                    Outcome(Verdict.BLOCKED, f"It needs {module}, which is not there.")
+                )
+            case messages.CannotCross(reason, line):
+                problem = f"Between the tests and the solution, {clean(reason, 300)}."
+                raise _EndedError(Outcome(Verdict.FAILED, problem, line=line))
             case messages.ForbiddenCall(name, path, line):
                 call = messages.ForbiddenCall(clean(name, 100), clean(path, 200), line)
                 self._keep(call, self._result.forbidden_calls)
@@ -163,11 +211,12 @@ class _Relay:
                 raise OutOfTimeError(clean(reason, 200))
             case messages.Loaded() if self._depth == 0 and self._pending is None:
                 self._result.loaded, self._called = True, False
-                self._clock.end_test()
+                self._result.import_seconds = self._clock.end_test()
             case messages.Collected(cases) if self._depth == 0 and self._pending is None:
                 self._begin_tests(cases)
             case Finished() if self._depth == 0:
                 self._take_notes(message)
+                self._note_uses(message)
                 self._record(outcome_of(message))
             case _:
                 raise GarbageError
@@ -183,9 +232,19 @@ class _Relay:
             self._result.printed_at_import = self._printed
         elif not self._result.stopped and not self._makes_progress():
             self._result.stopped = Outcome(Verdict.FAILED, "The tests change from run to run.")
-        self._printed = ""
-        self._clock.end_test()
+        self._printed, self._called = "", False
+        self._result.import_seconds += self._clock.end_test()
+        self._clock.allow_for(self._pending[0][0] if self._pending else "")
         self._started = time.monotonic()
+        if self._suite.only_collect and self._pending:
+            self._suite_has_stopped = True
+            self._result.stopped = Outcome(Verdict.FAILED, "The test did not run.")
+
+    def _note_uses(self, finished: Finished) -> None:
+        self._result.changed |= finished.changed
+        self._result.unpermitted |= finished.unpermitted
+        if self._pending and self._suite.permits is None:
+            self._result.used.setdefault(self._pending[0][0], set()).update(finished.used)
 
     def _makes_progress(self) -> bool:
         left = set(self._result.collected) - self._result.cases.keys()
@@ -204,11 +263,9 @@ class _Relay:
     def _record(self, outcome: Outcome) -> None:
         now = time.monotonic()
         printed = shorten(self._printed + outcome.printed)
-        outcome = replace(outcome, printed=printed, seconds=now - self._started)
-        if self._called and not self._result.collected:
-            self._result.loaded = False
+        charged, seconds = self._clock.end_test(), now - self._started
+        outcome = replace(outcome, printed=printed, seconds=seconds, own_seconds=charged)
         self._started, self._printed, self._called = now, "", False
-        self._clock.end_test()
         if not self._pending:
             passed = outcome.verdict == Verdict.PASSED
             self._result.stopped_at_import = True
@@ -217,9 +274,13 @@ class _Relay:
         test, case = self._pending.popleft()
         cases = self._result.cases.setdefault(test, {})
         cases[case if case not in cases else f"{case} ({len(cases) + 1})"] = outcome
-        if outcome.verdict != Verdict.PASSED and self._suite.stop_at_first_failure:
+        self._clock.allow_for(self._pending[0][0] if self._pending else "")
+        self._suite_has_stopped = (
+            self._result.unpermitted and self._suite.stop_if_unpermitted
+        ) or (outcome.verdict != Verdict.PASSED and self._suite.stop_at_first_failure)
+        if self._suite_has_stopped:
             self._result.stopped = Outcome(Verdict.FAILED, "An earlier test failed.")
-        elif test in self._limits.optional_tests and outcome.verdict in _ENDS_THE_RUNNERS:
+        elif (outcome.verdict == Verdict.TIMEOUT and self._limits.stop_at_first_timeout) or (test in self._limits.optional_tests and outcome.verdict in _ENDS_THE_RUNNERS):
             self._result.stopped = outcome
         elif self._pending and self._clock.exhausted:
             limit = self._limits.cpu_seconds_in_all
@@ -227,10 +288,12 @@ class _Relay:
             if self._pending[0][0] == test:
                 cases[self._pending[0][1]] = self._result.stopped
 
-    def _blame_course_unless(self, student_involved: bool, detail: str) -> None:
+    def _blame_course_unless(
+        self, student_involved: bool, detail: str, kind: type[SandboxError] = SandboxError
+    ) -> None:
         catalog_grades_student = len(self._sides) == 2 and self._sides[0].task.trusted
         if catalog_grades_student and not student_involved:
-            raise SandboxError(f"the course's side failed by itself: {detail}")
+            raise kind(f"the course's side failed by itself: {detail}")
 
     def _crash_report(self, verdict: Verdict, message: str, output: str | None = None) -> Outcome:
         """Without `output`, the runner at fault is still alive, so its container is stopped."""

@@ -1,4 +1,4 @@
-"""A frame is two lengths, a MessagePack message, and the raw bytes of that message's arrays."""
+"""A frame is two lengths, a MessagePack message, and a payload that the host only passes on."""
 
 import struct
 from typing import Generic, NamedTuple, TypeVar
@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import msgspec
 
 MAX_MESSAGE_BYTES = 2 * 2**20
-MAX_ARRAY_BYTES = 32 * 2**20
+MAX_PAYLOAD_BYTES = 40 * 2**20
 READ_BYTES = 2**16
 
 _HEADER = struct.Struct("<II")
@@ -20,12 +20,12 @@ class GarbageError(Exception):
 
 class Frame(NamedTuple, Generic[M]):
     message: M
-    arrays: bytes = b""
+    payload: bytes = b""
 
 
-def pack(message: msgspec.Struct, arrays: bytes = b"") -> bytes:
+def pack(message: msgspec.Struct, payload: bytes = b"") -> bytes:
     body = msgspec.msgpack.encode(message)
-    return b"".join((_HEADER.pack(len(body), len(arrays)), body, arrays))
+    return b"".join((_HEADER.pack(len(body), len(payload)), body, payload))
 
 
 class FrameBuffer(Generic[M]):
@@ -40,17 +40,17 @@ class FrameBuffer(Generic[M]):
         """The next frame, or None until all of it has arrived."""
         if len(self.unread) < _HEADER.size:
             return None
-        message_bytes, array_bytes = _HEADER.unpack_from(self.unread)
-        if message_bytes > self._max_message_bytes or array_bytes > MAX_ARRAY_BYTES:
+        message_bytes, payload_bytes = _HEADER.unpack_from(self.unread)
+        if message_bytes > self._max_message_bytes or payload_bytes > MAX_PAYLOAD_BYTES:
             raise GarbageError("a frame is too long")
         middle = _HEADER.size + message_bytes
-        end = middle + array_bytes
+        end = middle + payload_bytes
         if len(self.unread) < end:
             return None
         try:
             message = self._decoder.decode(self.unread[_HEADER.size : middle])
         except (ValueError, RecursionError, MemoryError) as error:
             raise GarbageError("a frame cannot be read") from error
-        arrays = bytes(self.unread[middle:end])
+        payload = bytes(self.unread[middle:end])
         del self.unread[:end]
-        return Frame(message, arrays)
+        return Frame(message, payload)

@@ -4,9 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-Action = Literal["load", "call", "each", "read"]
 MatrixRole = Literal["input", "expected", "actual"]
+Concurrency = Literal["none", "threads", "processes"]
 PUBLIC_FOLDER = "_lib/"
+OUTSIDE_TESTS = ""
+"""Stands for a test's name while a suite is imported."""
 
 
 class Source(Struct, frozen=True):
@@ -19,21 +21,45 @@ class Source(Struct, frozen=True):
     """A file of a student's own suite, which pytest takes to be in the suite's folder."""
 
 
+class Remote(Struct, frozen=True):
+    """A module that the other side serves, as the course's reference defines it."""
+
+    definitions: tuple[str, ...] = ()
+    """Its functions and classes."""
+    variables: tuple[str, ...] = ()
+    exceptions: tuple[str, ...] = ()
+    imports: dict[str, str] = {}
+    """The names that it imports, each with the dotted name of what they stand for."""
+    star: tuple[str, ...] = ()
+    """The names that `import *` takes."""
+    source: Source | None = None
+    """The student's file, for a catalog to read."""
+
+
 class Suite(Struct, frozen=True):
     files: dict[str, bytes]
     targets: tuple[str, ...]
     select: tuple[str, ...] | None = None
-    """The tests to run, in order. None means all of them."""
-    copy_back: tuple[str, ...] | None = None
-    """The tests that see what a call did to their arrays. None means all of them."""
+    """The tests to run. None means all of them."""
+    isolated: frozenset[str] = frozenset()
+    """The tests that pass copies of their arguments, and so do not see what a call changes."""
+    permits: dict[str, frozenset[str]] | None = {}
+    """For each test, what it did on the reference. None permits everything, and records it."""
+    watched: tuple[str, ...] = ()
+    """Dotted names of libraries' attributes that the suite assigns to."""
     load_first: tuple[str, ...] = ()
     """Modules for the other side to import before pytest collects the tests."""
     stop_at_first_failure: bool = False
+    """The tests then run in the order of `select`, and otherwise in pytest's."""
+    stop_if_unpermitted: bool = False
+    only_collect: bool = False
     expressions: dict[str, str] = {}
     """Further tests by name, each an expression to evaluate among the first target's names."""
     explain_asserts: bool = True
     known: frozenset[str] | None = None
     """The tests that pytest may find. If it finds another, the suite does not start."""
+    named_file: str | None = None
+    """The file whose tests have no file in their names. None means the first target."""
 
 
 class Confinement(Struct, frozen=True):
@@ -41,6 +67,8 @@ class Confinement(Struct, frozen=True):
     file_bytes: int | None = 8 * 2**20
     open_files: int | None = 64
     seccomp: Literal["required", "where available", "off"] = "required"
+    counts_own_tasks: bool = False
+    """The kernel counts this container's threads and processes apart from all others."""
 
 
 class Traceback(Struct, frozen=True, array_like=True):
@@ -80,22 +108,20 @@ class Task(_Message, frozen=True):
     sources: dict[str, Source] = {}
     aliases: dict[str, str] = {}
     """Short names, such as `helper`, for modules of this task."""
-    remote: dict[str, tuple[str, ...]] = {}
-    """Modules that the other side serves, with their functions."""
-    constants: dict[str, tuple[str, ...]] = {}
-    """Remote modules' constants, which are fetched each time that they are read."""
-    exceptions: dict[str, dict[str, str]] = {}
-    """Remote modules' own exception classes, each with its base."""
+    remote: dict[str, Remote] = {}
     blocked: frozenset[str] = frozenset()
     """Remote modules that nobody serves: the missing dependencies."""
     exports: dict[str, tuple[str, ...]] = {}
-    """Modules that this side serves, with the names that the other side may use."""
+    """Modules that this side serves, with the names that a student's side may use."""
     by_value: dict[str, tuple[str, ...]] = {}
     """Classes that cross as their attributes, with the attributes that are copied back."""
     forbidden: tuple[str, ...] = ()
     suite: Suite | None = None
-    keeps_runner: bool = False
-    """The next task gets the same runner. Only for a course's suite that has no other side."""
+    concurrency: Concurrency = "none"
+    on_disk: bool = False
+    """The sources are files in the working folder too, as they are under plain pytest."""
+    shows_prints: bool = False
+    """What the course's code prints is its result, so a student's tests may capture it."""
     confinement: Confinement = Confinement()
     core: int | None = None
     nonce: str = ""
@@ -107,6 +133,7 @@ class Ready(_Message, frozen=True):
     nonce: str
     suite_folder: str
     """The folder in the container that holds the suite's files, ending in a slash."""
+    working_folder: str
 
 
 class Quit(_Message, frozen=True):
@@ -114,29 +141,25 @@ class Quit(_Message, frozen=True):
 
 
 class Call(_Message, frozen=True):
-    action: Action
-    target: str | int
-    """A module's name, or a handle's number."""
+    """Asks the other side to act. The frame's payload says how, and only a runner reads it."""
+
     name: str
-    arguments: bytes
-    copy_back: bool
-    test_number: int
-    """Handles expire when this changes."""
-
-
-class Raised(Struct, frozen=True, array_like=True):
-    builtin: str
-    message: str
-    traceback: Traceback | None
-    listed: tuple[str, str] | None = None
-    """The module and name of the exception's nearest class that a manifest lists."""
+    """The function's, where there is one."""
+    overhead: float = 0.0
+    """The CPU seconds that the sender has spent in the bridge so far."""
 
 
 class Reply(_Message, frozen=True):
-    result: bytes
-    raised: Raised | None = None
     printed: str = ""
     notes: tuple[str, ...] = ()
+    overhead: float = 0.0
+
+
+class CannotCross(_Message, frozen=True):
+    """The sender's values are past a limit. That fails the test, which cannot catch it."""
+
+    reason: str
+    line: int = 0
 
 
 class Blocked(_Message, frozen=True):
@@ -177,6 +200,15 @@ class Finished(_Message, frozen=True):
     evidence: Evidence | None = None
     printed: str = ""
     notes: tuple[str, ...] = ()
+    skipped: bool = False
+    """It was skipped, or expected to fail, and `message` is the reason."""
+    line: int = 0
+    """Where in the test's file it failed, or else where the test begins."""
+    used: tuple[str, ...] = ()
+    """What it did that needs a permit, if the suite records that."""
+    unpermitted: bool = False
+    changed: bool = False
+    """The other side changed something that this side had passed."""
 
 
 class Up(_Message, frozen=True):
@@ -201,6 +233,7 @@ FromRunner = (
     | Call
     | Reply
     | Blocked
+    | CannotCross
     | ForbiddenCall
     | Endless
     | Undecodable
@@ -212,3 +245,8 @@ FromWarden = Up | Tick | Exited
 
 TICK_SECONDS = 0.05
 MAX_FRAMES = 20
+MAX_NESTED_CALLS = 200
+MAX_TASKS = 64
+"""The threads and processes of a runner that may have any."""
+FIXTURES = "in a fixture: "
+"""Begins a permit that every test has, since any may be the first to need a fixture."""

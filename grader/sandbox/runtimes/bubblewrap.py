@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from grader.errors import RuntimeUnavailableError
+from grader.sandbox.protocol.messages import Confinement
 from grader.sandbox.runtimes.base import (
     NOBODY,
     SCRATCH_BYTES,
@@ -41,6 +42,7 @@ _READ_ONLY = ["--remount-ro", "/dev", "--remount-ro", "/"]
 
 class Bubblewrap(Runtime):
     name = "bubblewrap"
+    confinement = Confinement(counts_own_tasks=True)
 
     def launch(self) -> Launched:
         program = shutil.which("bwrap")

@@ -5,6 +5,7 @@ import os
 import secrets
 import subprocess
 
+from grader.sandbox.protocol.messages import MAX_TASKS
 from grader.sandbox.runtimes import image
 from grader.sandbox.runtimes.base import (
     NOBODY,
@@ -25,7 +26,7 @@ _RUN = f"""
     --user {NOBODY}:{NOBODY} --cap-drop ALL --security-opt no-new-privileges
     --network none --ipc none --hostname sandbox
     --read-only --tmpfs /tmp:mode=1777,size={SCRATCH_BYTES} --workdir /tmp
-    --memory 1g --memory-swap 1g --pids-limit 16
+    --memory 1g --memory-swap 1g --pids-limit {MAX_TASKS + 16}
 """.split()
 
 

@@ -6,7 +6,7 @@ import shutil
 import signal
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from grader.errors import RuntimeUnavailableError
@@ -54,12 +54,17 @@ class Process(Runtime):
             environment["PYTHONHOME"] = reachable(sys.base_prefix)
             command = python_command(str(interpreter()))
             process = self._spawn(command, cwd=scratch, env=environment, pass_fds=descriptors)
-        return Launched(
-            process,
-            destroy=lambda: os.killpg(process.pid, signal.SIGKILL),
-            clean_up=lambda: shutil.rmtree(home, ignore_errors=True),
-            user=user,
-        )
+
+        def destroy() -> None:
+            os.killpg(process.pid, signal.SIGKILL)
+
+        def clean_up() -> None:
+            # A shared test's programs outlive the warden here, but cannot leave its group.
+            with suppress(ProcessLookupError):
+                destroy()
+            shutil.rmtree(home, ignore_errors=True)
+
+        return Launched(process, destroy, clean_up, user)
 
     def advice(self, complaint: str) -> str:
         return "Check that this Python can import NumPy, msgspec and pytest."

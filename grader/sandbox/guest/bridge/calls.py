@@ -1,22 +1,53 @@
 """Calls to and from the other side.
 
-One side runs at a time. While it waits for a reply it serves the other's calls, so calls nest.
+One side runs at a time. While it waits for a reply it answers the other's calls, so calls nest.
 """
 
-from functools import partial
+import contextlib
+import copy
+import sys
+from traceback import walk_stack
+from types import FunctionType
 from typing import Any, NoReturn
 
 import msgspec
 
-from ...protocol.messages import Action, Blocked, Call, Quit, Reply, Task, Undecodable
+from ...protocol.frames import GarbageError
+from ...protocol.messages import (
+    MAX_NESTED_CALLS,
+    OUTSIDE_TESTS,
+    Blocked,
+    Call,
+    CannotCross,
+    Quit,
+    Reply,
+    Task,
+    Undecodable,
+)
 from ..captured_output import CapturedOutput
 from ..channel import Channel
-from ..tracebacks import Tracebacks
-from .copy_back import copy_arrays, copy_attributes
-from .exceptions import pack_exception, unpack_exception
-from .exports import Exports
-from .objects import Objects
-from .values import CannotCrossError, Packer, Unpacker
+from ..scratch import Folders
+from ..tracebacks import Raised, Tracebacks
+from .effects.carrying import Effects
+from .foreign_code import ForeignCode
+from .objects.actions import Actions
+from .objects.lending import Lending
+from .objects.mirrors import Mirrors
+from .objects.proxies import KEEP_PROXIES, Proxies
+from .objects.rights import Rights
+from .packing import Ledger, Packer
+from .permits import Permits
+from .refusals import CannotCrossError, DeniedError
+from .turn import Turn
+from .unpacking import Unpacker
+from .values.copies import Copies
+from .values.names import is_class, is_public
+from .values.records import REMOTE, exception_kind
+
+# These would end a catalog's loop early, or its whole run.
+_STEERING = (StopIteration, StopAsyncIteration, KeyboardInterrupt, GeneratorExit)
+_ENDS_A_LOOP = ("__next__", "__anext__")
+_ONLY_LOOK = ("get", "dir", "member", "export", "load", "sort_of", "step", "subclass")
 
 
 class BlockedAtImport(BaseException):
@@ -30,66 +61,79 @@ class Bridge:
         task: Task,
         output: CapturedOutput,
         tracebacks: Tracebacks,
-        suite_folder: str,
+        folders: Folders,
     ) -> None:
         self._channel = channel
         self._task = task
         self._output = output
         self._tracebacks = tracebacks
-        self._exports = Exports(task)
-        self._objects = Objects(task, self.request, suite_folder)
-        self.test_number = 0
-        self._copy_back = task.suite is not None and task.suite.copy_back is None
+        self._folders = folders
+        self.permits = Permits(task)
+        self.proxies = Proxies(self.request, self.permits, limited=not task.trusted)
+        lending = Lending(task)
+        mirrors = Mirrors(task, self.proxies, lending)
+        exception = exception_kind(secretive=task.trusted)
+        copies = Copies(task.trusted)
+        self._ledger = Ledger(
+            task, copies, lending, self.proxies, mirrors, {}, output.notes, exception
+        )
+        self._actions = Actions(task, Rights(task.trusted, lending), mirrors)
+        self._turn = Turn(lambda: self.effects.suspend(), lambda: self.effects.resume())
+        self.effects: Effects = Effects(task, output, self.permits, folders, self._turn)
+        self.foreign_code = ForeignCode(task, self.permits, self.request, folders)
+        self._is_busy = False
+        self.begin_test(OUTSIDE_TESTS)
 
-    def begin_test(self, copy_back: bool) -> None:
-        self._enter_test(self.test_number + 1)
-        self._copy_back = copy_back
+    def start(self) -> None:
+        """Put in the hooks, which change the whole process."""
+        self.effects.start()
+        self.foreign_code.start()
 
-    def request(
-        self,
-        action: Action,
-        target: str | int,
-        name: str,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-    ) -> Any:
-        """Make one call on the other side, and return or raise what it does."""
-        if isinstance(target, str) and target in self._task.blocked:
-            if self._exports.importing:
-                raise BlockedAtImport
-            self.finish(Blocked(target))
-        by_value: list[object] = []
-        packer = Packer(partial(self._objects.describe, by_value=by_value))
-        tree, arrays = packer.pack((args, kwargs))
-        call = Call(action, target, name, tree, self._copy_back, self.test_number)
-        self._channel.send(call, arrays)
-        reply, arrays = self.serve()
+    def begin_test(self, name: str) -> None:
+        self.permits.begin_test(name)
+        self.proxies.end_test()
+        self._isolates = self._task.suite is not None and name in self._task.suite.isolated
+        self.effects.begin_test(self._isolates, is_first=name == OUTSIDE_TESTS)
+
+    def request(self, action: str, /, *operands: Any, name: str = "") -> Any:
+        """Have the other side do one of its `Actions`, and return or raise what that does."""
+        sent = operands
+        if self._isolates and action in ("call", "each", "special", "set"):
+            sent = tuple(map(self._isolated, operands))
+        self._turn.take()
         try:
-            unpacker = Unpacker(partial(self._objects.revive, by_value=[]))
-            result, changed_arrays, states = unpacker.unpack(reply.result, arrays)
-            if self._copy_back:
-                copy_arrays(packer.arrays, changed_arrays)
-            for instance, state in zip(by_value, states, strict=False):
-                copy_attributes(instance, self._objects.copied_back(instance), state)
-        except Exception:
-            self.finish(Undecodable())
-        if reply.raised:
-            raise unpack_exception(reply.raised, self._task)
-        return result
+            if self._is_busy:
+                raise DeniedError("a finalizer cannot call another container")
+            if self._turn.depth >= MAX_NESTED_CALLS:
+                raise RecursionError("maximum recursion depth exceeded between two containers")
+            self._turn.depth += 1
+            self._send([action, sent], name)
+            body, events, taken_back = self._await_reply()
+            self._turn.depth -= 1
+        finally:
+            self._turn.give()
+        del taken_back
+        self.effects.replay(events)
+        match body:
+            case ("returned", result):
+                self.foreign_code.notice(result)
+                return result
+            case ("argument", int(index)) if action == "call" and 0 <= index < len(sent[1]):
+                return sent[1][index]
+            case ("raised", error, *description) if issubclass(type(error), BaseException):
+                is_loop = action == "step" or (action == "special" and sent[1] in _ENDS_A_LOOP)
+                raise self._to_raise(error, description, is_loop)
+        self.finish(Undecodable())
 
-    def serve(self) -> tuple[Reply, bytes]:
-        """Answer calls until a reply arrives."""
-        while True:
-            try:
-                message, arrays = self._channel.receive()
-            except MemoryError:
-                self._channel.send(Undecodable())
-                self._channel.hang_up(1)
-            if isinstance(message, Reply):
-                return message, arrays
-            if not isinstance(message, Call):
-                self._channel.hang_up()
-            self._answer(message, arrays)
+    def block(self, module: str) -> NoReturn:
+        if self._actions.importing:
+            raise BlockedAtImport
+        self.finish(Blocked(module))
+
+    def serve(self) -> None:
+        """Answer calls for as long as there are any."""
+        self._turn.take()
+        self._await_reply()
 
     def finish(self, last: msgspec.Struct | None = None) -> NoReturn:
         """Exit once the host says so, which leaves no byte of this task in the stream."""
@@ -99,38 +143,114 @@ class Bridge:
             pass
         self._channel.hang_up()
 
-    def _answer(self, call: Call, arrays: bytes) -> None:
-        if self._task.suite is None and call.test_number != self.test_number:
-            self._enter_test(call.test_number)
-        by_value: list[object] = []
-        unpacker = Unpacker(partial(self._objects.revive, by_value=by_value))
+    def _send(self, body: list[Any], name: str | None = None) -> None:
+        """Send a call or, without a `name`, a reply."""
+        is_whole = not self._turn.is_nested
+        self._is_busy = True
         try:
-            args, kwargs = unpacker.unpack(call.arguments, arrays)
-        except Exception:
+            values = [tuple(body), self.effects.collect() if is_whole else ()]
+            body.clear()
+            payload = self._folders.disguise(Packer(self._ledger).pack(values, is_whole))
+        except (CannotCrossError, RecursionError) as error:
+            line = self._folders.line_in_suite(walk_stack(sys._getframe()))
+            self.finish(CannotCross(str(error), line))
+        overhead = self._turn.count()
+        message = Reply(*self._output.take(), overhead) if name is None else Call(name, overhead)
+        self._channel.send(message, payload)
+
+    def _await_reply(self) -> tuple[Any, Any, list[object]]:
+        while True:
+            self._is_busy = True
+            try:
+                message, payload = self._channel.receive()
+            except MemoryError:
+                self._channel.send(Undecodable())
+                self._channel.hang_up(1)
+            if not isinstance(message, Call | Reply):
+                self._channel.hang_up()
+            self._is_busy = False
+            if isinstance(message, Reply):
+                return self._read(payload)
+            self._turn.depth += 1
+            self._send(self._answer(payload))
+            self._turn.depth -= 1
+
+    def _read(self, payload: bytes) -> tuple[Any, Any, list[object]]:
+        unpacker = Unpacker(self._ledger)
+        was_reading, self.proxies.is_reading = self.proxies.is_reading, True
+        try:
+            body, effects = unpacker.unpack(payload)
+            return body, self.effects.apply(effects), unpacker.taken_back
+        except (GarbageError, ValueError):
             self.finish(Undecodable())
-        result = raised = None
+        finally:
+            self.proxies.is_reading = was_reading
+
+    def _answer(self, payload: bytes) -> list[Any]:
+        body, events, taken_back = self._read(payload)
+        if not (type(body) is tuple and [*map(type, body)] == [str, tuple]):
+            self.finish(Undecodable())
+        action, operands = body
+        depth, guards = self._turn.depth, self.permits.guards_objects
+        self._turn.give(to_answer=True)
         try:
-            if isinstance(call.target, str):
-                result = self._exports.perform(call.action, call.target, call.name, args, kwargs)
-            elif call.action == "read":
-                result = self._objects.read(call.target, call.name)
-            else:
-                result = self._objects.call(call.target, call.name, args, kwargs)
+            taken_back.clear()
+            self.effects.replay(events)
+            self._watch(action, operands)
+            result = self._actions.perform(action, operands)
+            if self._isolates and action == "call" and type(operands[0]) is FunctionType:
+                result = self._isolated(result)
+            # A text or a tuple that is handed back is still the same one.
+            given = operands[1] if action == "call" else ()
+            index = next((at for at, each in enumerate(given) if each is result), None)
+            return ["returned", result] if index is None else ["argument", index]
         except BaseException as error:
-            raised = pack_exception(error, self._task, self._tracebacks, call.action == "load")
+            return ["raised", error, *self._tracebacks.describe(error, action == "load")]
+        finally:
+            self.permits.guards_objects = guards
+            self._turn.take(to_answer=depth)
 
-        changed = unpacker.arrays if call.copy_back else []
-        states = [[getattr(x, n, None) for n in self._objects.copied_back(x)] for x in by_value]
-        packer = Packer(partial(self._objects.describe, by_value=[]))
+    def _watch(self, action: str, operands: tuple[Any, ...]) -> None:
+        """Note what a student's side is about to do to something of the catalog's."""
+        if not (self._task.trusted and self._task.suite and operands):
+            return
+        target = operands[2] if action == "special" else operands[0]
+        is_code = type(target) is FunctionType or is_class(target)
+        owner = getattr(target, "__self__", target) if callable(target) and not is_code else target
+        module = (owner if is_code else type(owner)).__module__
+        is_dependency = module in self._task.sources and not is_public(module)
+        self.permits.guards_objects = not is_dependency
+        if not is_dependency and action not in ("export", "load"):
+            self.foreign_code.guard()
+            if action not in _ONLY_LOOK and not (is_code and action == "call"):
+                self.permits.changed = True
+
+    def _isolated(self, value: Any) -> Any:
+        if type(value) is tuple:
+            memo: dict[Any, Any] = {KEEP_PROXIES: True}
+            return tuple(self._copy(each, memo) for each in value)
+        return self._copy(value, {KEEP_PROXIES: True})
+
+    def _copy(self, value: Any, memo: dict[Any, Any]) -> Any:
+        kind = type(value)
+        if kind is tuple:
+            return tuple(self._copy(each, memo) for each in value)
+        if f"{kind.__module__}.{kind.__qualname__}" not in self._task.by_value:
+            with contextlib.suppress(Exception):
+                return copy.deepcopy(value, memo)
+        return value
+
+    def _to_raise(self, error: Any, description: list[Any], is_loop: bool) -> BaseException:
         try:
-            tree, arrays = packer.pack((result, changed, states))
-        except Exception as error:
-            refusal = CannotCrossError(f"what {call.name} returned: {error}")
-            raised = pack_exception(refusal, self._task, self._tracebacks)
-            tree, arrays = Packer().pack((None, [], []))
-        self._output.notes |= packer.subclasses
-        self._channel.send(Reply(tree, raised, *self._output.take()), arrays)
-
-    def _enter_test(self, number: int) -> None:
-        self.test_number = number
-        self._objects.expire()
+            raised = msgspec.convert(description, Raised)
+        except msgspec.ValidationError:
+            self.finish(Undecodable())
+        kind = type(error)
+        if kind is DeniedError and self.permits.guards_objects:
+            self.permits.refuse(raised.message)
+        steers = issubclass(kind, _STEERING) and not (is_loop and issubclass(kind, _STEERING[:2]))
+        if steers and not self.permits.allows(f"raise {kind.__name__}"):
+            error = RuntimeError(f"{kind.__name__}: {raised.message}".removesuffix(": "))
+            self.permits.refuse_later(f"Your code raised {kind.__name__}.")
+        BaseException.__dict__["__dict__"].__get__(error)[REMOTE] = raised
+        return error  # type: ignore[no-any-return]

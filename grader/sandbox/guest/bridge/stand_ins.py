@@ -1,45 +1,155 @@
 """A stand-in is imported in place of a module that the other side serves, and calls across."""
 
-import builtins
-from collections.abc import Callable, Iterable, Sequence
-from types import ModuleType
-from typing import Any
+import contextlib
+import dis
+import linecache
+import pkgutil
+import re
+import sys
+from collections.abc import Callable
+from types import FrameType, ModuleType
+from typing import Any, NoReturn
 
+from ....text import source_text
 from ...protocol.messages import Task
+from ..scratch import Folders
 from .calls import Bridge
+from .objects.protocols import NEVER
+from .permits import ANY_ATTRIBUTE
+
+_OWN = ("__name__", "__package__", "__loader__", "__spec__", "__path__", "__cached__", "__class__")
+_NOT_ASKED = ("__path__", "__warningregistry__", "__wrapped__", "__cached__", *NEVER)
 
 
-class StandIn(ModuleType):
-    def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("__"):
-            raise AttributeError(f"cannot set {name}: {self.__name__} runs in another container")
-        super().__setattr__(name, value)
+class StandIns:
+    def __init__(self, task: Task, bridge: Bridge, folders: Folders) -> None:
+        self._task = task
+        self._bridge = bridge
+        self._made: set[str] = set()
+        for source in filter(None, (remote.source for remote in task.remote.values())):
+            name = source.path.rpartition("/")[2]
+            quoted = re.compile(rb"[/'\"]%b['\"]" % re.escape(name.encode()))
+            if task.suite and any(map(quoted.search, task.suite.files.values())):
+                bridge.foreign_code.file_of(source)
+                folders.place(name, source.code)
+
+    def create(self, name: str) -> ModuleType:
+        remote = self._task.remote[name]
+        if not self._task.trusted:
+            return _for_a_student(name, self._task, self._bridge)
+        if source := remote.source:
+            lines = [f"{line}\n" for line in source_text(source.code).split("\n")]
+            linecache.cache[source.path] = (len(source.code), None, lines, source.path)
+        how = "anew" if name in self._made else ""
+        self._made.add(name)
+        return _for_a_catalog(name, how, self._task, self._bridge)
 
 
-def fill_stand_in(stand_in: ModuleType, task: Task, bridge: Bridge) -> None:
-    module = stand_in.__name__
-    constants = task.constants.get(module, ())
+def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleType:
+    """The catalog may read, set and delete any name of the student's module."""
+    remote = task.remote[name]
+    served: list[Any] = []
 
-    def read(name: str) -> Any:
-        if name not in constants:
-            raise AttributeError(f"{module}.{name} is not listed in the module's manifest")
-        return bridge.request("read", module, name, (), {})
+    def read(attribute: str, caller: FrameType) -> Any:
+        if attribute in _NOT_ASKED or not served:
+            raise AttributeError(attribute)
+        if attribute == "__file__" and remote.source:
+            return bridge.foreign_code.file_of(remote.source)
+        step = dis.opname[caller.f_code.co_code[caller.f_lasti]]
+        takes_all = step in ("IMPORT_STAR", "CALL_INTRINSIC_1")
+        if attribute == "__all__" and takes_all:
+            # Any other name would let a student replace the catalog's `sorted` or `pytest`.
+            there = {*bridge.request("dir", served[0]), *remote.definitions}
+            return [each for each in remote.star if each in there]
+        try:
+            found = bridge.request("get", served[0], attribute)
+        except AttributeError as error:
+            if attribute in remote.definitions and (takes_all or step == "IMPORT_FROM"):
+                return _Missing(str(error), bridge)
+            raise
+        is_theirs = bridge.proxies.number_of(found) is not None
+        if attribute in remote.imports and (takes_all or is_theirs):
+            with contextlib.suppress(ImportError, AttributeError):
+                own = pkgutil.resolve_name(remote.imports[attribute])
+                if takes_all or isinstance(own, ModuleType) or step == "IMPORT_FROM":
+                    return own
+        return bridge.proxies.name(found, attribute)
 
-    offered = {name: _remote_function(bridge, module, name) for name in task.remote[module]}
-    for name, base in task.exceptions.get(module, {}).items():
-        bases: Any = (offered.get(base) or getattr(builtins, base),)
-        offered[name] = type(name, bases, {"__module__": module})
-    vars(stand_in).update(offered, __all__=(*offered, *constants), __getattr__=read)
+    class StandIn(ModuleType):
+        def load(self) -> None:
+            served[:] = [bridge.request("load", name, "reload" if served else how)]
+
+        def served_module(self) -> Any:
+            return served[0]
+
+        def __getattribute__(self, attribute: str) -> Any:
+            if attribute in _OWN or not served:
+                return super().__getattribute__(attribute)
+            return read(attribute, sys._getframe(1))
+
+        def __setattr__(self, attribute: str, value: object) -> None:
+            if attribute in _OWN or not served:
+                super().__setattr__(attribute, value)
+            else:
+                bridge.request("set", served[0], attribute, value)
+
+        def __delattr__(self, attribute: str) -> None:
+            bridge.request("delete", served[0], attribute)
+
+        def __dir__(self) -> Any:
+            bridge.permits.note(ANY_ATTRIBUTE)
+            return bridge.request("dir", served[0])
+
+    return StandIn(name)
 
 
-def _remote_function(bridge: Bridge, module: str, name: str) -> Callable[..., Any]:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        return bridge.request("call", module, name, args, kwargs)
+class _Missing:
+    """A function that the student has not written. It fails the tests that use it, and no others."""
 
-    def each(rows: Iterable[Sequence[Any]]) -> Any:
-        """`[call(*row) for row in rows]`, in one trip."""
-        return bridge.request("each", module, name, tuple(rows), {})
+    def __init__(self, message: str, bridge: Bridge) -> None:
+        self._message = message
+        self._permits = bridge.permits
+        self.__doc__ = None
 
-    call.__name__ = call.__qualname__ = name
-    vars(call)["each"] = each
-    return call
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        self._permits.refusal = self._permits.refusal or f"AttributeError: {self._message}"
+        raise AttributeError(self._message)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_") or self._permits.in_a_fixture:
+            raise AttributeError(self._message)
+        self()
+
+
+def _for_a_student(name: str, task: Task, bridge: Bridge) -> ModuleType:
+    """A student's code may read the names that the course offers, and set none."""
+    remote = task.remote[name]
+
+    def blocked(attribute: str) -> Callable[..., Any]:
+        if attribute in remote.exceptions:
+            return type(attribute, (Exception,), {"__module__": name})
+        if attribute in remote.variables:
+            bridge.block(name)
+        return lambda *args, **kwargs: bridge.block(name)
+
+    class StandIn(ModuleType):
+        def load(self) -> None:
+            vars(self)["__all__"] = (*remote.definitions, *remote.variables)
+
+        def __getattr__(self, attribute: str) -> Any:
+            if attribute not in (*remote.definitions, *remote.variables):
+                raise AttributeError(f"{name}.{attribute} is not listed in the module's manifest")
+            if name in task.blocked:
+                found = blocked(attribute)
+            else:
+                found = bridge.proxies.name(bridge.request("export", name, attribute), attribute)
+            if attribute in remote.definitions:
+                vars(self)[attribute] = found
+            return found
+
+        def __setattr__(self, attribute: str, value: object) -> None:
+            if not attribute.startswith("__"):
+                raise AttributeError(f"cannot set {attribute}: {name} runs in another container")
+            super().__setattr__(attribute, value)
+
+    return StandIn(name)

@@ -1,0 +1,98 @@
+"""A module that is being made or renewed. Its files are written only once it has been proved."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import tomli_w
+
+from grader.authoring.first_mutants import first_mutants
+from grader.course.loading import course_from, read_course
+from grader.course.model import COLLECTED, Course, is_generated
+from grader.errors import UsageError
+from grader.mutation.audit import STUB_PASSES, Audit, Auditor, Depth, OnStep
+from grader.mutation.comparison import Comparison
+from grader.sandbox.host.pool import Pool
+
+_SEEDS = 3
+_COLLECTED_HEAD = (
+    "# Where pytest's tests differ from those written out. `grader renew` writes this.\n"
+)
+
+
+class Draft:
+    def __init__(self, folder: Path, module_id: str, new: dict[str, bytes]) -> None:
+        self._folder = folder
+        self.cautions: list[str] = []
+        self._before = read_course(folder)
+        for name in sorted(new.keys() & self._before.keys()):
+            if new[name] != self._before[name]:
+                raise UsageError(f"{folder / name} is there already, and differs from yours.")
+        self._files = self._before | new
+        self._id = course_from(self._files, folder, is_draft=True).module(module_id).id
+
+    def course(self, is_draft: bool = False) -> Course:
+        return course_from(self._files, self._folder, is_draft)
+
+    def prove(self, pool: Pool, on_step: OnStep, quick: bool) -> Audit:
+        if problem := self._find_tests(pool):
+            return Audit(self.course(is_draft=True).modules[self._id], _SEEDS, [problem])
+        course = self.course(is_draft=True)
+        module = course.modules[self._id]
+        names = {test.name for test in module.tests}
+        generated = [m for m in module.mutants if is_generated(m.id) and not m.manifest.witnesses]
+        # Named mutants and marks of equivalence are the author's to mend, with `grader audit`.
+        checked = [m for m in generated if names.issuperset(m.manifest.killed_by)]
+        equivalents = type(module.equivalents)(module.equivalents.exception_text_is_free)
+        only_ours = replace(
+            module, mutants=tuple(checked), stale_mutants=(), equivalents=equivalents
+        )
+        course = replace(course, modules=course.modules | {self._id: only_ours})
+        depth: Depth = "no mutants" if quick else "compare"
+        audit = Auditor(course, only_ours, pool).audit(_SEEDS, False, on_step, depth)
+
+        reasons = {judgement.reason for judgement in audit.named.values()}
+        # The stub may rightly hold what is tested, such as a docstring. An empty file holds nothing.
+        if STUB_PASSES in audit.problems:
+            empty = Comparison(course, only_ours, pool).graded(b"", names)
+            reasons |= set() if all(map(empty.passed, names)) else {STUB_PASSES}
+            self.cautions.append(f"{STUB_PASSES} Students would pass with the file that they start from.")
+        audit = replace(audit, problems=[each for each in audit.problems if each not in reasons])
+        kept = [m for m in checked if m.id in audit.named and not audit.named[m.id].reason]
+        for key in {*module.stale_mutants, *(m.id for m in generated if m not in kept)}:
+            del self._files[f"mutants/{self._id}/{key}.toml"]
+        taken = [m for m in module.mutants if m in kept or m not in generated]
+        self._files |= first_mutants(audit, taken)
+        if not (audit.problems or audit.on_reference):
+            self.course()
+        return audit
+
+    def write(self) -> Iterator[str]:
+        """Gives a line for each file that changes."""
+        for name, content in self._files.items():
+            if content != self._before.get(name):
+                (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (self._folder / name).write_bytes(content)
+                yield f"Wrote {self._folder / name}"
+        for name in sorted(self._before.keys() - self._files.keys()):
+            (self._folder / name).unlink()
+            yield f"Removed {self._folder / name}"
+
+    def _find_tests(self, pool: Pool) -> str:
+        """Ask pytest, since a catalog may generate tests. Returns what is wrong, if anything."""
+        path = f"reference/{self._id}/{COLLECTED}"
+        self._files.pop(path, None)
+        course = self.course(is_draft=True)
+        module = course.modules[self._id]
+        run = Comparison(course, module, pool).collect()
+        if not run.collected:
+            why = run.stopped.message if run.stopped else "pytest finds no test."
+            return f"{module.test_file_name} cannot run on the solution: {why}"
+        written = [*(test.name for test in module.tests), *module.manifest.tests]
+        collected = {
+            "more": [name for name in run.collected if name not in {t.name for t in module.tests}],
+            "fewer": [name for name in dict.fromkeys(written) if name not in run.collected],
+        }
+        if any(collected.values()):
+            self._files[path] = (_COLLECTED_HEAD + tomli_w.dumps(collected)).encode()
+        return ""

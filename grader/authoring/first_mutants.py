@@ -1,0 +1,61 @@
+"""Chooses the generated mutants that a module keeps, to score students' own tests by."""
+
+import importlib.util
+from collections import Counter
+
+import tomli_w
+
+from grader.course.model import Mutant
+from grader.mutation.audit import Audit
+from grader.mutation.generator import Generated, changed_range
+from grader.mutation.kill_search import Fate
+
+MUTANTS_KEPT = 8
+
+
+def first_mutants(audit: Audit, taken: list[Mutant]) -> dict[str, bytes]:
+    """A few that the tests kill, spread over tests and lines, under the ids that are still free."""
+    module = audit.module
+    sources, ids = {mutant.source for mutant in taken}, {mutant.id for mutant in taken}
+    killed = [
+        (mutant, judgement.killed_by)
+        for mutant, judgement in audit.generated
+        if judgement.fate == Fate.KILLED and not judgement.differences
+        if mutant.source not in sources
+    ]
+    free = [key for number in range(1, MUTANTS_KEPT + 1) if (key := f"g{number:02}") not in ids]
+    used: Counter[object] = Counter()
+    files = {}
+    for key in free[: len(killed)]:
+        mutant, killer = min(
+            killed,
+            # A mutant that only puts in a None comes last, since any test notices that.
+            key=lambda pair: (
+                "None" in pair[0].new,
+                used[pair[0].line] + used[pair[0].function] + used[pair[1]],
+            ),
+        )
+        killed.remove((mutant, killer))
+        used.update([mutant.line, mutant.function, killer])
+        manifest = {
+            "title": f"A small mistake in {mutant.function}",
+            "hint": f"Compare {mutant.function} with the brief, case by case.",
+            "nudge": f"Is all that {mutant.function} promises checked?",
+            "killed_by": [killer],
+            "edits": [_edit(module.reference, mutant)],
+        }
+        files[f"mutants/{module.id}/{key}.toml"] = tomli_w.dumps(manifest).encode()
+    return files
+
+
+def _edit(reference: bytes, mutant: Generated) -> dict[str, str]:
+    """The changed lines, with as many before them as make the place unique."""
+    text = importlib.util.decode_source(reference)
+    before, after = (
+        text.splitlines(True),
+        importlib.util.decode_source(mutant.source).splitlines(True),
+    )
+    start, end, new_end = changed_range(before, after)
+    while start and text.count("".join(before[start:end])) != 1:
+        start -= 1
+    return {"old": "".join(before[start:end]), "new": "".join(after[start:new_end])}

@@ -1,0 +1,101 @@
+"""What a catalog tests and needs, as its source tells."""
+
+import ast
+from collections.abc import Collection, Iterator, Mapping
+
+from grader.course.interface import at_top_level, imported_names
+
+_CONCURRENT = {"threading", "_thread", "asyncio", "concurrent", "multiprocessing"}
+
+
+def tests_in(scope: ast.Module | ast.ClassDef) -> dict[str, str]:
+    """Each test by pytest's name for it, with the first line of its docstring."""
+    tests: dict[str, str] = {}
+    members: dict[str, dict[str, str]] = {}
+    cases = {"TestCase", "IsolatedAsyncioTestCase"}
+    for node in scope.body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            if node.name.startswith("test"):
+                tests[node.name] = (ast.get_docstring(node) or "").partition("\n")[0]
+        elif isinstance(node, ast.ClassDef):
+            bases = [ast.unparse(base).rpartition(".")[2] for base in node.bases]
+            inherited = {name: text for b in bases for name, text in members.get(b, {}).items()}
+            members[node.name] = inherited | tests_in(node)
+            if cases.intersection(bases):
+                cases.add(node.name)
+            if node.name in cases or node.name.startswith("Test"):
+                tests |= {f"{node.name}::{name}": text for name, text in members[node.name].items()}
+    return tests
+
+
+class CatalogSource:
+    def __init__(self, trees: Mapping[str, ast.Module], module: str) -> None:
+        """`trees` are the catalog's files, and `module` is the solution's import name."""
+        self._trees = trees
+        self._module = module
+        self._nodes = {name: list(ast.walk(tree)) for name, tree in trees.items()}
+
+    def tested_names(self) -> set[str]:
+        """The names that it takes from the solution."""
+        dotted = {name for nodes in self._nodes.values() for name in _dotted_names(nodes)}
+        prefix = f"{self._module}."
+        names = {n.removeprefix(prefix).partition(".")[0] for n in dotted if n.startswith(prefix)}
+        for nodes in self._nodes.values():
+            for node in nodes:
+                match node:
+                    case ast.ImportFrom(self._module, [ast.alias("*")]):
+                        names |= {each.id for each in nodes if isinstance(each, ast.Name)}
+        return names
+
+    def imports_solution_at_once(self) -> bool:
+        """If not, a test imports it, perhaps to see what that prints."""
+        statements = [node for tree in self._trees.values() for node in at_top_level(tree)]
+        return any(f"{name}.".startswith(f"{self._module}.") for name in _imports(statements))
+
+    def assigned_attributes(self) -> tuple[str, ...]:
+        """As in `time.sleep = ...`, which replaces a library's function with no help from pytest."""
+        stores = (_dotted_names(nodes, only_stores=True) for nodes in self._nodes.values())
+        return tuple(sorted({name for names in stores for name in names}))
+
+    def with_helpers(self, files: Collection[str]) -> list[str]:
+        """These files, with conftest.py and what they import from beside them."""
+        found = [name for name in (*files, "conftest.py", "__init__.py") if name in self._trees]
+        for name in found:
+            words = {part for each in _imports(self._nodes[name]) for part in each.split(".")}
+            found += [
+                other
+                for other in self._trees
+                if other not in found and other.removesuffix(".py").partition("/")[0] in words
+            ]
+        return found
+
+
+def is_concurrent(tree: ast.Module) -> bool:
+    """Whether the code has any use for threads or an event loop."""
+    nodes = list(ast.walk(tree))
+    packages = {name.partition(".")[0] for name in _imports(nodes)}
+    return bool(packages & _CONCURRENT) or any(type(n) is ast.AsyncFunctionDef for n in nodes)
+
+
+def _imports(nodes: Collection[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        match node:
+            case ast.Import(aliases):
+                yield from (alias.name for alias in aliases)
+            case ast.ImportFrom(module, aliases):
+                yield from (f"{module or ''}.{alias.name}" for alias in aliases)
+
+
+def _dotted_names(nodes: list[ast.AST], only_stores: bool = False) -> Iterator[str]:
+    """The full names of what is imported, and of the attributes that are taken from that."""
+    imported = imported_names(nodes)
+    if not only_stores:
+        yield from imported.values()
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and (not only_stores or type(node.ctx) is not ast.Load):
+            path: list[str] = []
+            owner: ast.expr = node
+            while isinstance(owner, ast.Attribute):
+                path, owner = [owner.attr, *path], owner.value
+            if isinstance(owner, ast.Name) and owner.id in imported:
+                yield ".".join([imported[owner.id], *path])

@@ -1,0 +1,137 @@
+"""Runs a catalog on one solution: across the bridge, and then its shared files."""
+
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec.structs import replace as changed
+
+from grader.course.model import Module
+from grader.grading.baseline import Baseline
+from grader.grading.catalog import catalog_suite, names_of_tests, witness_tests
+from grader.grading.tasks import Tasks
+from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
+from grader.sandbox.host.pool import Lease, Pool
+from grader.sandbox.host.run import Limits, Side, run_suite
+from grader.sandbox.protocol.messages import OUTSIDE_TESTS, Suite
+from grader.submission.solution import Solution
+
+_ONLY_BY_CHANGING = (
+    "This test passes only because your code changes what it was given. "
+    "When it is given a copy, it fails: "
+)
+
+
+@dataclass(frozen=True)
+class CatalogRun:
+    pool: Pool
+    tasks: Tasks
+    solution: Solution
+    lease: Lease
+    """The container that has the solution."""
+    another: Callable[[], AbstractContextManager[Lease]]
+    """Gives one with pytest, for the solution and the shared tests together."""
+    stop_at_first_timeout: bool = False
+
+    def graded(self, tests: Collection[str], baseline: Baseline, **options: Any) -> RunResult:
+        run = self.bridged(tests, baseline, **options)
+        return self.finished(run, tests, baseline, **options)
+
+    def bridged(
+        self,
+        tests: Collection[str],
+        baseline: Baseline,
+        limits: Limits | None = None,
+        **options: Any,
+    ) -> RunResult:
+        """`options` are fields of the suite."""
+        module = self._whole_module()
+        suite = changed(catalog_suite(module, tests), **{"permits": baseline.permits, **options})
+        if not suite.select:
+            return RunResult(loaded=True)
+        if module.catalog.imports_solution_at_once:
+            suite = changed(suite, load_first=(module.import_name,))
+        with self.pool.course() as course:
+            return run_suite(
+                Side(course, self.tasks.course_side(suite, solution=self.solution)),
+                Side(self.lease, self.tasks.student_side(self.solution)),
+                limits or self._limits(baseline),
+            )
+
+    def finished(
+        self, run: RunResult, tests: Collection[str], baseline: Baseline, **options: Any
+    ) -> RunResult:
+        """A run across the bridge, with its passes confirmed and the shared tests added."""
+        if run.changed:
+            self._confirm(run, baseline)
+        has_stopped = run.stopped and options.get("stop_at_first_failure")
+        return run if has_stopped else self.with_shared(run, tests, baseline, **options)
+
+    def with_shared(
+        self,
+        run: RunResult,
+        tests: Collection[str],
+        baseline: Baseline,
+        limits: Limits | None = None,
+        **options: Any,
+    ) -> RunResult:
+        suite = catalog_suite(self._whole_module(), tests, shared=True)
+        if not suite.select or run.stopped_at_import:
+            return run
+        # Shared tests could forge their verdicts anyway. A skip there needs a permit all the same.
+        suite = changed(suite, **{"permits": baseline.permits, **options})
+        shared = self.together(suite, limits or self._limits(baseline))
+        if not run.collected:
+            return shared
+        for test in suite.select or ():
+            run.cases[test] = shared.cases.get(test) or {test: shared.outcome(test)}
+            run.collected.append(test)
+        run.used |= shared.used
+        run.notes |= shared.notes
+        run.unpermitted |= shared.unpermitted
+        return run
+
+    def together(self, suite: Suite, limits: Limits) -> RunResult:
+        """Run the tests in the solution's own process, as plain pytest does."""
+        task = self.tasks.with_its_tests(self.solution, suite)
+        with self.another() as lease, self.pool.course(with_pytest=False) as course:
+            needs_course = bool(self.tasks.origins.replaced)
+            served = Side(course, self.tasks.course_side()) if needs_course else None
+            return run_suite(Side(lease, task), served, limits)
+
+    def with_copies(self, tests: Collection[str], baseline: Baseline) -> RunResult:
+        """Run again, with each test passing copies unless it needs to see changes."""
+        module = self._whole_module()
+        sees_changes = {t.name for t in module.tests if t.settings.copy_back}
+        isolated = {OUTSIDE_TESTS, *tests} - sees_changes - baseline.needs_changes
+        return self.bridged(tests, baseline, isolated=frozenset(isolated))
+
+    def _confirm(self, run: RunResult, baseline: Baseline) -> None:
+        """Emptying the input must not choose the expected answer, in that test or a later one."""
+        module = self._whole_module()
+        answered = (Verdict.PASSED, Verdict.FAILED)
+        ran = [
+            t for t in names_of_tests(module) if t in run.cases and run.outcome(t).verdict in answered
+        ]
+        sees_changes = {t.name for t in module.tests if t.settings.copy_back}
+        doubted = {*filter(run.passed, ran)} - sees_changes - baseline.needs_changes
+        if not doubted:
+            return
+        again = self.with_copies(ran, baseline)
+        for test in doubted:
+            if not again.passed(test):
+                outcome = again.outcome(test)
+                message = _ONLY_BY_CHANGING + outcome.message
+                run.cases[test] = {test: Outcome(Verdict.FAILED, message, line=outcome.line)}
+
+    def _limits(self, baseline: Baseline) -> Limits:
+        return replace(
+            self.tasks.limits(baseline),
+            optional_tests=frozenset(witness_tests(self.tasks.module).values()),
+            stop_at_first_timeout=self.stop_at_first_timeout,
+        )
+
+    def _whole_module(self) -> Module:
+        """A dependency may come without its hidden tests, which pytest still finds."""
+        return self.tasks.course.modules[self.tasks.module.id]

@@ -1,0 +1,87 @@
+"""Runs a catalog on the course's own code as if it were a student's, and keeps the baselines."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.course.model import Course, Module
+from grader.errors import CourseError
+from grader.grading.baseline import Baseline
+from grader.grading.cache import Cache, digest
+from grader.grading.catalog import catalog_suite, names_of_tests
+from grader.grading.catalog_run import CatalogRun
+from grader.grading.tasks import Origins, Tasks
+from grader.sandbox.host.guest_bundle import guest_bundle
+from grader.sandbox.host.pool import Pool
+from grader.sandbox.protocol.messages import Source
+from grader.submission.solution import Solution
+
+
+def as_solution(module: Module, code: bytes) -> Solution:
+    return Solution({module.import_name: Source(module.path, code)})
+
+
+def own_tasks(course: Course, module: Module, seed: int = 0) -> Tasks:
+    """With the references of its dependencies in place of a student's own."""
+    own = {each.id: as_solution(each, each.reference) for each in course.dependencies(module)}
+    return Tasks(course, module, seed, Origins(own), watches_calls=False)
+
+
+@contextlib.contextmanager
+def own_run(pool: Pool, tasks: Tasks, code: bytes) -> Iterator[CatalogRun]:
+    """The code has a student's rights. Being the course's, it needs no container of its own."""
+    with pool.course(with_pytest=False) as lease:
+        yield CatalogRun(pool, tasks, as_solution(tasks.module, code), lease, pool.course)
+
+
+class Baselines:
+    """Each is recorded when a grade first needs it, and kept until the course changes."""
+
+    def __init__(self, course: Course, pool: Pool) -> None:
+        self._course = course
+        self._pool = pool
+        self._known: dict[str, Baseline] = {}
+        self._caches: dict[str, Cache[Baseline]] = {}
+
+    def known(self, module_id: str) -> Baseline | None:
+        if module_id not in self._caches:
+            module = self._course.modules[module_id]
+            task = own_tasks(self._course, module).course_side(
+                catalog_suite(module, names_of_tests(module, witnesses=True)), module.reference
+            )
+            key = digest([task, module.manifest, guest_bundle(), self._pool.runtime.name])
+            cache = Cache(f"baseline-{key}", Baseline)
+            if stored := cache.read():
+                self._known[module_id] = stored
+            self._caches[module_id] = cache
+        return self._known.get(module_id)
+
+    def get(self, module_id: str) -> Baseline:
+        if (baseline := self.known(module_id)) is None:
+            self._known[module_id] = baseline = self._record(self._course.modules[module_id])
+            self._caches[module_id].write(baseline)
+        return baseline
+
+    def for_seed(self, module_id: str, seed: int) -> Baseline:
+        """A test that draws its steps at random may ask for other things with another seed."""
+        baseline, module = self.get(module_id), self._course.modules[module_id]
+        with own_run(self._pool, own_tasks(self._course, module, seed), module.reference) as run:
+            return baseline.with_permits_of(_observe(run)) if seed else baseline
+
+    def _record(self, module: Module) -> Baseline:
+        with own_run(self._pool, own_tasks(self._course, module), module.reference) as run:
+            baseline = _observe(run)
+            tests = [test.name for test in module.tests if not test.shared]
+            copies = run.with_copies(tests, baseline)
+        needs_changes = frozenset(test for test in tests if not copies.passed(test))
+        return replace(baseline, needs_changes=needs_changes)
+
+
+def _observe(run: CatalogRun) -> Baseline:
+    module = run.tasks.module
+    tests, limits = names_of_tests(module, witnesses=True), run.tasks.limits_of_reference
+    result = run.bridged(tests, Baseline(), limits, permits=None)
+    result = run.with_shared(result, tests, Baseline(), limits, permits=None)
+    if result.stopped and not result.collected:
+        raise CourseError(f"The catalog of {module.id} cannot run: {result.stopped.message}")
+    return Baseline.of(result)

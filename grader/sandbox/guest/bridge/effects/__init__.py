@@ -1,0 +1,8 @@
+"""What a call does besides returning.
+
+carrying  gathers the effects for a message, and applies those of one that has come
+settings  from a catalog: the environment, seeds, and the settings of libraries
+patches   from a catalog: what it has replaced in a library
+events    to the tests: prints, warnings and log records
+files     both ways: the working folder
+"""

@@ -1,0 +1,82 @@
+"""Gathers the effects for a message, and applies those of one that has come."""
+
+from typing import Any
+
+from ....protocol.frames import GarbageError
+from ....protocol.messages import Task
+from ...captured_output import CapturedOutput
+from ...scratch import Folders
+from ..permits import Permits
+from ..turn import Turn
+from .events import Events
+from .files import Files
+from .patches import Patches
+from .settings import Settings
+
+
+class Effects:
+    def __init__(
+        self, task: Task, output: CapturedOutput, permits: Permits, folders: Folders, turn: Turn
+    ) -> None:
+        self._has_tests = task.suite is not None
+        self._trusted = task.trusted
+        self._files = Files(folders.working, permits)
+        self._settings = Settings(turn)
+        self.patches = Patches(task)
+        self._events = Events(task, output)
+        self._told: tuple[int, bool] | None = None
+        self.test_number = 0
+
+    def start(self) -> None:
+        if not self._has_tests:
+            self._events.gather()
+        elif self._trusted:
+            self._settings.watch()
+            self.patches.watch()
+
+    def begin_test(self, isolates: bool, is_first: bool) -> None:
+        self.test_number += not is_first
+        self._files.protects_ours = isolates
+        self._settings.begin_test()
+
+    def suspend(self) -> None:
+        self.patches.suspend()
+
+    def resume(self) -> None:
+        self.patches.resume()
+
+    def collect(self) -> tuple[tuple[str, Any], ...]:
+        effects: dict[str, Any] = {"files": self._files.changes()}
+        if not self._has_tests:
+            effects["events"] = self._events.take()
+        elif (state := (self.test_number, self._events.is_captured)) != self._told:
+            effects["test"] = self._told = state
+        if self._has_tests and self._trusted:
+            effects |= {"settings": self._settings.changes(), "patches": self.patches.changes()}
+        return tuple((name, effect) for name, effect in effects.items() if effect)
+
+    def apply(self, effects: Any) -> Any:
+        """Returns the events, to be replayed once the bridge has given up its turn."""
+        events = ()
+        try:
+            for name, effect in effects:
+                if name == "files":
+                    self._files.apply(effect)
+                elif name == "events" and self._has_tests:
+                    events = effect
+                elif name == "test" and not self._has_tests:
+                    self.test_number, is_captured = effect
+                    self._events.begin(bool(is_captured))
+                elif name == "settings" and not self._trusted:
+                    self._settings.apply(effect)
+                elif name == "patches" and not self._trusted:
+                    self.patches.apply(effect)
+                else:
+                    raise GarbageError("an effect is not one that the other side may have")
+        except (TypeError, ValueError) as error:
+            raise GarbageError("an effect cannot be read") from error
+        return events
+
+    def replay(self, events: Any) -> None:
+        if events:
+            self._events.replay(events)

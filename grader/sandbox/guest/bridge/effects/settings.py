@@ -1,0 +1,159 @@
+"""Settings of the whole process that a catalog changes, and that the solution must then have too."""
+
+import functools
+import os
+import random
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...after_import import after_import
+from ..turn import Turn
+from ..values.names import library
+
+# This one names the test, and the suite's folder.
+_NOT_PASSED_ON = b"PYTEST_CURRENT_TEST"
+
+
+class Settings:
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        self._seeded: dict[str, Callable[[], Any]] = {}
+        self._getters: dict[str, Callable[[], Any]] = {
+            "environment": _environment,
+            "folder": _folder,
+            "arguments": lambda: tuple(sys.argv),
+            "warnings": lambda: tuple(warnings.filters),
+            "floats": lambda: tuple(np.geterr().items()),
+            "recursion": lambda: turn.recursion_limit,
+            "decimal": _decimal_context,
+            "logging": _log_levels,
+        }
+        self._sent: dict[str, Any] = {}
+
+    def watch(self) -> None:
+        self._sent = {"environment": _environment(), "folder": _folder()}
+        after_import("_decimal", lambda _: self._sent.update(decimal=_decimal_context()))
+        self._on_seeding(random, "random", random.getstate, "seed", "setstate")
+        after_import(
+            "numpy.random",
+            lambda rng: self._on_seeding(rng, "numpy", rng.get_state, "seed", "set_state"),
+        )
+
+    def changes(self) -> tuple[tuple[str, Any], ...]:
+        changes = []
+        for name, get in self._getters.items():
+            if (now := get()) != (before := self._sent.get(name)):
+                self._sent[name] = now
+                changes.append((name, _written(name, now, before)))
+        while self._seeded:
+            name, get = self._seeded.popitem()
+            changes.append((name, get()))
+        return tuple(changes)
+
+    def apply(self, changes: Any) -> None:
+        for name, setting in changes:
+            match name:
+                case "environment":
+                    for key, value in setting:
+                        os.environb.pop(key, None) if value is None else os.environb.update(
+                            {key: value}
+                        )
+                case "folder":
+                    os.chdir(setting if os.path.isdir(setting) else ".")
+                case "arguments":
+                    sys.argv[:] = setting
+                case "warnings":
+                    warnings.filters[:] = setting  # type: ignore[index]
+                    warnings._filters_mutated()  # type: ignore[attr-defined]
+                case "floats":
+                    np.seterr(**dict(setting))
+                case "recursion":
+                    self._turn.recursion_limit = setting
+                case "decimal":
+                    _set_decimal_context(*setting)
+                case "logging":
+                    after_import("logging", functools.partial(_set_log_levels, *setting))
+                case "random":
+                    random.setstate(setting)
+                case "numpy":
+                    np.random.set_state(setting)
+
+    def _on_seeding(self, module: Any, name: str, get: Callable[[], Any], *setters: str) -> None:
+        """The state itself is too long to compare at every call. It never comes back."""
+
+        def noting(setter: Callable[..., Any]) -> Callable[..., Any]:
+            @functools.wraps(setter)
+            def seed(*args: Any, **kwargs: Any) -> Any:
+                self._seeded[name] = get
+                return setter(*args, **kwargs)
+
+            return seed
+
+        for setter in setters:
+            setattr(module, setter, noting(getattr(module, setter)))
+
+    def begin_test(self) -> None:
+        self._seeded.clear()
+
+
+def _environment() -> dict[bytes, bytes]:
+    variables = dict(getattr(os.environ, "_data", ()))
+    variables.pop(_NOT_PASSED_ON, None)
+    return variables
+
+
+def _folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return "."
+
+
+def _written(name: str, now: Any, before: Any) -> Any:
+    if name == "environment":
+        keys = sorted(now.keys() | before.keys())
+        return tuple((key, now.get(key)) for key in keys if now.get(key) != before.get(key))
+    if name == "warnings":
+        return tuple(
+            each for each in now if not each[2].__module__.startswith(("pytest", "_pytest"))
+        )
+    return (*now[:-1], dict(now[-1])) if name == "decimal" else now
+
+
+def _decimal_context() -> Any:
+    if (decimal := sys.modules.get("_decimal")) is None:
+        return None
+    context = decimal.getcontext()
+    return context.prec, context.rounding, context.Emin, context.Emax, context.traps.copy()
+
+
+def _set_decimal_context(digits: int, rounding: str, low: int, high: int, traps: Any) -> None:
+    decimal = library("decimal")
+    signals = [signal for signal, is_on in traps.items() if is_on]
+    decimal.setcontext(decimal.Context(digits, rounding, low, high, traps=signals))
+
+
+def _log_levels() -> Any:
+    logging = library("logging")
+    loggers = {"root": logging.root, **logging.root.manager.loggerDict}
+    levels = tuple(
+        (name, each.level) for name, each in loggers.items() if getattr(each, "level", 0)
+    )
+    return logging.root.manager.disable, levels
+
+
+def _set_log_levels(disabled: int, levels: Any, logging: Any) -> None:
+    """What the solution had set comes back when the test no longer sets anything else."""
+    own = vars(logging.root).setdefault("_own_levels", {})
+    for name, level in own.items():
+        logging.getLogger(name).setLevel(level)
+    own.clear()
+    for name, level in levels:
+        if (name, level) != ("root", logging.WARNING):
+            own[name] = logging.getLogger(name).level
+            logging.getLogger(name).setLevel(level)
+    logging.disable(disabled)

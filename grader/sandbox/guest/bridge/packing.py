@@ -1,0 +1,249 @@
+"""Writes what a call carries: MessagePack, and never a pickle. `unpacking` reads it.
+
+Scalars are MessagePack's own. Everything else is a list that starts with a tag:
+
+    value, row, parts...         an immutable value; `again, index` is one met before
+    new, number, shell           a mutable value, whose contents follow the tree
+    view, number, whole, place   a view of an array
+    copy, number                 a mutable value that both sides have
+    record, class, parts...      the shell of an exception or of an object of `_lib`
+    object, number, class, looks, parts...   a lent object, with its copied state if it has any
+    class, number [, description, bases]     a lent class
+    yours, number                an object or class that the other side lent
+    named, name                  something that both sides have
+"""
+
+import builtins
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ...protocol.frames import MAX_PAYLOAD_BYTES
+from ...protocol.messages import Task
+from .objects.lending import EXCEPTION, RECORD, Lending, is_mirrored
+from .objects.mirrors import Mirrors
+from .objects.proxies import Proxies
+from .objects.rights import may_be_lent
+from .refusals import CannotCrossError
+from .values import arrays, names, records
+from .values.copies import Copies
+from .values.kinds import Kind
+from .values.table import TABLE, VIEWS, base_row_of, row_of
+
+MAX_DEPTH = 100
+"""Of immutable values inside each other. Mutable ones may be nested without limit."""
+
+NATIVE = frozenset({type(None), bool, int, float, str, bytes})
+NO_CONTENTS = Kind()
+_INT64 = range(-(2**63), 2**64)
+_ENCODER = msgspec.msgpack.Encoder()
+
+
+@dataclass
+class Ledger:
+    """All that the two sides have in common, as this side knows it."""
+
+    task: Task
+    copies: Copies
+    lending: Lending
+    proxies: Proxies
+    mirrors: Mirrors
+    named: dict[str, Any]
+    """What the course's side has named, which the student's side may then name too."""
+    notes: set[str]
+    exception: Kind
+
+
+class Packer:
+    """Encodes one message. It runs no code of the values' own."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._copies = ledger.copies
+        self._secretive = ledger.task.trusted
+        self._met: dict[int, int] = {}
+        self._kept: list[object] = []
+        self._unfilled: list[int] = []
+
+    def pack(self, values: list[Any], with_changes: bool = True) -> bytes:
+        """Empties `values`, so that what nothing else holds can be forgotten at once."""
+        try:
+            self._unfilled = self._copies.changed() if with_changes else []
+            tree = self._nodes(values, MAX_DEPTH)
+            fills = [[number, self._contents(number)] for number in self._unfilled]
+            values.clear()
+            self._kept.clear()
+            forgotten = self._copies.forget_unheld() if with_changes else []
+            dropped = self._ledger.proxies.take_dropped() if with_changes else []
+            payload = _ENCODER.encode([tree, fills, forgotten, dropped])
+        except MemoryError:
+            payload = None
+        if payload is None or len(payload) > MAX_PAYLOAD_BYTES:
+            raise CannotCrossError(f"more than {MAX_PAYLOAD_BYTES >> 20} MiB cannot cross at once")
+        return payload
+
+    def _contents(self, number: int) -> Any:
+        copy = self._copies[number]
+        assert copy.kind.contents is not None
+        copy.seen = copy.kind.contents(copy.value)
+        return self._nodes(copy.seen, MAX_DEPTH)
+
+    def _nodes(self, values: Sequence[Any], depth: int) -> Any:
+        if len(values) > 16 and NATIVE.issuperset(map(type, values)):
+            if (size := _least_bytes(values)) > MAX_PAYLOAD_BYTES:
+                raise MemoryError(size)
+            try:
+                return msgspec.Raw(_ENCODER.encode(values))
+            except (OverflowError, UnicodeEncodeError):
+                pass
+        return [self._node(value, depth) for value in values]
+
+    def _node(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind in NATIVE and _is_native(value):
+            return value
+        if (number := self._copies.number_of(value)) is not None:
+            return ["copy", number]
+        if (number := self._ledger.proxies.number_of(value)) is not None:
+            return ["yours", number]
+        if id(value) in self._met:
+            return ["again", self._met[id(value)]]
+        if depth == 0:
+            raise CannotCrossError(f"tuples nested more than {MAX_DEPTH} deep cannot cross")
+        if self._secretive and not may_be_lent(value) and not self._name(value):
+            raise CannotCrossError(f"a {kind.__name__} of the course's cannot cross")
+        row = row_of(kind)
+        if row and value is not vars(builtins) and not (self._secretive and row in VIEWS):
+            return self._value(value, row, depth)
+        if name := self._name(value):
+            return ["named", name]
+        if names.is_class(value):
+            return self._class(value, depth)
+        return self._other(value, depth)
+
+    def _other(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if issubclass(kind, np.ndarray):
+            self._ledger.notes.add(f"A {kind.__name__} was read as a plain ndarray.")
+            return self._value(np.ndarray.view(value, np.ndarray), "numpy:ndarray", depth)
+        for base in (np.generic, np.dtype):
+            if issubclass(kind, base) and names.is_library(kind.__module__):
+                return self._value(value, f"numpy:{base.__name__}", depth)
+        if issubclass(kind, ModuleType) and (module := vars(kind).get("served_module")):
+            return self._node(module(value), depth)
+        if self._is_record(value):
+            parts = records.exception_parts(value) if isinstance(value, BaseException) else []
+            shell = ["record", self._class(kind, depth), *self._nodes(parts, depth - 1)]
+            return self._new(value, self._record_kind(kind), shell)
+        if is_mirrored(kind) and (row := base_row_of(kind)):
+            return self._value(value, row, depth)
+        return self._object(value, depth)
+
+    def _value(self, value: Any, row: str, depth: int) -> Any:
+        kind = TABLE[row]
+        if row == "numpy:ndarray":
+            for whole in self._copies.arrays_beside(value):
+                if place := arrays.place_in(value, whole):
+                    number = self._copies.add(value, NO_CONTENTS, whole=whole)
+                    return ["view", number, self._node(whole, depth), self._node(tuple(place), 9)]
+        parts = kind.parts(value)
+        self._kept.append(parts)
+        node = ["value", row, *(self._node(part, depth - 1) for part in parts)]
+        if kind.contents:
+            return self._new(value, kind, node)
+        self._met[id(value)] = len(self._met)
+        self._kept.append(value)
+        return node
+
+    def _new(self, value: object, kind: Kind, shell: list[Any]) -> Any:
+        self._unfilled.append(number := self._copies.add(value, kind))
+        return ["new", number, shell]
+
+    def _object(self, value: Any, depth: int) -> Any:
+        kind, lending = type(value), self._ledger.lending
+        if self._secretive and kind.__module__.partition(".")[0] in ("ctypes", "_ctypes"):
+            raise CannotCrossError(f"a {kind.__name__} of the course's cannot cross")
+        node = ["object", lending.lend(value), self._class(kind, depth)]
+        # A mock with a spec passes for that class.
+        spec = vars(value).get("_spec_class") if kind.__module__ == "unittest.mock" else None
+        node.append(self._node(spec, depth - 1))
+        state = "" if kind is dict else lending.note_state(kind)
+        if not state:
+            return node
+        if state in (EXCEPTION, RECORD):
+            parts = records.exception_parts(value) if state == EXCEPTION else []
+            copied = self._record_kind(kind)
+        else:
+            parts, copied = list(TABLE[state].parts(value)), TABLE[state]
+        self._kept.append(parts)
+        node += [self._node(part, depth - 1) for part in parts]
+        if copied.contents:
+            return self._new(value, copied, node)
+        self._met[id(value)] = len(self._met)
+        return node
+
+    def _class(self, kind: type, depth: int) -> Any:
+        if (number := self._ledger.proxies.number_of(kind)) is not None:
+            return ["yours", number]
+        lending = self._ledger.lending
+        if (number := lending.number_of(kind)) is not None:
+            return ["class", number]
+        if depth == 0:
+            raise CannotCrossError(f"a class with more than {MAX_DEPTH} ancestors cannot cross")
+        bases = [self._class(base, depth - 1) for base in kind.__bases__]
+        return ["class", lending.lend(kind), lending.describe(kind), bases]
+
+    def _name(self, value: Any) -> str:
+        """The name under which the other side will find this. Empty if it would not."""
+        if not (names.has_a_name(type(value)) or names.is_class(value)):
+            return names.constant_name(value)
+        name = (names.is_class(value) and row_of(value)) or names.name_of(value)
+        module, named = name.partition(":")[0], self._ledger.named
+        if self._secretive and (names.is_library(module) or names.is_public(module)):
+            named[name] = value
+        is_known = name in TABLE or named.get(name) is value
+        return name if is_known or (name == ":DeniedError") or _is_harmless(name, value) else ""
+
+    def _is_record(self, value: object) -> bool:
+        kind = type(value)
+        if issubclass(kind, BaseException):
+            module = kind.__module__
+            return names.is_library(module) or kind is names.DeniedError
+        if f"{kind.__module__}.{kind.__qualname__}" in self._ledger.task.by_value:
+            return True
+        if not names.is_public(kind.__module__) or not records.can_be_record(kind):
+            return False
+        is_named = names.loaded(f"{kind.__module__}:{kind.__qualname__}") is kind
+        return is_named and not (self._secretive and records.has_secrets(value))
+
+    def _record_kind(self, kind: type) -> Kind:
+        return self._ledger.exception if issubclass(kind, BaseException) else records.RECORD
+
+
+def _is_native(value: Any) -> bool:
+    if type(value) is int:
+        return value in _INT64
+    if type(value) is str and not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            return False
+    return True
+
+
+def _least_bytes(values: Sequence[Any]) -> int:
+    """A list can hold one long text a million times."""
+    first = type(values[0])
+    return sum(map(sys.getsizeof, values)) // 4 - 20 * len(values) if first in (str, bytes) else 0
+
+
+def _is_harmless(name: str, value: object) -> bool:
+    """A class that the other side may not have imported is described, and not only named."""
+    module = name.partition(":")[0]
+    is_there = module in ("builtins", "operator", "math", "numpy") or not names.is_class(value)
+    return bool(name) and is_there and names.harmless(name) is value

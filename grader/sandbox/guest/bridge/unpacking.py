@@ -1,0 +1,226 @@
+"""Reads what `packing` has written, from bytes that may be hostile.
+
+Nothing in them names code for this side to import, and nothing that they name is run, but for the
+table's constructors.
+"""
+
+from types import CoroutineType
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ...protocol.frames import GarbageError
+from .objects.awaiting import follow
+from .objects.lending import EXCEPTION, RECORD, Description, is_mirror
+from .objects.mirrors import Described
+from .packing import MAX_DEPTH, NATIVE, NO_CONTENTS, Ledger
+from .values import arrays, names, records
+from .values.copies import differ
+from .values.kinds import Kind
+from .values.table import TABLE, class_named
+
+_MESSAGE = msgspec.msgpack.Decoder(
+    tuple[list[Any], list[tuple[int, list[Any]]], list[int], list[int]]
+)
+
+
+class Unpacker:
+    """Decodes one message."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._copies = ledger.copies
+        self._permits = ledger.proxies.permits
+        self._met: list[object] = []
+        self._new: set[int] = set()
+        self.taken_back: list[object] = []
+        """What the other side no longer needs. Dropping it may run its finalizer."""
+
+    def unpack(self, payload: bytes) -> list[Any]:
+        try:
+            tree, fills, forgotten, dropped = _MESSAGE.decode(payload)
+            values = self._values(tree, MAX_DEPTH)
+            filled = [(number, self._values(nodes, MAX_DEPTH)) for number, nodes in fills]
+            # What is hashed must be whole by then.
+            filled.reverse()
+            filled.sort(key=lambda pair: self._copies[pair[0]].kind.hashes)
+            for number, contents in filled:
+                self._fill(number, contents)
+            for number in forgotten:
+                self.taken_back.append(self._copies[number])
+                self._copies.forget(number)
+            for number in dropped:
+                if not names.is_class(self._ledger.lending[number]):
+                    self.taken_back.append(self._ledger.lending.take_back(number))
+        except Exception as error:
+            raise GarbageError("a value cannot be read") from error
+        return values
+
+    def _values(self, nodes: list[Any], depth: int) -> list[Any]:
+        if len(nodes) > 16 and NATIVE.issuperset(map(type, nodes)):
+            return nodes
+        return [node if type(node) in NATIVE else self._value(node, depth) for node in nodes]
+
+    def _value(self, node: Any, depth: int) -> Any:
+        if depth < 0:
+            raise GarbageError("a value is nested too deep")
+        match node:
+            case ["yours", int(number)]:
+                return self._ledger.lending[number]
+            case ["copy", int(number)]:
+                return self._copies[number].value
+            case ["again", int(index)]:
+                return self._met[index]
+            case ["value" | "object", *_]:
+                value, kind = self._shell(node, depth)
+                if kind and kind.contents:
+                    raise GarbageError("a mutable value has no number")
+                if kind:
+                    self._met.append(value)
+                return value
+            case ["new", int(number), list(shell)]:
+                value, kind = self._shell(shell, depth)
+                if not (kind and kind.contents) or self._copies.number_of(value) is not None:
+                    raise GarbageError("a value that cannot change has a number")
+                self._new.add(self._copies.add(value, kind, number))
+                return value
+            case ["view", int(number), whole, place]:
+                whole, place = self._values([whole, place], depth - 1)
+                if self._copies.number_of(whole) is None:
+                    raise GarbageError("a view is of nothing that has crossed")
+                self._copies.add(view := arrays.view_of(whole, *place), NO_CONTENTS, number, whole)
+                return view
+            case ["class", *_]:
+                described = self._class(node, depth)
+                return described.same or self._ledger.mirrors.mirror(described)
+            case ["named", str(name)]:
+                return self._named(name)
+        raise GarbageError("a value is of no known kind")
+
+    def _shell(self, node: list[Any], depth: int) -> tuple[Any, Kind | None]:
+        """The value, and how its state is copied."""
+        match node:
+            case ["value", str(row), *fields]:
+                kind = class_named(row)
+                value = self._built(kind, row, self._values(fields, depth - 1))
+                if row == arrays.MASKED and not self._permits.allows("take a masked array"):
+                    self._permits.refuse_later("A masked array could hide its wrong entries.")
+                return value, TABLE[row]
+            case ["record", list(of), *fields]:
+                return self._record(self._class(of, depth), self._values(fields, depth - 1))
+            case ["object", int(number), list(of), spec, *fields]:
+                kind = self._mirror(of, depth)
+                spec, *parts = self._values([spec, *fields], depth - 1)
+                return self._object(number, kind, spec, parts)
+        raise GarbageError("a value is of no known kind")
+
+    def _built(self, kind: type, row: str, parts: list[Any]) -> Any:
+        TABLE[row].check(parts)
+        return (TABLE[row].build or class_named(row).__new__)(kind, *parts)
+
+    def _record(self, described: Described, parts: list[Any]) -> tuple[Any, Kind]:
+        kind = described.same
+        if described.description.state == EXCEPTION:
+            # An exception that this side may not name arrives as its nearest base.
+            kind = kind or self._nearest_exception(described)
+            return records.new_exception(kind, parts), self._ledger.exception
+        if kind is None and names.is_public(module := described.description.module):
+            if module in self._ledger.task.sources:
+                __import__(module)
+            kind = self._ledger.mirrors.same_class(described.description.found_as)
+        if kind is None or not (self._is_by_value(kind) or records.can_be_record(kind)):
+            raise GarbageError("an object is of no class that can be copied")
+        return object.__new__(kind), records.RECORD
+
+    def _nearest_exception(self, described: Described) -> type:
+        mirror = self._ledger.mirrors.mirror(described)
+        real: type = names.own_members(mirror)["_copied_class"]
+        return type(mirror.__name__, (real,), {"__module__": mirror.__module__})
+
+    def _object(self, number: int, kind: type, spec: Any, parts: list[Any]) -> tuple[Any, Any]:
+        proxies = self._ledger.proxies
+        home = next(base for base in kind.__mro__ if is_mirror(base))
+        state = self._ledger.mirrors[proxies.number_of(home) or 0].description.state
+        looks = names.own_members(kind).get("_looks_like")
+        if looks is dict:
+            state = ""
+        copied = {EXCEPTION: self._ledger.exception, RECORD: records.RECORD}.get(state)
+        copied = copied or TABLE.get(state)
+        if (proxy := proxies.get(number)) is not None:
+            if type(proxy) is not kind and not names.is_class(proxy):
+                object.__dict__["__class__"].__set__(proxy, kind)
+            return proxy, copied
+        if state == EXCEPTION:
+            proxy = records.new_exception(kind, parts)
+        elif state in TABLE:
+            proxy = self._built(kind, state, parts)
+        else:
+            proxy = records.bare(kind)
+        if names.is_class(spec) and proxies.limited:
+            names.own_members(kind)["__class__"].kind = spec
+        proxies.add(number, proxy)
+        return follow(proxies.request, proxy) if looks is CoroutineType else proxy, copied
+
+    def _mirror(self, node: list[Any], depth: int) -> type:
+        if node[0] != "yours":
+            return self._ledger.mirrors.mirror(self._class(node, depth))
+        subclass = self._ledger.lending[node[1]]
+        if not names.is_class(subclass) or not any(map(is_mirror, subclass.__mro__)):
+            raise GarbageError("an object is of a class that is not the other side's")
+        return subclass  # type: ignore[no-any-return]
+
+    def _class(self, node: Any, depth: int) -> Described:
+        match node:
+            case ["class", int(number)]:
+                return self._ledger.mirrors[number]
+            case ["class", int(number), list(fields), list(bases)] if depth >= 0:
+                description = msgspec.convert(fields, Description)
+                described = [self._class(base, depth - 1) for base in bases]
+                return self._ledger.mirrors.add(number, description, described)
+        raise GarbageError("a class is of no known kind")
+
+    def _named(self, name: str) -> Any:
+        ledger = self._ledger
+        if name in TABLE:
+            return class_named(name)
+        if not ledger.task.trusted:
+            ledger.named[name] = names.resolve(name)
+        if (found := ledger.named.get(name, names.harmless(name))) is None:
+            raise GarbageError("a name is not one that may be given")
+        return found
+
+    def _fill(self, number: int, contents: list[Any]) -> None:
+        copy = self._copies[number]
+        value, kind = copy.value, copy.kind
+        assert kind.fill is not None and kind.contents is not None
+        was_ours = self._copies.is_ours(number)
+        if kind is records.RECORD and was_ours and self._is_by_value(type(value)):
+            self._copy_back(value, records.unflattened(contents))
+        else:
+            if kind is records.RECORD or kind is self._ledger.exception:
+                self._check_attributes(contents)
+            kind.fill(value, contents)
+            if was_ours and kind is not self._ledger.exception:
+                self._permits.changed |= differ(kind.contents(value), copy.seen)
+        copy.seen = kind.contents(value)
+
+    def _check_attributes(self, contents: list[Any]) -> None:
+        """A function among a copy's attributes would answer for it, as a method does."""
+        for name, attribute in zip(contents, contents[1:], strict=False):
+            if type(name) is str and callable(attribute) and not names.is_class(attribute):
+                is_theirs = self._ledger.proxies.number_of(attribute) is not None
+                if is_theirs and not self._permits.allows(f"take a function as .{name}"):
+                    self._permits.refuse_later(f"Your code put a function in .{name}.")
+
+    def _is_by_value(self, kind: type) -> bool:
+        return f"{kind.__module__}.{kind.__qualname__}" in self._ledger.task.by_value
+
+    def _copy_back(self, value: object, attributes: dict[str, Any]) -> None:
+        kind = type(value)
+        for name in self._ledger.task.by_value[f"{kind.__module__}.{kind.__qualname__}"]:
+            new = attributes.get(name)
+            new = new.item() if isinstance(new, np.generic) else new
+            if type(new) is not type(getattr(value, name)):
+                raise GarbageError("a copied attribute changed its type")
+            setattr(value, name, new)

@@ -1,0 +1,178 @@
+"""NumPy's arrays, scalars and dtypes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ....protocol.frames import MAX_PAYLOAD_BYTES, GarbageError
+from ..refusals import CannotCrossError
+from .kinds import Kind
+
+Array = np.ndarray[Any, Any]
+MASKED = "numpy.ma:MaskedArray"
+
+_NUMBERS = {
+    dtype.str: dtype
+    for code in "?" + np.typecodes["AllInteger"] + np.typecodes["AllFloat"]
+    for dtype in (np.dtype(code), np.dtype(code).newbyteorder())
+}
+
+
+def describe(dtype: np.dtype[Any]) -> Any:
+    """A text, a (dtype, shape) pair, or the names, dtypes, offsets and size of a record."""
+    if dtype.names is not None and dtype.fields is not None:
+        if dtype.hasobject:
+            raise CannotCrossError("a structured array with a field of objects cannot cross")
+        formats = tuple(describe(dtype.fields[name][0]) for name in dtype.names)
+        offsets = tuple(dtype.fields[name][1] for name in dtype.names)
+        return dtype.names, formats, offsets, dtype.itemsize
+    if dtype.subdtype:
+        return describe(dtype.base), dtype.shape
+    return "T" if dtype.kind == "T" else dtype.str
+
+
+def dtype_from(described: Any, in_a_record: bool = False) -> np.dtype[Any]:
+    match described:
+        case str(text) if text in _NUMBERS:
+            return _NUMBERS[text]
+        case "|O" | "T" if not in_a_record:
+            return np.dtype(described)
+        case str(text) if len(text) < 30 and text[1:2] in "SUVMm" and "," not in text:
+            return np.dtype(text)
+        case (base, tuple(shape)):
+            return np.dtype((dtype_from(base, True), _shape(shape)))
+        case (tuple(names), tuple(formats), tuple(offsets), int(size)):
+            kinds = [dtype_from(each, True) for each in formats]
+            fields: Any = {"names": names, "formats": kinds, "offsets": offsets, "itemsize": size}
+            return np.dtype(fields)  # type: ignore[no-any-return]
+    raise GarbageError("an array has no proper dtype")
+
+
+def _shape(shape: tuple[Any, ...], item_bytes: int = 1) -> tuple[int, ...]:
+    if len(shape) > 64 or not all(type(side) is int and side >= 0 for side in shape):
+        raise GarbageError("an array has no proper shape")
+    if math.prod(shape) * max(item_bytes, 1) > MAX_PAYLOAD_BYTES:
+        raise GarbageError("an array is too large")
+    return shape
+
+
+def _is_fortran(array: Array) -> bool:
+    return bool(array.flags.f_contiguous and not array.flags.c_contiguous)
+
+
+def _holds_objects(array: Array) -> bool:
+    return array.dtype.kind in "OT"
+
+
+def _parts(array: Array) -> Sequence[Any]:
+    if array.nbytes > MAX_PAYLOAD_BYTES:
+        raise CannotCrossError(f"an array of more than {MAX_PAYLOAD_BYTES >> 20} MiB cannot cross")
+    return describe(array.dtype), array.shape, _is_fortran(array)
+
+
+def _build(kind: type[Array], described: Any, shape: tuple[Any, ...], fortran: bool) -> Array:
+    dtype = dtype_from(described)
+    _shape(shape, dtype.itemsize)
+    zeros = np.zeros(shape, dtype, "F" if fortran else "C")
+    return zeros if kind is np.ndarray else zeros.view(kind)
+
+
+def _contents(array: Array) -> list[Any]:
+    plain = np.asarray(array)
+    # The bytes of the flat array would not say that its shape has changed.
+    head = f"{int(plain.flags.writeable)} {' '.join(map(str, plain.shape))}".encode()
+    return [head, *plain.ravel().tolist()] if _holds_objects(plain) else [head, plain.tobytes()]
+
+
+def _fill(array: Array, contents: list[Any]) -> None:
+    head, *items = contents
+    writeable, *shape = map(int, bytes.split(head))
+    if tuple(shape) != array.shape:
+        array.shape = tuple(shape)
+    if _holds_objects(array):
+        new = np.fromiter(items, object, len(items))
+    elif array.nbytes:
+        new = np.frombuffer(memoryview(*items), array.dtype)
+    else:
+        new = array
+    if writeable and array.flags.owndata:
+        array.flags.writeable = True
+    if array.flags.writeable:
+        np.copyto(array, new.reshape(array.shape), "unsafe")
+        array.flags.writeable = bool(writeable)
+
+
+def scalar_parts(scalar: np.generic) -> Sequence[Any]:
+    array = np.asarray(scalar)
+    return describe(array.dtype), array.tobytes()
+
+
+def scalar_from(described: Any, data: bytes) -> Any:
+    dtype = dtype_from(described, in_a_record=True)
+    if dtype.itemsize != len(data):
+        raise GarbageError("a scalar is not as long as its bytes")
+    return np.frombuffer(data, dtype).copy()[0] if data else np.zeros((), dtype)[()]
+
+
+def owner_of(array: Array) -> Array:
+    """The array whose memory this one shows."""
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    return array
+
+
+def place_in(view: Array, whole: Array) -> list[Any] | None:
+    """Where a view lies in an array without gaps, as `view_of` takes it. None if it does not."""
+    if not (whole.flags.forc and view.size) or view.dtype.hasobject or _holds_objects(whole):
+        return None
+    low, high = np.lib.array_utils.byte_bounds(view)
+    start, end = np.lib.array_utils.byte_bounds(whole)
+    if low < start or high > end:
+        return None
+    offset = view.__array_interface__["data"][0] - start
+    return [describe(view.dtype), view.shape, view.strides, offset, bool(view.flags.writeable)]
+
+
+def view_of(
+    whole: Array, described: Any, shape: Any, strides: Any, offset: int, writeable: bool
+) -> Array:
+    """NumPy checks that the view stays inside the array."""
+    dtype = dtype_from(described, in_a_record=True)
+    if type(whole) is not np.ndarray or _holds_objects(whole) or not whole.flags.forc:
+        raise GarbageError("a view is of nothing that can have one")
+    if type(offset) is not int or not 0 <= offset < whole.nbytes:
+        raise GarbageError("a view lies outside its array")
+    shape = _shape(tuple(shape), dtype.itemsize)
+    # NumPy's own check multiplies these, and could overflow.
+    if not all(type(step) is int and abs(step) <= MAX_PAYLOAD_BYTES for step in strides):
+        raise GarbageError("a view lies outside its array")
+    memory = whole.T if _is_fortran(whole) else whole
+    view: Array = np.ndarray(shape, dtype, memory, offset, strides)
+    if not writeable:
+        view.flags.writeable = False
+    return view
+
+
+def _fill_masked(masked: Any, contents: list[Any]) -> None:
+    *data, mask = contents
+    _fill(masked.view(np.ndarray), data)
+    masked.mask = np.frombuffer(memoryview(mask), bool).reshape(masked.shape)
+
+
+_ARRAY = Kind(_parts, (object, tuple, bool), _build, _contents, _fill, has_subclasses=False)
+TABLE = {
+    "numpy:ndarray": _ARRAY,
+    "numpy:matrix": _ARRAY,
+    MASKED: Kind(
+        _parts,
+        (object, tuple, bool),
+        _build,
+        lambda masked: [*_contents(masked), np.ma.getmaskarray(masked).tobytes()],
+        _fill_masked,
+        has_subclasses=False,
+    ),
+    "numpy:generic": Kind(scalar_parts, (object, bytes), lambda _, *parts: scalar_from(*parts)),
+    "numpy:dtype": Kind(lambda dtype: [describe(dtype)], (object,), lambda _, of: dtype_from(of)),
+}

@@ -1,0 +1,172 @@
+"""Classes and functions that both sides have, and that cross as their names.
+
+The course's side may name anything of the standard library, NumPy or `_lib`. The student's side can
+name only what is harmless to call, and the course's side looks nothing else up for it.
+"""
+
+import builtins
+import functools
+import sys
+from collections.abc import Mapping
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+from ..refusals import DeniedError
+
+_BUILT_IN = """
+    object type bool enumerate zip map filter reversed abs all any len max min sum sorted round
+    divmod pow ord chr
+""".split()
+ABSTRACT = [
+    *(
+        f"collections.abc:{name}"
+        for name in """
+            Hashable Iterable Iterator Generator Reversible Sized Container Callable Collection
+            Sequence MutableSequence Set MutableSet Mapping MutableMapping
+        """.split()
+    ),
+    *(f"numbers:{name}" for name in "Number Complex Real Rational Integral".split()),
+    *(f"io:{name}" for name in "IOBase TextIOBase BufferedIOBase RawIOBase".split()),
+    "abc:ABC",
+]
+ENUMS = [f"enum:{name}" for name in "Enum ReprEnum IntEnum StrEnum Flag IntFlag".split()]
+_OPERATORS = "add sub mul truediv floordiv mod pow neg eq ne lt le gt ge and_ or_ xor".split()
+_HARMLESS = {
+    *(f"builtins:{name}" for name in _BUILT_IN),
+    *(f"operator:{name}" for name in _OPERATORS),
+    *ABSTRACT,
+    *ENUMS,
+    "types:NoneType",
+}
+_LOOKS = [
+    *(
+        f"types:{name}Type"
+        for name in """
+            Function Method BuiltinFunction Generator Coroutine AsyncGenerator Module Code Frame
+        """.split()
+    ),
+    *(f"builtins:{name}" for name in "property staticmethod classmethod memoryview".split()),
+    *("types:SimpleNamespace", "functools:partial", "re:Match", "io:StringIO", "io:BytesIO"),
+    *("io:TextIOWrapper", "collections:ChainMap", "collections:UserDict", "collections:UserList"),
+]
+# A student's exception must not pass for one of these, which steer a test run.
+_STEERING = ("unittest", "bdb", "doctest")
+_CONSTANTS = ("builtins:Ellipsis", "builtins:NotImplemented", "dataclasses:MISSING")
+_DENIED = ":DeniedError"
+
+
+def library(name: str) -> ModuleType:
+    """The library of this name, even where a solution has the same."""
+    return __import__(name, globals(), None, ["__name__"])
+
+
+def resolve(name: str) -> Any:
+    """What `module:qualified.name` stands for. This imports, so the name must be trusted."""
+    if name == _DENIED:
+        return DeniedError
+    module, _, path = name.partition(":")
+    return functools.reduce(getattr, filter(None, path.split(".")), library(module))
+
+
+def loaded(name: str) -> Any:
+    """The same, if the module is imported already, and otherwise None. This runs no code."""
+    module, _, path = name.partition(":")
+    found: Any = sys.modules.get(module)
+    if type(found) is not ModuleType:
+        return None
+    for part in filter(None, path.split(".")):
+        if type(found) is not ModuleType and not is_class(found):
+            return None
+        found = (own_members(found) if is_class(found) else vars(found)).get(part)
+    return found
+
+
+def is_class(value: object) -> bool:
+    return issubclass(type(value), type)
+
+
+def own_members(kind: type) -> Mapping[str, Any]:
+    """`vars`, which a metaclass has no say in."""
+    return type.__dict__["__dict__"].__get__(kind)  # type: ignore[no-any-return]
+
+
+def defined_in(kind: type, name: str) -> type | None:
+    return next((base for base in kind.__mro__ if name in own_members(base)), None)
+
+
+def is_library(module: str) -> bool:
+    package = module.partition(".")[0]
+    found = sys.modules.get(module)
+    own = getattr(type(getattr(found, "__loader__", None)), "serves_task", False)
+    return (package in sys.stdlib_module_names or package == "numpy") and not own
+
+
+def is_public(module: str) -> bool:
+    return module.partition(".")[0] == "_lib"
+
+
+def name_of(value: Any) -> str:
+    """The name under which a module, class or function can be found again. Empty if it has none."""
+    if type(value) is ModuleType:
+        return f"{value.__name__}:" if sys.modules.get(value.__name__) is value else ""
+    if value is DeniedError:
+        return _DENIED
+    if is_class(value) and (name := _first_names().get(id(value))):
+        return name
+    home = getattr(value, "__objclass__", value) if not is_class(value) else value
+    module, path = getattr(home, "__module__", None), getattr(value, "__qualname__", None)
+    if type(value).__name__ == "ufunc":
+        module, path = "numpy", value.__name__
+    if type(module) is not str or type(path) is not str:
+        return ""
+    for name in (f"{module.removeprefix('_')}:{path}", f"{module}:{path}"):
+        if loaded(name) is value:
+            return name
+    return ""
+
+
+def has_a_name(kind: type) -> bool:
+    """Whether objects of this class are functions or modules."""
+    return kind in (FunctionType, BuiltinFunctionType, ModuleType) or kind.__name__ in (
+        "ufunc",
+        "_ArrayFunctionDispatcher",
+        "method_descriptor",
+        "wrapper_descriptor",
+    )
+
+
+def harmless(name: str) -> Any:
+    """What the student's side may name, besides the table's types. None for anything else."""
+    if name in _HARMLESS or name in _CONSTANTS or name == _DENIED:
+        return resolve(name)
+    module, found = name.partition(":")[0], loaded(name)
+    if module == "math" and type(found) is BuiltinFunctionType:
+        return found
+    if not is_class(found):
+        return None
+    if is_public(module) and is_public(found.__module__):
+        return found
+    if not is_library(module) or not is_library(found.__module__):
+        return None
+    if issubclass(found, BaseException):
+        return None if found.__module__.partition(".")[0] in _STEERING else found
+    return found if issubclass(found, sys.modules["numpy"].generic) else None
+
+
+def looks(name: str) -> Any:
+    """A class that a student's object may pass for in `isinstance`. Nothing of it ever runs."""
+    module = name.partition(":")[0]
+    return resolve(name) if name in _LOOKS else loaded(name) if module == "itertools" else None
+
+
+def constant_name(value: object) -> str:
+    return next((name for name in _CONSTANTS if value is not None and loaded(name) is value), "")
+
+
+@functools.cache
+def _first_names() -> dict[int, str]:
+    """Classes such as that of generators do not know the name under which they can be found."""
+    names = [name for name in _LOOKS if name.startswith("types:")] + ["types:NoneType"]
+    return {id(resolve(name)): name for name in names} | {
+        id(kind): f"builtins:{kind.__name__}" for kind in vars(builtins).values() if is_class(kind)
+    }
