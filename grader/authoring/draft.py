@@ -56,7 +56,9 @@ class Draft:
         if STUB_PASSES in audit.problems:
             empty = Comparison(course, only_ours, pool).graded(b"", names)
             reasons |= set() if all(map(empty.passed, names)) else {STUB_PASSES}
-            self.cautions.append(f"{STUB_PASSES} Students would pass with the file that they start from.")
+            self.cautions.append(
+                f"{STUB_PASSES} Students would pass with the file that they start from."
+            )
         audit = replace(audit, problems=[each for each in audit.problems if each not in reasons])
         kept = [m for m in checked if m.id in audit.named and not audit.named[m.id].reason]
         for key in {*module.stale_mutants, *(m.id for m in generated if m not in kept)}:

@@ -53,7 +53,7 @@ class CatalogSource:
         return any(f"{name}.".startswith(f"{self._module}.") for name in _imports(statements))
 
     def assigned_attributes(self) -> tuple[str, ...]:
-        """As in `time.sleep = ...`, which replaces a library's function with no help from pytest."""
+        """As in `time.sleep = ...`, which replaces a library's function all by itself."""
         stores = (_dotted_names(nodes, only_stores=True) for nodes in self._nodes.values())
         return tuple(sorted({name for names in stores for name in names}))
 
@@ -73,7 +73,13 @@ class CatalogSource:
 def is_concurrent(tree: ast.Module) -> bool:
     """Whether the code has any use for threads or an event loop."""
     nodes = list(ast.walk(tree))
-    packages = {name.partition(".")[0] for name in _imports(nodes)}
+    by_name = [
+        str(node.args[0].value)
+        for node in nodes
+        if isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant)
+        if ast.unparse(node.func).endswith(("__import__", "import_module"))
+    ]
+    packages = {name.partition(".")[0] for name in (*_imports(nodes), *by_name)}
     return bool(packages & _CONCURRENT) or any(type(n) is ast.AsyncFunctionDef for n in nodes)
 
 

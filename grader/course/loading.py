@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import graphlib
 import hashlib
 import importlib.util
@@ -173,10 +174,21 @@ class _Loader:
                 source.assigned_attributes(),
                 tuple(source.with_helpers(manifest.shared)) if manifest.shared else (),
                 any(map(_READS_PRINTS.search, catalog_files.values())),
-                manifest.threads or any(map(is_concurrent, (tree, *trees.values()))),
+                manifest.threads
+                or any(map(is_concurrent, (tree, *trees.values(), *self._public_trees))),
             ),
             stale_mutants=stale,
         )
+
+    @functools.cached_property
+    def _public_trees(self) -> list[ast.Module]:
+        files = self._under("reference/_lib")
+        mention = [
+            n
+            for n in files
+            if n.endswith(".py") and re.search(rb"thread|async|concurrent", files[n])
+        ]
+        return list(self._parsable("reference/_lib", mention).values())
 
     def _parsable(self, folder: str, names: Iterable[str]) -> dict[str, ast.Module]:
         """A helper that nothing imports may be broken."""

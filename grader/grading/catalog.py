@@ -37,5 +37,7 @@ def catalog_suite(module: Module, tests: Iterable[str] | None, shared: bool = Fa
         select=select,
         isolated=frozenset(name for (_, copy_back), name in expressions.items() if not copy_back),
         watched=module.catalog.assigned_attributes,
-        known=None if tests is None else frozenset([*names_of_tests(module), *module.manifest.tests]),
+        known=None
+        if tests is None
+        else frozenset([*names_of_tests(module), *module.manifest.tests]),
     )

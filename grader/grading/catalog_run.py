@@ -112,7 +112,9 @@ class CatalogRun:
         module = self._whole_module()
         answered = (Verdict.PASSED, Verdict.FAILED)
         ran = [
-            t for t in names_of_tests(module) if t in run.cases and run.outcome(t).verdict in answered
+            t
+            for t in names_of_tests(module)
+            if t in run.cases and run.outcome(t).verdict in answered
         ]
         sees_changes = {t.name for t in module.tests if t.settings.copy_back}
         doubted = {*filter(run.passed, ran)} - sees_changes - baseline.needs_changes

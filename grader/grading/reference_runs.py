@@ -1,10 +1,11 @@
 """Runs a catalog on the course's own code as if it were a student's, and keeps the baselines."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.course.model import Course, Module
+from grader.course.model import CatalogTest, Course, Module
 from grader.errors import CourseError
 from grader.grading.baseline import Baseline
 from grader.grading.cache import Cache, digest
@@ -13,7 +14,7 @@ from grader.grading.catalog_run import CatalogRun
 from grader.grading.tasks import Origins, Tasks
 from grader.sandbox.host.guest_bundle import guest_bundle
 from grader.sandbox.host.pool import Pool
-from grader.sandbox.protocol.messages import Source
+from grader.sandbox.protocol.messages import FIXTURES, LENDS, OUTSIDE_TESTS, Source
 from grader.submission.solution import Solution
 
 
@@ -71,10 +72,17 @@ class Baselines:
     def _record(self, module: Module) -> Baseline:
         with own_run(self._pool, own_tasks(self._course, module), module.reference) as run:
             baseline = _observe(run)
-            tests = [test.name for test in module.tests if not test.shared]
+            tests = [test.name for test in module.tests if _is_worth_isolating(test, baseline)]
             copies = run.with_copies(tests, baseline)
         needs_changes = frozenset(test for test in tests if not copies.passed(test))
         return replace(baseline, needs_changes=needs_changes)
+
+
+def _is_worth_isolating(test: CatalogTest, baseline: Baseline) -> bool:
+    """Copies make no difference to a test that lends nothing, but it may prepare a later one."""
+    used = {use for name in (test.name, OUTSIDE_TESTS) for use in baseline.permits.get(name, ())}
+    lends = not used.isdisjoint((LENDS, FIXTURES + LENDS))
+    return not test.shared and (lends or baseline.seconds.get(test.name, math.inf) < 1)
 
 
 def _observe(run: CatalogRun) -> Baseline:

@@ -119,6 +119,7 @@ class Tasks:
         aliases = {
             PurePosixPath(module.file_name).stem: module.import_name
             for module in (*self.course.dependencies(self.module), self.module)
+            if not module.import_name.startswith(f"{PurePosixPath(module.file_name).stem}.")
         }
         sources = (tests or {}) | self._public()
         for part in (*self.origins.own.values(), *([solution] if solution else [])):

@@ -280,7 +280,9 @@ class _Relay:
         ) or (outcome.verdict != Verdict.PASSED and self._suite.stop_at_first_failure)
         if self._suite_has_stopped:
             self._result.stopped = Outcome(Verdict.FAILED, "An earlier test failed.")
-        elif (outcome.verdict == Verdict.TIMEOUT and self._limits.stop_at_first_timeout) or (test in self._limits.optional_tests and outcome.verdict in _ENDS_THE_RUNNERS):
+        elif (outcome.verdict == Verdict.TIMEOUT and self._limits.stop_at_first_timeout) or (
+            test in self._limits.optional_tests and outcome.verdict in _ENDS_THE_RUNNERS
+        ):
             self._result.stopped = outcome
         elif self._pending and self._clock.exhausted:
             limit = self._limits.cpu_seconds_in_all

@@ -248,5 +248,6 @@ MAX_FRAMES = 20
 MAX_NESTED_CALLS = 200
 MAX_TASKS = 64
 """The threads and processes of a runner that may have any."""
+LENDS = "pass something that can be changed"
 FIXTURES = "in a fixture: "
 """Begins a permit that every test has, since any may be the first to need a fixture."""

@@ -107,17 +107,18 @@ class Bridge:
             if self._turn.depth >= MAX_NESTED_CALLS:
                 raise RecursionError("maximum recursion depth exceeded between two containers")
             self._turn.depth += 1
-            self._send([action, sent], name)
+            self._send([action, *sent], name)
             body, events, taken_back = self._await_reply()
             self._turn.depth -= 1
         finally:
             self._turn.give()
         del taken_back
         self.effects.replay(events)
-        match body:
+        match body if body and type(body[0]) is str else ():
             case ("returned", result):
                 self.foreign_code.notice(result)
-                return result
+                # So that a constant that is read twice is the same object.
+                return sys.intern(result) if type(result) is str and len(result) < 100 else result
             case ("argument", int(index)) if action == "call" and 0 <= index < len(sent[1]):
                 return sent[1][index]
             case ("raised", error, *description) if issubclass(type(error), BaseException):
@@ -148,7 +149,7 @@ class Bridge:
         is_whole = not self._turn.is_nested
         self._is_busy = True
         try:
-            values = [tuple(body), self.effects.collect() if is_whole else ()]
+            values = [(is_whole and self.effects.collect()) or None, *body]
             body.clear()
             payload = self._folders.disguise(Packer(self._ledger).pack(values, is_whole))
         except (CannotCrossError, RecursionError) as error:
@@ -179,8 +180,8 @@ class Bridge:
         unpacker = Unpacker(self._ledger)
         was_reading, self.proxies.is_reading = self.proxies.is_reading, True
         try:
-            body, effects = unpacker.unpack(payload)
-            return body, self.effects.apply(effects), unpacker.taken_back
+            effects, *body = unpacker.unpack(payload)
+            return body, effects and self.effects.apply(effects), unpacker.taken_back
         except (GarbageError, ValueError):
             self.finish(Undecodable())
         finally:
@@ -188,9 +189,9 @@ class Bridge:
 
     def _answer(self, payload: bytes) -> list[Any]:
         body, events, taken_back = self._read(payload)
-        if not (type(body) is tuple and [*map(type, body)] == [str, tuple]):
+        if not body or type(body[0]) is not str:
             self.finish(Undecodable())
-        action, operands = body
+        action, operands = body[0], tuple(body[1:])
         depth, guards = self._turn.depth, self.permits.guards_objects
         self._turn.give(to_answer=True)
         try:
@@ -198,6 +199,8 @@ class Bridge:
             self.effects.replay(events)
             self._watch(action, operands)
             result = self._actions.perform(action, operands)
+            if action == "get":
+                self.effects.functions.note(operands[0], operands[1], result)
             if self._isolates and action == "call" and type(operands[0]) is FunctionType:
                 result = self._isolated(result)
             # A text or a tuple that is handed back is still the same one.
@@ -222,7 +225,9 @@ class Bridge:
         self.permits.guards_objects = not is_dependency
         if not is_dependency and action not in ("export", "load"):
             self.foreign_code.guard()
-            if action not in _ONLY_LOOK and not (is_code and action == "call"):
+            if action not in _ONLY_LOOK and not (
+                is_code and action == "call" and len(operands) == 3
+            ):
                 self.permits.changed = True
 
     def _isolated(self, value: Any) -> Any:

@@ -129,7 +129,11 @@ class ForeignCode:
             if not any((test.docstring or "").strip() == text for text in self._texts):
                 return run(runner, test, *args, **kwargs)
             doctest.compile = lambda text, file, mode, *_: (text, file, mode)
-            doctest.exec = lambda example, names: self._request("execute", *example, names)
+            # The examples are the student's, and so get none of the catalog's own names.
+            names = {
+                n: each for n, each in test.globs.items() if hasattr(type(each), "served_module")
+            }
+            doctest.exec = lambda example, _: self._request("execute", *example, names)
             try:
                 return run(runner, test, *args, **kwargs)
             finally:

@@ -2,6 +2,7 @@
 
 Scalars are MessagePack's own. Everything else is a list that starts with a tag:
 
+    tuple, items
     value, row, parts...         an immutable value; `again, index` is one met before
     new, number, shell           a mutable value, whose contents follow the tree
     view, number, whole, place   a view of an array
@@ -24,7 +25,7 @@ import msgspec
 import numpy as np
 
 from ...protocol.frames import MAX_PAYLOAD_BYTES
-from ...protocol.messages import Task
+from ...protocol.messages import LENDS, Task
 from .objects.lending import EXCEPTION, RECORD, Lending, is_mirrored
 from .objects.mirrors import Mirrors
 from .objects.proxies import Proxies
@@ -40,6 +41,7 @@ MAX_DEPTH = 100
 
 NATIVE = frozenset({type(None), bool, int, float, str, bytes})
 NO_CONTENTS = Kind()
+_ALWAYS_NATIVE = NATIVE - {int, str}
 _INT64 = range(-(2**63), 2**64)
 _ENCODER = msgspec.msgpack.Encoder()
 
@@ -101,20 +103,34 @@ class Packer:
                 return msgspec.Raw(_ENCODER.encode(values))
             except (OverflowError, UnicodeEncodeError):
                 pass
-        return [self._node(value, depth) for value in values]
+        node = self._node
+        return [each if type(each) in _ALWAYS_NATIVE else node(each, depth) for each in values]
 
     def _node(self, value: Any, depth: int) -> Any:
         kind = type(value)
-        if kind in NATIVE and _is_native(value):
+        if kind is int:
+            if value in _INT64:
+                return value
+        elif kind is str:
+            if value.isascii() or _can_be_encoded(value):
+                return value
+        elif kind in _ALWAYS_NATIVE:
             return value
-        if (number := self._copies.number_of(value)) is not None:
-            return ["copy", number]
-        if (number := self._ledger.proxies.number_of(value)) is not None:
-            return ["yours", number]
+        elif kind is not tuple:
+            if (number := self._ledger.proxies.number_of(value)) is not None:
+                return ["yours", number]
+            if (number := self._copies.number_of(value)) is not None:
+                self._ledger.proxies.permits.note(LENDS)
+                return ["copy", number]
         if id(value) in self._met:
             return ["again", self._met[id(value)]]
         if depth == 0:
             raise CannotCrossError(f"tuples nested more than {MAX_DEPTH} deep cannot cross")
+        if kind is tuple:
+            node = ["tuple", self._nodes(value, depth - 1)]
+            self._met[id(value)] = len(self._met)
+            self._kept.append(value)
+            return node
         if self._secretive and not may_be_lent(value) and not self._name(value):
             raise CannotCrossError(f"a {kind.__name__} of the course's cannot cross")
         row = row_of(kind)
@@ -161,6 +177,7 @@ class Packer:
         return node
 
     def _new(self, value: object, kind: Kind, shell: list[Any]) -> Any:
+        self._ledger.proxies.permits.note(LENDS)
         self._unfilled.append(number := self._copies.add(value, kind))
         return ["new", number, shell]
 
@@ -168,6 +185,7 @@ class Packer:
         kind, lending = type(value), self._ledger.lending
         if self._secretive and kind.__module__.partition(".")[0] in ("ctypes", "_ctypes"):
             raise CannotCrossError(f"a {kind.__name__} of the course's cannot cross")
+        self._ledger.proxies.permits.note(LENDS)
         node = ["object", lending.lend(value), self._class(kind, depth)]
         # A mock with a spec passes for that class.
         spec = vars(value).get("_spec_class") if kind.__module__ == "unittest.mock" else None
@@ -225,14 +243,11 @@ class Packer:
         return self._ledger.exception if issubclass(kind, BaseException) else records.RECORD
 
 
-def _is_native(value: Any) -> bool:
-    if type(value) is int:
-        return value in _INT64
-    if type(value) is str and not value.isascii():
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            return False
+def _can_be_encoded(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
     return True
 
 

@@ -62,7 +62,7 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
             there = {*bridge.request("dir", served[0]), *remote.definitions}
             return [each for each in remote.star if each in there]
         try:
-            found = bridge.request("get", served[0], attribute)
+            found = bridge.effects.functions.read(served[0], attribute, bridge.request)
         except AttributeError as error:
             if attribute in remote.definitions and (takes_all or step == "IMPORT_FROM"):
                 return _Missing(str(error), bridge)

@@ -41,6 +41,8 @@ class Unpacker:
         try:
             tree, fills, forgotten, dropped = _MESSAGE.decode(payload)
             values = self._values(tree, MAX_DEPTH)
+            if not (fills or forgotten or dropped):
+                return values
             filled = [(number, self._values(nodes, MAX_DEPTH)) for number, nodes in fills]
             # What is hashed must be whole by then.
             filled.reverse()
@@ -66,6 +68,9 @@ class Unpacker:
         if depth < 0:
             raise GarbageError("a value is nested too deep")
         match node:
+            case ["tuple", list(items)]:
+                self._met.append(value := tuple(self._values(items, depth - 1)))
+                return value
             case ["yours", int(number)]:
                 return self._ledger.lending[number]
             case ["copy", int(number)]:

@@ -4,5 +4,6 @@ carrying  gathers the effects for a message, and applies those of one that has c
 settings  from a catalog: the environment, seeds, and the settings of libraries
 patches   from a catalog: what it has replaced in a library
 events    to the tests: prints, warnings and log records
+known_functions  to the tests: that a name of the solution has been bound anew
 files     both ways: the working folder
 """

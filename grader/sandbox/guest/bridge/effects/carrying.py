@@ -10,6 +10,7 @@ from ..permits import Permits
 from ..turn import Turn
 from .events import Events
 from .files import Files
+from .known_functions import KnownFunctions
 from .patches import Patches
 from .settings import Settings
 
@@ -20,10 +21,15 @@ class Effects:
     ) -> None:
         self._has_tests = task.suite is not None
         self._trusted = task.trusted
+        files = task.suite.files.values() if task.suite else ()
+        self._names_modules = any(
+            b"sys.modules" in each or b"fresh_module" in each for each in files
+        )
         self._files = Files(folders.working, permits)
         self._settings = Settings(turn)
         self.patches = Patches(task)
         self._events = Events(task, output)
+        self.functions = KnownFunctions()
         self._told: tuple[int, bool] | None = None
         self.test_number = 0
 
@@ -31,7 +37,7 @@ class Effects:
         if not self._has_tests:
             self._events.gather()
         elif self._trusted:
-            self._settings.watch()
+            self._settings.watch(self._names_modules)
             self.patches.watch()
 
     def begin_test(self, isolates: bool, is_first: bool) -> None:
@@ -46,14 +52,15 @@ class Effects:
         self.patches.resume()
 
     def collect(self) -> tuple[tuple[str, Any], ...]:
-        effects: dict[str, Any] = {"files": self._files.changes()}
+        effects: list[tuple[str, Any]] = [("files", self._files.changes())]
         if not self._has_tests:
-            effects["events"] = self._events.take()
+            effects += [("events", self._events.take()), ("rebound", self.functions.rebound())]
         elif (state := (self.test_number, self._events.is_captured)) != self._told:
-            effects["test"] = self._told = state
+            self._told = state
+            effects.append(("test", state))
         if self._has_tests and self._trusted:
-            effects |= {"settings": self._settings.changes(), "patches": self.patches.changes()}
-        return tuple((name, effect) for name, effect in effects.items() if effect)
+            effects += [("settings", self._settings.changes()), ("patches", self.patches.changes())]
+        return tuple([each for each in effects if each[1]])
 
     def apply(self, effects: Any) -> Any:
         """Returns the events, to be replayed once the bridge has given up its turn."""
@@ -64,6 +71,8 @@ class Effects:
                     self._files.apply(effect)
                 elif name == "events" and self._has_tests:
                     events = effect
+                elif name == "rebound" and self._has_tests:
+                    self.functions.forget()
                 elif name == "test" and not self._has_tests:
                     self.test_number, is_captured = effect
                     self._events.begin(bool(is_captured))

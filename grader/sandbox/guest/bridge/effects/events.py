@@ -26,8 +26,8 @@ class Events:
     @property
     def is_captured(self) -> bool:
         """Whether a test is reading what is printed. If not, only a capped part is kept."""
-        ours = (self._output.stdout, self._output.stderr)
-        return (sys.stdout, sys.stderr) != ours or any("write" in vars(each) for each in ours)
+        out, err = self._output.stdout, self._output.stderr
+        return sys.stdout is not out or sys.stderr is not err or "write" in vars(out) | vars(err)
 
     def begin(self, is_captured: bool) -> None:
         may_show = self._task.shows_prints or not self._task.trusted

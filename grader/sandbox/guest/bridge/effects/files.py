@@ -40,9 +40,9 @@ class Files:
 
     def changes(self) -> tuple[tuple[str, bytes | None, int, int], ...]:
         """(path, content, mode, time) for each. A path with the mode 0 is gone."""
-        present = dict(self._walk("", MAX_FOLDERS_DEEP))
-        if not present and not self._seen:
+        if not self._seen and not _listing(self._root):
             return ()
+        present = dict(self._walk("", MAX_FOLDERS_DEEP))
         gone = [name for name in self._seen if name not in present]
         changes: list[tuple[str, bytes | None, int, int]] = [(name, None, 0, 0) for name in gone]
         for name in gone:
@@ -99,11 +99,7 @@ class Files:
         self._seen[name] = self._look(name, os.lstat(path))
 
     def _walk(self, folder: str, depth: int) -> Iterator[tuple[str, os.stat_result]]:
-        try:
-            names = os.listdir(f"{self._root}/{folder}")
-        except OSError:
-            return
-        for name in names:
+        for name in _listing(f"{self._root}/{folder}"):
             with contextlib.suppress(OSError):
                 status = os.lstat(f"{self._root}/{folder}{name}")
                 if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
@@ -118,6 +114,13 @@ class Files:
         with contextlib.suppress(OSError), open(f"{self._root}/{name}", "rb") as file:
             content = file.read()
         return _Seen(_signature(status), content, time.time_ns() - status.st_ctime_ns > _TICK_NS)
+
+
+def _listing(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:

@@ -100,8 +100,8 @@ class Patches:
         return self._places[name, attribute]
 
     def _watch(self, owner: Any, attribute: object) -> None:
-        can_be_named = (
-            type(owner) is ModuleType or (type(type(owner)) is type and names.is_class(owner))
+        can_be_named = type(owner) is ModuleType or (
+            type(type(owner)) is type and names.is_class(owner)
         )
         name = names.name_of(owner) if can_be_named else ""
         module = name.partition(":")[0]

@@ -1,4 +1,4 @@
-"""Settings of the whole process that a catalog changes, and that the solution must then have too."""
+"""Settings of the whole process that a catalog changes, and the solution must then have too."""
 
 import functools
 import os
@@ -6,6 +6,7 @@ import random
 import sys
 import warnings
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -30,13 +31,17 @@ class Settings:
             "floats": lambda: tuple(np.geterr().items()),
             "recursion": lambda: turn.recursion_limit,
             "decimal": _decimal_context,
-            "logging": _log_levels,
         }
         self._sent: dict[str, Any] = {}
+        self._original_modules: dict[str, dict[str, Any]] = {}
 
-    def watch(self) -> None:
+    def watch(self, with_modules: bool) -> None:
+        """Looking through `sys.modules` at each call is slow, and few catalogs change it."""
+        if with_modules:
+            self._getters["modules"] = _replaced_modules
         self._sent = {"environment": _environment(), "folder": _folder()}
         after_import("_decimal", lambda _: self._sent.update(decimal=_decimal_context()))
+        self._getters["logging"] = functools.partial(_log_levels, library("logging"))
         self._on_seeding(random, "random", random.getstate, "seed", "setstate")
         after_import(
             "numpy.random",
@@ -77,10 +82,21 @@ class Settings:
                     _set_decimal_context(*setting)
                 case "logging":
                     after_import("logging", functools.partial(_set_log_levels, *setting))
+                case "modules":
+                    self._replace_modules(dict(setting))
                 case "random":
                     random.setstate(setting)
                 case "numpy":
                     np.random.set_state(setting)
+
+    def _replace_modules(self, replaced: dict[str, Any]) -> None:
+        for name, original in self._original_modules.items():
+            sys.modules.pop(name, None)
+            sys.modules.update(original)
+        self._original_modules = {
+            name: {name: sys.modules[name]} if name in sys.modules else {} for name in replaced
+        }
+        sys.modules.update(replaced)
 
     def _on_seeding(self, module: Any, name: str, get: Callable[[], Any], *setters: str) -> None:
         """The state itself is too long to compare at every call. It never comes back."""
@@ -104,6 +120,15 @@ def _environment() -> dict[bytes, bytes]:
     variables = dict(getattr(os.environ, "_data", ()))
     variables.pop(_NOT_PASSED_ON, None)
     return variables
+
+
+def _replaced_modules() -> tuple[tuple[str, Any], ...]:
+    """Those that a test has banned with None, or has put a mock in place of."""
+    return tuple(
+        (name, each)
+        for name, each in sys.modules.items()
+        if not issubclass(type(each), ModuleType | type)
+    )
 
 
 def _folder() -> str:
@@ -137,13 +162,11 @@ def _set_decimal_context(digits: int, rounding: str, low: int, high: int, traps:
     decimal.setcontext(decimal.Context(digits, rounding, low, high, traps=signals))
 
 
-def _log_levels() -> Any:
-    logging = library("logging")
-    loggers = {"root": logging.root, **logging.root.manager.loggerDict}
-    levels = tuple(
-        (name, each.level) for name, each in loggers.items() if getattr(each, "level", 0)
-    )
-    return logging.root.manager.disable, levels
+def _log_levels(logging: Any) -> Any:
+    root = logging.root
+    loggers = root.manager.loggerDict.items()
+    levels = [(name, each.level) for name, each in loggers if getattr(each, "level", 0)]
+    return root.manager.disable, (("root", root.level), *levels)
 
 
 def _set_log_levels(disabled: int, levels: Any, logging: Any) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Set
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ....protocol.messages import Task
@@ -18,7 +19,7 @@ from .awaiting import Jobs
 from .lending import Description
 from .mirrors import Mirrors
 from .protocols import OF_CLASSES, SPECIAL
-from .rights import Rights, has_closed_attributes, shown, shows_secrets
+from .rights import Rights, has_closed_attributes, shown, shows_secrets, with_defaults
 
 Keywords = tuple[tuple[str, Any], ...]
 
@@ -30,6 +31,7 @@ class Actions:
 
     def __init__(self, task: Task, rights: Rights, mirrors: Mirrors) -> None:
         self._exports = task.exports
+        self._is_under_test = task.suite is None
         self._rights = rights
         self._mirrors = mirrors
         self._jobs = Jobs()
@@ -78,6 +80,10 @@ class Actions:
         self._rights.check_write(target, name)
         setattr(target, name, value)
 
+    def do_store(self, target: Any, name: str, value: object) -> None:
+        self._rights.check_write(target, name)
+        vars(target)[name] = value
+
     def do_delete(self, target: Any, name: str) -> None:
         self._rights.check_write(target, name)
         delattr(target, name)
@@ -87,9 +93,16 @@ class Actions:
         limited = self._rights.limited
         return tuple(n for n in dir(target) if not limited or n[0] != "_" or n in SPECIAL)
 
-    def do_call(self, target: Any, args: tuple[Any, ...], keywords: Keywords) -> Any:
+    def do_call(
+        self, target: Any, args: tuple[Any, ...], keywords: Keywords, method: str = ""
+    ) -> Any:
         self._rights.check_use(target)
-        return target(*args, **dict(keywords))
+        function, kwargs = self.do_get(target, method) if method else target, dict(keywords)
+        if type(function) is FunctionType and any(x is ... for x in (*args, *kwargs.values())):
+            args, kwargs = (
+                with_defaults(function, args, kwargs) if self._rights.limited else (args, kwargs)
+            )
+        return function(*args, **kwargs)
 
     def do_each(self, target: Any, rows: tuple[Any, ...]) -> list[Any]:
         self._rights.check_use(target)
@@ -114,7 +127,7 @@ class Actions:
         if shows_secrets(target):
             return f"<{type(target).__name__} object>"
         # An address could tell a mutant's run from the reference's.
-        return _ADDRESS.sub("", method(*args))
+        return _ADDRESS.sub("", method(*args)) if self._is_under_test else method(*args)
 
     def do_of_class(self, kind: type, name: str, args: tuple[Any, ...]) -> Any:
         self._rights.check_use(kind)
@@ -125,7 +138,7 @@ class Actions:
     def do_subclass(self, number: int, bases: Any, description: Any, keywords: Keywords) -> None:
         for base in bases:
             self._rights.check_use(base)
-        described = Description(*description)
+        described = msgspec.convert(description, Description)
         members = list(filter(self._rights.may_override, described.members))
         self._mirrors.add_twin(number, bases, described._replace(members=members), dict(keywords))
 
@@ -152,6 +165,9 @@ class Actions:
 
     def do_execute(self, text: str, file: str, mode: str, names: dict[str, Any]) -> None:
         self._rights.check_full("run code")
+        if "__builtins__" not in names:
+            for module in filter(None, map(sys.modules.get, self._exports)):
+                names.update(vars(module) | names)
         exec(compile(text, file, mode, dont_inherit=True), names)
 
     def do_steps(self, awaitable: Any) -> Any:

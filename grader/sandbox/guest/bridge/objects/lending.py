@@ -86,6 +86,8 @@ class Lending:
         state = self.note_state(kind)
         members = dict(self._members(kind, state))
         doc = own_members(kind).get("__doc__")
+        if hasattr(type(doc), "__get__"):
+            members["__doc__"] = doc
         abstract = own_members(kind).get("__abstractmethods__", ())
         meta = type(kind)
         return Description(

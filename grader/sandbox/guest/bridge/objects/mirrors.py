@@ -192,10 +192,11 @@ class Mirrors:
             if name in SPECIAL or not (name.startswith("__") or name in _RESERVED)
         }
         members |= {name: None for name in description.disabled if name in SPECIAL}
+        doc = Member(self.proxies) if "__doc__" in description.members else description.doc
         return members | {
             "__module__": str(description.module),
             "__qualname__": description.qualname,
-            "__doc__": description.doc if type(description.doc) is str else None,
+            "__doc__": doc,
         }
 
     def _build(self, described: Described) -> type:

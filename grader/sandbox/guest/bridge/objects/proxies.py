@@ -1,11 +1,13 @@
 """How a proxy behaves: it asks its object, as far as the test's permits allow."""
 
 import contextlib
+import dis
 import functools
 import operator
+import sys
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from types import FunctionType, MethodType
+from types import FrameType, FunctionType, MethodType
 from typing import Any
 
 from ....protocol.frames import GarbageError
@@ -29,6 +31,10 @@ KEEP_PROXIES = "keep proxies"
 """With this key in its memo, `deepcopy` leaves proxies as they are."""
 
 _FROM_THE_OUTLINE = ("__code__", "__defaults__", "__kwdefaults__", "__annotations__")
+_LOAD_METHOD = dis.opmap["LOAD_METHOD" if sys.version_info < (3, 12) else "LOAD_ATTR"]
+_OF_THE_OBJECT = ("__dict__", "__doc__", "__module__", "__copy__")
+# The flags of code: a generator, a coroutine, an asynchronous generator.
+_YIELDS, _ASYNC = 0x20 | 0x200, 0x80 | 0x200
 _EXITS = ("__exit__", "__aexit__")
 _instances: "weakref.WeakValueDictionary[int, Proxies]" = weakref.WeakValueDictionary()
 
@@ -48,6 +54,10 @@ class Member:
         if target is not None and self.name in SPECIAL:
             return functools.partial(self.proxies.operate, self, target)
         return self.proxies.member(self, target, owner)
+
+    def __call__(self, target: object, /, *args: Any) -> Any:
+        """Python calls a `__get__` without binding it first."""
+        return self.proxies.operate(self, target, *args)
 
 
 class Proxies:
@@ -120,6 +130,10 @@ class Proxies:
             raise
         if not allowed:
             self.permits.refuse_later(_refusal(target, f".{name}"))
+        if name == "__dict__" and self.limited and not is_class(target):
+            return _WritingThrough(
+                {**found, **_kept(target)}, functools.partial(self._store, target)
+            )
         if name == "__dict__" and type(found) is dict and isinstance(target, FunctionType):
             return _OfAFunction(found, functools.partial(self._each, target))
         return self.name(found, name)
@@ -203,7 +217,15 @@ class Proxies:
         if inherited and not self._allows_read(proxy, name):
             self.permits.unpermitted = True
             return inherited[0].__get__(proxy, type(proxy))
+        if _is_about_to_be_called(sys._getframe(2)) and self._allows_read(proxy, name):
+            return functools.partial(self._call_method, proxy, name)
         return self.read(proxy, name)
+
+    def _call_method(self, proxy: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        """Read and call in one trip."""
+        if self.permits.refusal or name == "each":
+            return self.read(proxy, name)(*args, **kwargs)
+        return self.request("call", proxy, args, tuple(kwargs.items()), name, name=name)
 
     def _set(self, proxy: Any, name: str, *value: object) -> None:
         home = defined_in(type(proxy), name)
@@ -219,12 +241,19 @@ class Proxies:
         else:
             self.write(proxy, name, *value)
 
+    def _store(self, proxy: Any, name: str, value: object) -> None:
+        if name.startswith("_"):
+            self.add(self._by_id[id(proxy)], proxy, for_ever=True)
+            _kept(proxy)[name] = value
+        else:
+            self.request("store", proxy, name, value)
+
     def _is_local(self, proxy: Any, name: str) -> bool:
         """Whether this side defines the attribute: in a subclass, a copied type or the machinery."""
         if name == "__class__" or id(proxy) not in self._by_id:
             return True
         home = defined_in(type(proxy), name)
-        if home is None or home is object or name in ("__dict__", "__doc__", "__module__"):
+        if home is None or home is object or name in _OF_THE_OBJECT:
             return False
         return type(own_members(home)[name]) is not Member
 
@@ -318,13 +347,19 @@ class Proxies:
         """An empty function with the same parameters, for code that asks how to call this one."""
         signature = self.request("get", function, "__signature__")
         flags = self.request("sort_of", function)
+        keyword = "async def" if flags & _ASYNC else "def"
+        given = signature.parameters.values()
+        bare = type(signature)([each.replace(annotation=each.empty) for each in given])
         names: dict[str, Any] = {}
-        keyword, body = (
-            "async def" if flags & 0x280 else "def",
-            "yield" if flags & 0x220 else "pass",
-        )
-        exec(f"{keyword} outline{signature}: {body}", names)
-        return names["outline"]  # type: ignore[no-any-return]
+        exec(f"{keyword} outline{bare}: {'yield' if flags & _YIELDS else 'pass'}", names)
+        outline: FunctionType = names["outline"]
+        hints = {each.name: each.annotation for each in given} | {
+            "return": signature.return_annotation
+        }
+        outline.__annotations__ = {
+            n: hint for n, hint in hints.items() if hint is not signature.empty
+        }
+        return outline
 
 
 class _OfAFunction(dict[str, Any]):
@@ -340,6 +375,27 @@ class _OfAFunction(dict[str, Any]):
         raise KeyError(name)
 
 
+class _WritingThrough(dict[str, Any]):
+    """The public part of an object's `__dict__`, in which a descriptor may keep its value."""
+
+    def __init__(self, attributes: dict[str, Any], store: Callable[[str, Any], None]) -> None:
+        super().__init__(attributes)
+        self._store = store
+
+    def __setitem__(self, name: str, value: object) -> None:
+        self._store(name, value)
+        super().__setitem__(name, value)
+
+    def setdefault(self, name: str, value: Any = None) -> Any:
+        if name not in self:
+            self[name] = value
+        return self[name]
+
+    def update(self, *args: Any, **kwargs: Any) -> None:
+        for name, value in dict(*args, **kwargs).items():
+            self[name] = value
+
+
 def bind(function: Any, target: object, owner: type | None = None) -> Any:
     return function if target is None else MethodType(function, target)
 
@@ -347,6 +403,11 @@ def bind(function: Any, target: object, owner: type | None = None) -> Any:
 def unpickle(proxies: int, data: bytes) -> Any:
     """The bytes go back to the side that made them."""
     return _instances[proxies].request("loads", data)
+
+
+def _is_about_to_be_called(caller: FrameType) -> bool:
+    step, flags = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
+    return step == _LOAD_METHOD and (sys.version_info < (3, 12) or bool(flags & 1))
 
 
 def _kept(proxy: object) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from types import (
 from typing import Any
 
 from ..refusals import DeniedError
-from ..values.names import defined_in, is_class, is_library, own_members
+from ..values.names import defined_in, is_class, is_library, library, own_members
 from ..values.records import is_private
 from ..values.table import row_of
 from .lending import Lending, is_mirror, is_mirrored, overrides_a_method
@@ -137,14 +137,22 @@ def shown(value: Any, name: str) -> Any:
     if name in ("__dict__", "__dataclass_fields__"):
         return {key: each for key, each in value.items() if not key.startswith("_")}
     if name == "__signature__":
-        hidden = (
-            each.replace(
-                annotation=each.empty, default=each.empty if each.default is each.empty else ...
-            )
-            for each in value.parameters.values()
-        )
-        return type(value)(list(hidden))
+        # A default can hold what a closure would, as in `lambda x, expected=expected: ...`.
+        given = value.parameters.values()
+        hidden = [
+            each if each.default is each.empty else each.replace(default=...) for each in given
+        ]
+        return value.replace(parameters=hidden)
     return value
+
+
+def with_defaults(function: Any, args: Any, kwargs: Any) -> tuple[Any, Any]:
+    """Put the true default where the caller has passed what `shown` gave it for one."""
+    bound = (signature := library("inspect").signature(function)).bind(*args, **kwargs)
+    for name, value in bound.arguments.items():
+        if value is ... and signature.parameters[name].default is not signature.empty:
+            bound.arguments[name] = signature.parameters[name].default
+    return bound.args, bound.kwargs
 
 
 def shows_secrets(value: object) -> bool:
@@ -167,6 +175,8 @@ def _private(name: str) -> DeniedError:
 def _is_closed_class(kind: Any) -> bool:
     """The class of a lent file, say, must not open other files."""
     package = kind.__module__.partition(".")[0]
+    if package == "types" and "__dataclass_fields__" in own_members(kind):
+        return False  # `make_dataclass` leaves this for a module.
     is_guest = package == __name__.partition(".")[0] and not is_mirrored(kind)
     return is_library(kind.__module__) or package in _CLOSED_PACKAGES or is_guest
 

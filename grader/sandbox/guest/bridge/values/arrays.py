@@ -62,8 +62,8 @@ def _is_fortran(array: Array) -> bool:
     return bool(array.flags.f_contiguous and not array.flags.c_contiguous)
 
 
-def _holds_objects(array: Array) -> bool:
-    return array.dtype.kind in "OT"
+def holds_objects(array: object) -> bool:
+    return isinstance(array, np.ndarray) and array.dtype.kind in "OT"
 
 
 def _parts(array: Array) -> Sequence[Any]:
@@ -83,7 +83,7 @@ def _contents(array: Array) -> list[Any]:
     plain = np.asarray(array)
     # The bytes of the flat array would not say that its shape has changed.
     head = f"{int(plain.flags.writeable)} {' '.join(map(str, plain.shape))}".encode()
-    return [head, *plain.ravel().tolist()] if _holds_objects(plain) else [head, plain.tobytes()]
+    return [head, *plain.ravel().tolist()] if holds_objects(plain) else [head, plain.tobytes()]
 
 
 def _fill(array: Array, contents: list[Any]) -> None:
@@ -91,7 +91,7 @@ def _fill(array: Array, contents: list[Any]) -> None:
     writeable, *shape = map(int, bytes.split(head))
     if tuple(shape) != array.shape:
         array.shape = tuple(shape)
-    if _holds_objects(array):
+    if holds_objects(array):
         new = np.fromiter(items, object, len(items))
     elif array.nbytes:
         new = np.frombuffer(memoryview(*items), array.dtype)
@@ -125,7 +125,7 @@ def owner_of(array: Array) -> Array:
 
 def place_in(view: Array, whole: Array) -> list[Any] | None:
     """Where a view lies in an array without gaps, as `view_of` takes it. None if it does not."""
-    if not (whole.flags.forc and view.size) or view.dtype.hasobject or _holds_objects(whole):
+    if not (whole.flags.forc and view.size) or view.dtype.hasobject or holds_objects(whole):
         return None
     low, high = np.lib.array_utils.byte_bounds(view)
     start, end = np.lib.array_utils.byte_bounds(whole)
@@ -140,7 +140,7 @@ def view_of(
 ) -> Array:
     """NumPy checks that the view stays inside the array."""
     dtype = dtype_from(described, in_a_record=True)
-    if type(whole) is not np.ndarray or _holds_objects(whole) or not whole.flags.forc:
+    if type(whole) is not np.ndarray or holds_objects(whole) or not whole.flags.forc:
         raise GarbageError("a view is of nothing that can have one")
     if type(offset) is not int or not 0 <= offset < whole.nbytes:
         raise GarbageError("a view lies outside its array")

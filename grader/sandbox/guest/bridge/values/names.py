@@ -45,10 +45,14 @@ _LOOKS = [
             Function Method BuiltinFunction Generator Coroutine AsyncGenerator Module Code Frame
         """.split()
     ),
-    *(f"builtins:{name}" for name in "property staticmethod classmethod memoryview".split()),
+    *(f"builtins:{name}" for name in "property staticmethod classmethod".split()),
     *("types:SimpleNamespace", "functools:partial", "re:Match", "io:StringIO", "io:BytesIO"),
     *("io:TextIOWrapper", "collections:ChainMap", "collections:UserDict", "collections:UserList"),
 ]
+_ITERABLES: tuple[Any, ...] = ([], (), "", "é", b"", range(0), set(), {}, {}.values(), {}.items())
+_ITERATORS = {
+    f"builtins:{kind.__name__}": kind for kind in map(type, (*map(iter, _ITERABLES), reversed([])))
+}
 # A student's exception must not pass for one of these, which steer a test run.
 _STEERING = ("unittest", "bdb", "doctest")
 _CONSTANTS = ("builtins:Ellipsis", "builtins:NotImplemented", "dataclasses:MISSING")
@@ -64,6 +68,8 @@ def resolve(name: str) -> Any:
     """What `module:qualified.name` stands for. This imports, so the name must be trusted."""
     if name == _DENIED:
         return DeniedError
+    if name in _ITERATORS:
+        return _ITERATORS[name]
     module, _, path = name.partition(":")
     return functools.reduce(getattr, filter(None, path.split(".")), library(module))
 
@@ -121,7 +127,9 @@ def name_of(value: Any) -> str:
         return ""
     for name in (f"{module.removeprefix('_')}:{path}", f"{module}:{path}"):
         if loaded(name) is value:
-            return name
+            # A solution called `fractions` has a Fraction that is not the library's.
+            is_namesake = module.partition(".")[0] in sys.stdlib_module_names
+            return "" if is_namesake and not is_library(module) else name
     return ""
 
 
@@ -156,7 +164,9 @@ def harmless(name: str) -> Any:
 def looks(name: str) -> Any:
     """A class that a student's object may pass for in `isinstance`. Nothing of it ever runs."""
     module = name.partition(":")[0]
-    return resolve(name) if name in _LOOKS else loaded(name) if module == "itertools" else None
+    if name in _LOOKS or name in _ITERATORS:
+        return resolve(name)
+    return loaded(name) if module == "itertools" and is_class(loaded(name)) else None
 
 
 def constant_name(value: object) -> str:
@@ -166,7 +176,7 @@ def constant_name(value: object) -> str:
 @functools.cache
 def _first_names() -> dict[int, str]:
     """Classes such as that of generators do not know the name under which they can be found."""
-    names = [name for name in _LOOKS if name.startswith("types:")] + ["types:NoneType"]
+    names = [name for name in _LOOKS if name.startswith("types:")] + ["types:NoneType", *_ITERATORS]
     return {id(resolve(name)): name for name in names} | {
         id(kind): f"builtins:{kind.__name__}" for kind in vars(builtins).values() if is_class(kind)
     }

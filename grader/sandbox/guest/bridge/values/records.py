@@ -15,6 +15,7 @@ REMOTE = "_raised_on_the_other_side"
 """The attribute under which an exception carries its description. It never crosses."""
 
 _CHAIN = ("__cause__", "__context__", "__suppress_context__")
+_UNICODE_ERRORS = {UnicodeDecodeError: bytes, UnicodeEncodeError: str, UnicodeTranslateError: str}
 _BUILT_IN = (dict, list, set, tuple, str, bytes, int, float)
 
 
@@ -54,8 +55,8 @@ def set_attributes(value: object, new: dict[Any, Any]) -> None:
         if type(name) is not str or name == REMOTE:
             raise GarbageError("an attribute has no proper name")
         if name in slots:
-            # An exception's empty slot reads as None, but setting it to None would fill it.
-            if attribute is not None or not isinstance(value, BaseException):
+            # Their empty slots read as None, but they print a slot that was set to None.
+            if attribute is not None or not isinstance(value, OSError | UnicodeError):
                 with contextlib.suppress(AttributeError):
                     slots[name].__set__(value, attribute)
         elif own is None or any(callable(vars(base).get(name)) for base in _real_bases(kind)):
@@ -113,6 +114,13 @@ def _fill_exception(error: BaseException, contents: list[Any]) -> None:
         vars(BaseException)[name].__set__(error, link)
     vars(BaseException)["args"].__set__(error, arguments)
     set_attributes(error, unflattened(rest))
+    # Python trusts these fields when it prints the exception, and would read beyond the text.
+    for kind, text in _UNICODE_ERRORS.items():
+        if isinstance(error, kind):
+            of, start = (vars(kind)[name].__get__(error) for name in ("object", "start"))
+            if of is not None and (type(of) is not text or start < 0):
+                vars(kind)["object"].__set__(error, text())
+                vars(kind)["start"].__set__(error, 0)
 
 
 def exception_parts(error: BaseException) -> list[Any]:
@@ -122,10 +130,14 @@ def exception_parts(error: BaseException) -> list[Any]:
 
 
 def new_exception(kind: type, parts: list[Any]) -> BaseException:
-    built_in = next(base for base in kind.__mro__ if base.__module__ == "builtins")
-    if not issubclass(built_in, BaseException):
+    if not issubclass(kind, BaseException):
         raise GarbageError("an exception is of a class that is none")
-    return built_in.__new__(kind, *parts) if parts else bare(kind)  # type: ignore[arg-type]
+    error: BaseException
+    if issubclass(kind, BaseExceptionGroup):
+        return BaseExceptionGroup.__new__(kind, *parts)
+    if isinstance(error := bare(kind), StopIteration):
+        vars(StopIteration)["value"].__set__(error, None)  # Python crashes if that is empty.
+    return error
 
 
 def bare(kind: Any) -> Any:

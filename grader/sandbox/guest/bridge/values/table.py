@@ -3,6 +3,7 @@
 A class is named here and imported when it is first met, so that a container starts no slower.
 """
 
+import functools
 import gc
 import sys
 from collections import OrderedDict, deque
@@ -46,11 +47,11 @@ def _mapping(kind: Any = dict, **more: Any) -> Kind:
 
 def _of(name: str, *attributes: str) -> Callable[[Any], Sequence[Any]]:
     """Reads attributes as the class itself defines them, whatever a subclass has put there."""
-    return lambda value: [getattr(resolve(name), each).__get__(value) for each in attributes]
+    return lambda value: [getattr(class_named(name), each).__get__(value) for each in attributes]
 
 
 def _as(name: str, method: str = "__str__") -> Callable[[Any], Sequence[Any]]:
-    return lambda value: [getattr(resolve(name), method)(value)]
+    return lambda value: [getattr(class_named(name), method)(value)]
 
 
 def _called(kind: Any, *parts: Any) -> Any:
@@ -63,21 +64,21 @@ def _whole(parts: Callable[[Any], Sequence[Any]], *types: Any, build: Any = _cal
 
 def _new_then_init(name: str) -> Callable[..., Any]:
     def build(kind: Any, *parts: Any) -> Any:
-        resolve(name).__init__(value := resolve(name).__new__(kind), *parts)
+        class_named(name).__init__(value := class_named(name).__new__(kind), *parts)
         return value
 
     return build
 
 
 def _with_fold(name: str) -> Callable[..., Any]:
-    return lambda kind, *parts: resolve(name).__new__(kind, *parts[:-1], fold=parts[-1])
+    return lambda kind, *parts: class_named(name).__new__(kind, *parts[:-1], fold=parts[-1])
 
 
 def _fraction(kind: Any, numerator: int, denominator: int) -> Any:
     # Reducing a fraction takes time that grows with the square of its length.
     if min(numerator.bit_length(), denominator.bit_length()) > MAX_FRACTION_BITS:
         raise GarbageError("a fraction is too long")
-    return resolve("fractions:Fraction").__new__(kind, numerator, denominator)
+    return class_named("fractions:Fraction").__new__(kind, numerator, denominator)
 
 
 def _default_dict_contents(mapping: Any) -> list[Any]:
@@ -88,12 +89,28 @@ def _default_dict_contents(mapping: Any) -> list[Any]:
 
 
 def _fill_default_dict(mapping: Any, contents: list[Any]) -> None:
-    resolve("collections:defaultdict").default_factory.__set__(mapping, contents[0])
+    class_named("collections:defaultdict").default_factory.__set__(mapping, contents[0])
     _refill(dict, _add_pairs(dict))(mapping, contents[1:])
 
 
 def _view(method: str) -> Kind:
     return _whole(gc.get_referents, object, build=lambda _, of: getattr(dict, method)(of))
+
+
+def _memory_parts(view: memoryview) -> Sequence[Any]:
+    """A view of a part crosses as a copy of that part, and gives nothing else away."""
+    is_whole = view.c_contiguous and view.nbytes == memoryview(view.obj).nbytes
+    data = view.obj if is_whole and row_of(type(view.obj)) else view.tobytes()
+    return data, view.format, view.shape, view.readonly
+
+
+def _memory(kind: Any, data: Any, format: str, shape: tuple[int, ...], read_only: bool) -> Any:
+    view = kind(data)
+    if arrays.holds_objects(data):
+        raise GarbageError("a view is of addresses")
+    if (view.format, view.shape) != (format, shape):
+        view = view.cast("B").cast(format, shape)
+    return view.toreadonly() if read_only else view
 
 
 def _field(kind: Any, name: str, hint: Any, sort: str, metadata: Any, *settings: Any) -> Any:
@@ -175,6 +192,7 @@ TABLE: dict[str, Kind] = {
         contents=lambda data: [bytes(memoryview(data))],
         fill=lambda data, new: bytearray.__setitem__(data, slice(None), memoryview(*new)),
     ),
+    "builtins:memoryview": _whole(_memory_parts, object, str, tuple, bool, build=_memory),
     "builtins:dict_keys": _view("keys"),
     "builtins:dict_values": _view("values"),
     "builtins:dict_items": _view("items"),
@@ -264,6 +282,7 @@ _OTHER_NAMES = {"_pytest:LocalPath": "py:path.local", "numpy:MaskedArray": array
 _names: dict[int, tuple[type, str]] = {}
 
 
+@functools.cache
 def class_named(name: str) -> Any:
     """The class of a row. Any other name is an error."""
     if name not in TABLE:
