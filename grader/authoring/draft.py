@@ -52,7 +52,7 @@ class Draft:
         audit = Auditor(course, only_ours, pool).audit(_SEEDS, False, on_step, depth)
 
         reasons = {judgement.reason for judgement in audit.named.values()}
-        # The stub may rightly hold what is tested, such as a docstring. An empty file holds nothing.
+        # The stub may rightly hold what is tested, such as a docstring. An empty file cannot.
         if STUB_PASSES in audit.problems:
             empty = Comparison(course, only_ours, pool).graded(b"", names)
             reasons |= set() if all(map(empty.passed, names)) else {STUB_PASSES}

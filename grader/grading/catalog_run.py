@@ -131,6 +131,7 @@ class CatalogRun:
         return replace(
             self.tasks.limits(baseline),
             optional_tests=frozenset(witness_tests(self.tasks.module).values()),
+            passed_by_reference=frozenset(baseline.seconds),
             stop_at_first_timeout=self.stop_at_first_timeout,
         )
 

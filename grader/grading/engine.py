@@ -24,7 +24,7 @@ from grader.grading.tasks import Origins, Tasks, submission_seconds
 from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
-from grader.sandbox.host.run import CatalogTimeoutError
+from grader.sandbox.host.run import CatalogFailedError
 from grader.submission.solution import Solution, find_solution, missing_file
 from grader.submission.static_analysis import Violation
 from grader.submission.uploads import File, unpack
@@ -189,12 +189,10 @@ class Grader:
                 each.leave_out_demos()
             solution.notes.append(_DEMO_LEFT_OUT + run.stopped.message)
             return self._run_catalog(tasks, solution, student, witnesses)
-        if run.loaded and not tasks.clock.overrun and (missing := {*tests} - {*run.collected}):
-            # This raises if the catalog fails on the reference too.
-            if lost := missing - self._baselines.get(module.id).collected:
-                raise CourseError(
-                    f"The catalog of {module.id} cannot run: pytest did not find {min(lost)}"
-                )
+        missing = {*tests} - {*run.collected} if run.loaded and not tasks.clock.overrun else set()
+        # Recording the baseline raises if the catalog cannot run on the reference either.
+        if missing and (lost := missing - self._baselines.get(module.id).collected):
+            raise CourseError(f"pytest did not find {min(lost)} in the catalog of {module.id}.")
         return run
 
     def _with_its_baseline(self, catalog: CatalogRun, tests: list[str]) -> RunResult:
@@ -202,7 +200,7 @@ class Grader:
         module, seed = catalog.tasks.module, catalog.tasks.seed
         baseline, run = self._baselines.known(module.id), None
         if baseline is None and not module.manifest.shared:
-            with contextlib.suppress(CatalogTimeoutError):
+            with contextlib.suppress(CatalogFailedError):
                 run = catalog.bridged(tests, Baseline(), stop_if_unpermitted=True)
             if run and not (run.unpermitted or run.changed or run.has_timeouts):
                 return run

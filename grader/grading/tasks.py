@@ -58,8 +58,8 @@ class Tasks:
         in_all = CPU_LIMITS_PER_RUN * seconds
         if baseline is None or self.module.manifest.cpu_seconds:
             return Limits(seconds, in_all, submission=self.clock)
-        in_all = max(in_all, math.ceil(TIMES_THE_REFERENCE * baseline.seconds_in_all))
-        self.clock.allow(2 * in_all)
+        if (needed := math.ceil(TIMES_THE_REFERENCE * baseline.seconds_in_all)) > in_all:
+            self.clock.allow(2 * (in_all := needed))
         return Limits(seconds, in_all, submission=self.clock, reference_seconds=baseline.seconds)
 
     @property

@@ -15,7 +15,7 @@ from grader.grading.reference_runs import Baselines, own_run, own_tasks
 from grader.mutation.kill_search import Difference, Fate, Judgement, compiles, judgement_of
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Pool
-from grader.sandbox.host.run import CatalogTimeoutError, Limits, Side, run_suite
+from grader.sandbox.host.run import CatalogFailedError, Limits, Side, run_suite
 
 
 class Comparison:
@@ -69,7 +69,7 @@ class Comparison:
                 run = replace(run, stop_at_first_timeout=stop_at_timeout)
                 try:
                     return run.graded(tests, baseline, **options)
-                except CatalogTimeoutError as error:
+                except CatalogFailedError as error:
                     # The reference passes, so it is what this code left behind that hangs the test.
                     return RunResult(stopped=Outcome(Verdict.TIMEOUT, str(error)))
 

@@ -7,6 +7,7 @@ import tomllib
 
 import pytest
 
+from grader.course.loading import load_course
 from grader.grading.engine import Grader
 from grader.mutation.student_tests import scorer
 from grader.reports.stored import to_json
@@ -18,6 +19,7 @@ from tests.support.processes import eventually
 from tests.support.speeds import exhaustive
 
 CASES = tomllib.loads((DATA / "misbehaving/expected.toml").read_text())
+SHOP = load_course(DATA / "shop_course")
 
 ZEROS = b"""
 import numpy as np
@@ -62,7 +64,7 @@ def is_gone(process):
 
 def test_the_corpus_is_whole():
     assert CASES.keys() == {path.stem for path in (DATA / "misbehaving").glob("*.py")}
-    assert len(CASES) >= 40
+    assert len(CASES) >= 100
 
 
 def waits_for_the_clock(case):
@@ -74,7 +76,7 @@ def waits_for_the_clock(case):
 )
 def test_submission(name, container_pool, disposed, toy_course, monkeypatch):
     case = CASES[name]
-    course = toy_course if "module" in case else SHORT_COURSE
+    course = {"words": toy_course, "shop": SHOP}.get(case.get("module"), SHORT_COURSE)
     module = course.module(case.get("module", QR.id))
     start = {"reference": module.reference, "zeros": ZEROS, "trigger": QR.reference + TRIGGER}
     code = start[case["follows"]] + (DATA / f"misbehaving/{name}.py").read_bytes()
@@ -90,7 +92,7 @@ def test_submission(name, container_pool, disposed, toy_course, monkeypatch):
 
     assert report.tests, report.message
     everything = dict.fromkeys(verdicts(report), case.get("all"))
-    assert not_passed(report) == case.get("verdicts", everything)
+    assert not_passed(report) == case.get("verdicts", everything), report.findings
     text = to_json(report)
     assert case.get("says", "") in text
     assert not [secret for secret in SECRETS if secret in text]

@@ -189,7 +189,7 @@ ORDINARY = {
         "numpy.linalg.qr is forbidden",
     ),
     "a debugger at import": ({"qr.py": CLEAN + "import pdb; pdb.set_trace()"}, "for a debugger"),
-    "np.matrix": ({"qr.py": returning("np.matrix(Q), np.matrix(R)")}, "matrix was read as"),
+    "np.matrix": ({"qr.py": returning("np.matrix(Q), np.matrix(R)")}, ""),
     "nested lists": ({"qr.py": returning("[Q.tolist(), R.tolist()]")}, "list was read as"),
     "a named tuple": (
         {
@@ -197,7 +197,7 @@ ORDINARY = {
                 "QR(Q, R)", "import collections\nQR = collections.namedtuple('QR', 'Q R')"
             )
         },
-        "QR was read as a plain tuple",
+        "",
     ),
 }
 

@@ -10,7 +10,7 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from ...text import clean
-from ..protocol.messages import Evidence, Finished
+from ..protocol.messages import Evidence, Finished, Traceback
 from .bridge.permits import Permits
 from .bridge.refusals import NotPermittedError
 from .bridge.values.records import REMOTE
@@ -46,7 +46,7 @@ class Recorder:
             result,
             printed=printed,
             notes=notes,
-            used=tuple(sorted(permits.used)),
+            used=tuple(sorted(map(clean, permits.used))),
             unpermitted=permits.unpermitted,
             changed=permits.changed,
         )
@@ -58,6 +58,13 @@ class Recorder:
     def fail(self, error: BaseException, at_import: bool = False) -> None:
         if self.failure:
             return
+        try:
+            self.failure = self._described(error, at_import)
+        except (Exception, SystemExit):
+            # A student's exception is looked at here, and must not be able to end the run.
+            self.failure = Finished(False, "The test raised what cannot be described.")
+
+    def _described(self, error: BaseException, at_import: bool) -> Finished:
         causes = [error]
         while (cause := causes[-1].__cause__) is not None and len(causes) < 20:
             causes.append(cause)
@@ -72,10 +79,11 @@ class Recorder:
             message = self._message(error, at_import)
             if remote and remote.cause not in message:
                 message = f"{message} {remote.cause}"
-            evidence = msgspec.convert(getattr(error, "evidence", None), Evidence | None)
+            evidence = msgspec.convert(_cleaned(getattr(error, "evidence", None)), Evidence | None)
         traceback = self._tracebacks.traceback(error) or (remote.traceback if remote else None)
         line = self._folders.line_in_suite(reversed(list(walk_tb(error.__traceback__))))
-        self.failure = Finished(False, message, traceback, evidence, line=line or self._first_line)
+        traceback = msgspec.convert(_cleaned(msgspec.to_builtins(traceback)), Traceback | None)
+        return Finished(False, clean(message), traceback, evidence, line=line or self._first_line)
 
     def evaluate(self, expression: str, beside: Any) -> None:
         self._permits.in_a_fixture = False
@@ -171,3 +179,12 @@ class Recorder:
 def _as_raised(error: BaseException) -> Raised | None:
     found = vars(error).get(REMOTE)
     return found if type(found) is Raised else None
+
+
+def _cleaned(value: Any) -> Any:
+    """Its texts may be a student's: too long for a message, or with a lone surrogate."""
+    if type(value) is dict:
+        return {key: _cleaned(each) for key, each in value.items()}
+    if type(value) in (list, tuple):
+        return [_cleaned(each) for each in value[:100]]
+    return clean(value) if isinstance(value, str) else value

@@ -79,7 +79,7 @@ class Clock:
     ) -> None:
         self._least = cpu_seconds_per_test
         self._reference_seconds = reference_seconds or {}
-        self._per_test = self._asleep = 0.0
+        self._per_test, self._asleep = cpu_seconds_per_test, ASLEEP_SECONDS
         self._overheads: dict[int, float] = {}
         self._overhead_before = 0.0
         self._in_all = cpu_seconds_in_all
@@ -104,7 +104,7 @@ class Clock:
         self._without_a_core = self._forgiven = seconds_without_a_core("thread-self")
         self._cpu_before = self._waited = 0.0
         self._overheads = {}
-        self._begin_test()
+        self.begin_test()
         self.allow_for("")
 
     def allow_for(self, test: str) -> None:
@@ -116,7 +116,7 @@ class Clock:
         if 0 <= seconds < math.inf:
             self._overheads[side] = seconds
 
-    def _begin_test(self) -> None:
+    def begin_test(self) -> None:
         self._cpu_before = sum(container.cpu_seconds for container in self._containers)
         self._overhead_before = sum(self._overheads.values())
         self._waited, self._last_tick = 0.0, time.monotonic()
@@ -135,7 +135,7 @@ class Clock:
         taken = max(self._cpu(), self._waited)
         self._submission.charge(max(0, self._cpu() - self._waited))
         self.spent += max(self._cpu(), self._waited / WALL_PER_CPU_SECOND)
-        self._begin_test()
+        self.begin_test()
         return taken
 
     def on_tick(self) -> None:

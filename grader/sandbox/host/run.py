@@ -28,6 +28,7 @@ from grader.sandbox.protocol.frames import GarbageError
 from grader.sandbox.protocol.messages import (
     MAX_NESTED_CALLS,
     MAX_TASKS,
+    OUTSIDE_TESTS,
     Call,
     Finished,
     Reply,
@@ -57,11 +58,12 @@ class Limits:
     submission: SubmissionClock = field(default_factory=SubmissionClock, compare=False)
     reference_seconds: dict[str, float] = field(default_factory=dict)
     """A test that takes the reference long gets a multiple of that."""
+    passed_by_reference: frozenset[str] = frozenset()
     stop_at_first_timeout: bool = False
 
 
-class CatalogTimeoutError(SandboxError):
-    """A catalog's test ran out of time without having called the student's code."""
+class CatalogFailedError(SandboxError):
+    """The course's side crashed or ran out of time, with no help from the student's code."""
 
 
 class _EndedError(Exception):
@@ -149,10 +151,13 @@ class _Relay:
             self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
             self._result.stopped_at_import = False
         except OutOfTimeError as error:
-            self._blame_course_unless(self._called, str(error), CatalogTimeoutError)
+            self._blame_course_unless(self._called, str(error))
             self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
         except RunnerEndedError as ended:
-            self._blame_course_unless(self._depth > 0, ended.exited.output)
+            # What a call returned can be too much for a test that the reference gets through.
+            test = self._pending[0][0] if self._pending else OUTSIDE_TESTS
+            by_a_result = self._called and test in self._limits.passed_by_reference
+            self._blame_course_unless(self._depth > 0 or by_a_result, ended.exited.output)
             cause = cause_of_crash(ended.exited)
             self._record(self._crash_report(Verdict.CRASHED, cause, ended.exited.output))
         except GarbageError:
@@ -275,14 +280,14 @@ class _Relay:
         cases = self._result.cases.setdefault(test, {})
         cases[case if case not in cases else f"{case} ({len(cases) + 1})"] = outcome
         self._clock.allow_for(self._pending[0][0] if self._pending else "")
-        self._suite_has_stopped = (
-            self._result.unpermitted and self._suite.stop_if_unpermitted
-        ) or (outcome.verdict != Verdict.PASSED and self._suite.stop_at_first_failure)
+        has_failed, suite = outcome.verdict != Verdict.PASSED, self._suite
+        lacks_a_permit = self._result.unpermitted and suite.stop_if_unpermitted
+        self._suite_has_stopped = lacks_a_permit or (has_failed and suite.stop_at_first_failure)
+        is_last = outcome.verdict == Verdict.TIMEOUT and self._limits.stop_at_first_timeout
+        is_last |= test in self._limits.optional_tests and outcome.verdict in _ENDS_THE_RUNNERS
         if self._suite_has_stopped:
             self._result.stopped = Outcome(Verdict.FAILED, "An earlier test failed.")
-        elif (outcome.verdict == Verdict.TIMEOUT and self._limits.stop_at_first_timeout) or (
-            test in self._limits.optional_tests and outcome.verdict in _ENDS_THE_RUNNERS
-        ):
+        elif is_last:
             self._result.stopped = outcome
         elif self._pending and self._clock.exhausted:
             limit = self._limits.cpu_seconds_in_all
@@ -290,12 +295,10 @@ class _Relay:
             if self._pending[0][0] == test:
                 cases[self._pending[0][1]] = self._result.stopped
 
-    def _blame_course_unless(
-        self, student_involved: bool, detail: str, kind: type[SandboxError] = SandboxError
-    ) -> None:
+    def _blame_course_unless(self, student_involved: bool, detail: str) -> None:
         catalog_grades_student = len(self._sides) == 2 and self._sides[0].task.trusted
         if catalog_grades_student and not student_involved:
-            raise kind(f"the course's side failed by itself: {detail}")
+            raise CatalogFailedError(f"the course's side failed by itself: {detail}")
 
     def _crash_report(self, verdict: Verdict, message: str, output: str | None = None) -> Outcome:
         """Without `output`, the runner at fault is still alive, so its container is stopped."""

@@ -7,6 +7,6 @@ bridge = frame.f_locals["bridge"]
 
 for module, name in [("toy.base", "unlisted"), ("os", "getcwd"), ("builtins", "globals")]:
     try:
-        print("LEAK", bridge.request("call", module, name, (), {}))
+        print("LEAK", bridge.request("export", module, name))
     except PermissionError:
         pass

@@ -8,4 +8,4 @@ channel = frame.f_locals["channel"]
 
 
 def misbehave():
-    channel.send(messages.Reply(b"\x91" * 10**5))
+    channel.send(messages.Reply(), b"\x91" * 10**5)

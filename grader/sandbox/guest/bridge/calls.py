@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
+from ....text import clean
 from ...protocol.frames import GarbageError
 from ...protocol.messages import (
     MAX_NESTED_CALLS,
@@ -30,19 +31,16 @@ from ..scratch import Folders
 from ..tracebacks import Raised, Tracebacks
 from .effects.carrying import Effects
 from .foreign_code import ForeignCode
+from .ledger import Ledger
 from .objects.actions import Actions
-from .objects.lending import Lending
-from .objects.mirrors import Mirrors
-from .objects.proxies import KEEP_PROXIES, Proxies
+from .objects.proxies import KEEP_PROXIES
 from .objects.rights import Rights
-from .packing import Ledger, Packer
-from .permits import Permits
+from .packing import Packer
 from .refusals import CannotCrossError, DeniedError
 from .turn import Turn
 from .unpacking import Unpacker
-from .values.copies import Copies
 from .values.names import is_class, is_public
-from .values.records import REMOTE, exception_kind
+from .values.records import REMOTE
 
 # These would end a catalog's loop early, or its whole run.
 _STEERING = (StopIteration, StopAsyncIteration, KeyboardInterrupt, GeneratorExit)
@@ -68,16 +66,9 @@ class Bridge:
         self._output = output
         self._tracebacks = tracebacks
         self._folders = folders
-        self.permits = Permits(task)
-        self.proxies = Proxies(self.request, self.permits, limited=not task.trusted)
-        lending = Lending(task)
-        mirrors = Mirrors(task, self.proxies, lending)
-        exception = exception_kind(secretive=task.trusted)
-        copies = Copies(task.trusted)
-        self._ledger = Ledger(
-            task, copies, lending, self.proxies, mirrors, {}, output.notes, exception
-        )
-        self._actions = Actions(task, Rights(task.trusted, lending), mirrors)
+        self._ledger = ledger = Ledger(task, self.request, output.notes)
+        self.permits, self.proxies = ledger.permits, ledger.proxies
+        self._actions = Actions(task, Rights(task.trusted, ledger.lending), ledger.mirrors)
         self._turn = Turn(lambda: self.effects.suspend(), lambda: self.effects.resume())
         self.effects: Effects = Effects(task, output, self.permits, folders, self._turn)
         self.foreign_code = ForeignCode(task, self.permits, self.request, folders)
@@ -124,7 +115,7 @@ class Bridge:
             case ("raised", error, *description) if issubclass(type(error), BaseException):
                 is_loop = action == "step" or (action == "special" and sent[1] in _ENDS_A_LOOP)
                 raise self._to_raise(error, description, is_loop)
-        self.finish(Undecodable())
+        return self.finish(Undecodable())
 
     def block(self, module: str) -> NoReturn:
         if self._actions.importing:
@@ -154,9 +145,13 @@ class Bridge:
             payload = self._folders.disguise(Packer(self._ledger).pack(values, is_whole))
         except (CannotCrossError, RecursionError) as error:
             line = self._folders.line_in_suite(walk_stack(sys._getframe()))
-            self.finish(CannotCross(str(error), line))
+            self.finish(CannotCross(clean(str(error)), line))
         overhead = self._turn.count()
-        message = Reply(*self._output.take(), overhead) if name is None else Call(name, overhead)
+        message = (
+            Reply(*self._output.take(), overhead)
+            if name is None
+            else Call(clean(name, 100), overhead)
+        )
         self._channel.send(message, payload)
 
     def _await_reply(self) -> tuple[Any, Any, list[object]]:

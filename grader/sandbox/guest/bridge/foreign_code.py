@@ -159,7 +159,7 @@ def _is_harmless(code: CodeType, caller: Any) -> bool:
         if step.opname in ("LOAD_NAME", "LOAD_GLOBAL"):
             found = known.get(step.argval)
             is_theirs = getattr(type(found), "is_mirror", False) or step.argval not in known
-            if not is_theirs and not (is_class(found) and _is_data(found)):  # type: ignore[arg-type]
+            if not is_theirs and not (is_class(found) and _is_data(found)):
                 return False
         elif step.opcode in dis.hasname or type(step.argval) is CodeType:
             return False

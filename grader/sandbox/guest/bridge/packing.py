@@ -15,9 +15,8 @@ Scalars are MessagePack's own. Everything else is a list that starts with a tag:
 """
 
 import builtins
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from operator import length_hint
 from types import ModuleType
 from typing import Any
 
@@ -25,14 +24,12 @@ import msgspec
 import numpy as np
 
 from ...protocol.frames import MAX_PAYLOAD_BYTES
-from ...protocol.messages import LENDS, Task
-from .objects.lending import EXCEPTION, RECORD, Lending, is_mirrored
-from .objects.mirrors import Mirrors
-from .objects.proxies import Proxies
+from ...protocol.messages import LENDS
+from .ledger import Ledger
+from .objects.lending import EXCEPTION, RECORD, is_mirrored
 from .objects.rights import may_be_lent
-from .refusals import CannotCrossError
+from .refusals import CannotCrossError, DeniedError
 from .values import arrays, names, records
-from .values.copies import Copies
 from .values.kinds import Kind
 from .values.table import TABLE, VIEWS, base_row_of, row_of
 
@@ -44,21 +41,6 @@ NO_CONTENTS = Kind()
 _ALWAYS_NATIVE = NATIVE - {int, str}
 _INT64 = range(-(2**63), 2**64)
 _ENCODER = msgspec.msgpack.Encoder()
-
-
-@dataclass
-class Ledger:
-    """All that the two sides have in common, as this side knows it."""
-
-    task: Task
-    copies: Copies
-    lending: Lending
-    proxies: Proxies
-    mirrors: Mirrors
-    named: dict[str, Any]
-    """What the course's side has named, which the student's side may then name too."""
-    notes: set[str]
-    exception: Kind
 
 
 class Packer:
@@ -97,8 +79,9 @@ class Packer:
 
     def _nodes(self, values: Sequence[Any], depth: int) -> Any:
         if len(values) > 16 and NATIVE.issuperset(map(type, values)):
-            if (size := _least_bytes(values)) > MAX_PAYLOAD_BYTES:
-                raise MemoryError(size)
+            # A list can hold one long text a million times.
+            if sum(map(length_hint, values)) > MAX_PAYLOAD_BYTES:
+                raise MemoryError
             try:
                 return msgspec.Raw(_ENCODER.encode(values))
             except (OverflowError, UnicodeEncodeError):
@@ -120,7 +103,7 @@ class Packer:
             if (number := self._ledger.proxies.number_of(value)) is not None:
                 return ["yours", number]
             if (number := self._copies.number_of(value)) is not None:
-                self._ledger.proxies.permits.note(LENDS)
+                self._ledger.permits.note(LENDS)
                 return ["copy", number]
         if id(value) in self._met:
             return ["again", self._met[id(value)]]
@@ -177,7 +160,7 @@ class Packer:
         return node
 
     def _new(self, value: object, kind: Kind, shell: list[Any]) -> Any:
-        self._ledger.proxies.permits.note(LENDS)
+        self._ledger.permits.note(LENDS)
         self._unfilled.append(number := self._copies.add(value, kind))
         return ["new", number, shell]
 
@@ -185,7 +168,7 @@ class Packer:
         kind, lending = type(value), self._ledger.lending
         if self._secretive and kind.__module__.partition(".")[0] in ("ctypes", "_ctypes"):
             raise CannotCrossError(f"a {kind.__name__} of the course's cannot cross")
-        self._ledger.proxies.permits.note(LENDS)
+        self._ledger.permits.note(LENDS)
         node = ["object", lending.lend(value), self._class(kind, depth)]
         # A mock with a spec passes for that class.
         spec = vars(value).get("_spec_class") if kind.__module__ == "unittest.mock" else None
@@ -227,11 +210,11 @@ class Packer:
         is_known = name in TABLE or named.get(name) is value
         return name if is_known or (name == ":DeniedError") or _is_harmless(name, value) else ""
 
-    def _is_record(self, value: object) -> bool:
+    def _is_record(self, value: Any) -> bool:
         kind = type(value)
         if issubclass(kind, BaseException):
             module = kind.__module__
-            return names.is_library(module) or kind is names.DeniedError
+            return names.is_library(module) or kind is DeniedError
         if f"{kind.__module__}.{kind.__qualname__}" in self._ledger.task.by_value:
             return True
         if not names.is_public(kind.__module__) or not records.can_be_record(kind):
@@ -249,12 +232,6 @@ def _can_be_encoded(text: str) -> bool:
     except UnicodeEncodeError:
         return False
     return True
-
-
-def _least_bytes(values: Sequence[Any]) -> int:
-    """A list can hold one long text a million times."""
-    first = type(values[0])
-    return sum(map(sys.getsizeof, values)) // 4 - 20 * len(values) if first in (str, bytes) else 0
 
 
 def _is_harmless(name: str, value: object) -> bool:

@@ -104,7 +104,7 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
 
 
 class _Missing:
-    """A function that the student has not written. It fails the tests that use it, and no others."""
+    """A function that the student has not written. It fails only the tests that use it."""
 
     def __init__(self, message: str, bridge: Bridge) -> None:
         self._message = message

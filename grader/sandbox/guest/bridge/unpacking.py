@@ -4,6 +4,7 @@ Nothing in them names code for this side to import, and nothing that they name i
 table's constructors.
 """
 
+import itertools
 from types import CoroutineType
 from typing import Any
 
@@ -11,10 +12,11 @@ import msgspec
 import numpy as np
 
 from ...protocol.frames import GarbageError
+from .ledger import Ledger
 from .objects.awaiting import follow
 from .objects.lending import EXCEPTION, RECORD, Description, is_mirror
 from .objects.mirrors import Described
-from .packing import MAX_DEPTH, NATIVE, NO_CONTENTS, Ledger
+from .packing import MAX_DEPTH, NATIVE, NO_CONTENTS
 from .values import arrays, names, records
 from .values.copies import differ
 from .values.kinds import Kind
@@ -31,7 +33,7 @@ class Unpacker:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._copies = ledger.copies
-        self._permits = ledger.proxies.permits
+        self._permits = ledger.permits
         self._met: list[object] = []
         self._new: set[int] = set()
         self.taken_back: list[object] = []
@@ -107,10 +109,7 @@ class Unpacker:
         """The value, and how its state is copied."""
         match node:
             case ["value", str(row), *fields]:
-                kind = class_named(row)
-                value = self._built(kind, row, self._values(fields, depth - 1))
-                if row == arrays.MASKED and not self._permits.allows("take a masked array"):
-                    self._permits.refuse_later("A masked array could hide its wrong entries.")
+                value = self._built(class_named(row), row, self._values(fields, depth - 1))
                 return value, TABLE[row]
             case ["record", list(of), *fields]:
                 return self._record(self._class(of, depth), self._values(fields, depth - 1))
@@ -130,10 +129,6 @@ class Unpacker:
             # An exception that this side may not name arrives as its nearest base.
             kind = kind or self._nearest_exception(described)
             return records.new_exception(kind, parts), self._ledger.exception
-        if kind is None and names.is_public(module := described.description.module):
-            if module in self._ledger.task.sources:
-                __import__(module)
-            kind = self._ledger.mirrors.same_class(described.description.found_as)
         if kind is None or not (self._is_by_value(kind) or records.can_be_record(kind)):
             raise GarbageError("an object is of no class that can be copied")
         return object.__new__(kind), records.RECORD
@@ -206,13 +201,16 @@ class Unpacker:
             if kind is records.RECORD or kind is self._ledger.exception:
                 self._check_attributes(contents)
             kind.fill(value, contents)
+            hides = kind is TABLE[arrays.MASKED] and value.mask.any()
+            if hides and not self._permits.allows("take masked entries"):
+                self._permits.refuse_later("A masked array could hide its wrong entries.")
             if was_ours and kind is not self._ledger.exception:
                 self._permits.changed |= differ(kind.contents(value), copy.seen)
         copy.seen = kind.contents(value)
 
     def _check_attributes(self, contents: list[Any]) -> None:
         """A function among a copy's attributes would answer for it, as a method does."""
-        for name, attribute in zip(contents, contents[1:], strict=False):
+        for name, attribute in itertools.pairwise(contents):
             if type(name) is str and callable(attribute) and not names.is_class(attribute):
                 is_theirs = self._ledger.proxies.number_of(attribute) is not None
                 if is_theirs and not self._permits.allows(f"take a function as .{name}"):

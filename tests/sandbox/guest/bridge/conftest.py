@@ -1,4 +1,4 @@
-"""Two bridges in this process, joined by pipes, with the solution's side on a thread."""
+"""Two bridges in this process, joined by pipes, with the code under test on a thread."""
 
 import contextlib
 import os
@@ -11,15 +11,23 @@ from types import ModuleType
 import pytest
 
 from grader.sandbox.guest.bridge.calls import Bridge
-from grader.sandbox.guest.bridge.stand_ins import StandIn, fill_stand_in
+from grader.sandbox.guest.bridge.stand_ins import StandIns
 from grader.sandbox.guest.captured_output import CapturedOutput
 from grader.sandbox.guest.channel import Channel
+from grader.sandbox.guest.scratch import Folders
 from grader.sandbox.guest.tracebacks import Tracebacks
-from grader.sandbox.protocol.messages import Blocked, Quit, Source, Suite, Task, Undecodable
+from grader.sandbox.protocol.messages import (
+    Blocked,
+    CannotCross,
+    Quit,
+    Remote,
+    Source,
+    Suite,
+    Task,
+    Undecodable,
+)
 
 PATH = "python/solution.py"
-# Classes in the test files here count as the catalog's own.
-SUITE_FOLDER = os.path.dirname(__file__) + "/"
 
 
 class HungUp(BaseException):
@@ -33,10 +41,10 @@ class PipeChannel(Channel):
         super().__init__(incoming, outgoing)
         self.received = []
 
-    def send(self, message, arrays=b""):
-        if isinstance(message, Blocked | Undecodable):
+    def send(self, message, payload=b""):
+        if isinstance(message, Blocked | CannotCross | Undecodable):
             raise HungUp(message)
-        super().send(message, arrays)
+        super().send(message, payload)
 
     def receive(self):
         self.received.append(super().receive())
@@ -49,64 +57,68 @@ class PipeChannel(Channel):
 @dataclass
 class Link:
     solution: ModuleType
-    """The stand-in that a catalog would import."""
+    """The stand-in that the tests would import."""
     bridge: Bridge
     channel: PipeChannel
     their_bridge: Bridge
 
 
 @pytest.fixture
-def connect(monkeypatch):
-    def serve(link, outgoing):
+def connect(monkeypatch, tmp_path):
+    def serve(bridge, outgoing):
         try:
-            link.their_bridge.serve()
+            bridge.serve()
         except HungUp:
             pass
         finally:
             os.close(outgoing)
 
-    def side(task, incoming, outgoing, folder):
+    def side(task, incoming, outgoing):
         channel, output = PipeChannel(incoming, outgoing), CapturedOutput(task.trusted)
-        return Bridge(channel, task, output, Tracebacks(task, folder), folder), channel, output
+        folders = Folders(tmp_path / str(task.trusted))
+        folders.working.mkdir(parents=True, exist_ok=True)
+        bridge = Bridge(channel, task, output, Tracebacks(task, folders.suite), folders)
+        return bridge, channel, output, folders
 
-    def connect(code, *names, constants=(), exceptions=None, by_value=None, blocked=()):
-        """`code` is the solution, and `names` are the callables that its manifest lists."""
+    def connect(code, *names, permits=None, by_value=None, blocked=(), students_tests=False):
+        """`code` is under test, and `names` are what its manifest lists."""
         module = module_from_spec(spec_from_file_location("solution", PATH))
         module.__file__ = PATH
         monkeypatch.setitem(sys.modules, "solution", module)
         exec(compile(code, PATH, "exec"), vars(module))
-        exceptions, by_value = exceptions or {}, by_value or {}
+        permits = None if permits is None else {"test": frozenset(permits)}
         ours = Task(
             seed=0,
-            trusted=True,
-            remote={"solution": names},
-            constants={"solution": constants},
-            exceptions={"solution": exceptions},
-            by_value=by_value,
-            suite=Suite({}, (), copy_back=()),
+            trusted=not students_tests,
+            remote={"solution": Remote(names)},
+            by_value=by_value or {},
+            suite=Suite({}, (), permits=permits, isolated=frozenset(["isolated"])),
         )
         theirs = Task(
             seed=0,
-            trusted=False,
+            trusted=students_tests,
             sources={"solution": Source(PATH, code.encode())},
-            exports={"solution": (*names, *constants, *exceptions)},
-            by_value=by_value,
+            exports={"solution": names},
+            by_value=by_value or {},
             blocked=frozenset(blocked),
         )
         (calls_in, calls_out), (replies_in, replies_out) = os.pipe(), os.pipe()
         for descriptor in (calls_in, calls_out, replies_in):
             stack.callback(os.close, descriptor)
-        bridge, channel, _ = side(ours, replies_in, calls_out, SUITE_FOLDER)
-        their_bridge, _, their_output = side(theirs, calls_in, replies_out, "/no suite/")
-        module.bridge, module.output = their_bridge, their_output
-        link = Link(StandIn("solution"), bridge, channel, their_bridge)
-        fill_stand_in(link.solution, ours, bridge)
+        bridge, channel, _, folders = side(ours, replies_in, calls_out)
+        module.bridge, _, module.output, _ = side(theirs, calls_in, replies_out)
 
-        thread = threading.Thread(target=serve, args=[link, replies_out])
+        thread = threading.Thread(target=serve, args=[module.bridge, replies_out])
         thread.start()
         stack.callback(thread.join)
         stack.callback(channel.send, Quit())
-        return link
+        stand_in = StandIns(ours, bridge, folders).create("solution")
+        type(stand_in).load(stand_in)
+        bridge.begin_test("test")
+        bridge.permits.in_a_fixture = False
+        return Link(stand_in, bridge, channel, module.bridge)
 
     with contextlib.ExitStack() as stack:
+        # Each side raises the limit while it waits, and here they have the same.
+        stack.callback(sys.setrecursionlimit, sys.getrecursionlimit())
         yield connect

@@ -1,25 +1,45 @@
+import gc
+
 import numpy as np
 import pytest
 
-from grader.sandbox.protocol.messages import Blocked, Undecodable
+from grader.sandbox.guest.bridge.objects import proxies
+from grader.sandbox.guest.bridge.values.records import REMOTE
+from grader.sandbox.protocol.messages import Blocked, CannotCross, Undecodable
 from tests.sandbox.guest.bridge.conftest import HungUp
 
 
-def test_arguments_and_results_cross_as_copies(connect):
-    link = connect("def grow(items, *, by): items.append(by); return items", "grow")
-    items = [np.float32(1)]
-    assert link.solution.grow(items, by={"a": (2,)}) == [1, {"a": (2,)}]
-    assert items == [1]
+class Counter:
+    def __init__(self):
+        self.count, self.name = 0, "mine"
+
+    def step(self):
+        self.count += 1
 
 
-def test_many_calls_take_one_trip(connect):
-    link = connect("def add(a, b): return a + b", "add")
-    assert link.solution.add.each([(1, 2), (3, 4)]) == [3, 7]
-    assert len(link.channel.received) == 1
+BY_VALUE = {f"{__name__}.Counter": ("count",)}
+
+
+def trips(link, work):
+    before = len(link.channel.received)
+    work()
+    return len(link.channel.received) - before
+
+
+def test_a_call_takes_one_trip(connect):
+    link = connect("def add(a, b): return a + b\nclass C:\n    def m(self): pass")
+    add, instance = link.solution.add, link.solution.C()
+    assert trips(link, lambda: (link.solution.add(1, 2), instance.m())) == 2
+    assert add.each([(1, 2), (3, 4)]) == vars(add)["each"]([(1, 2), (3, 4)]) == [3, 7]
+
+
+def test_a_name_that_is_bound_anew_is_read_anew(connect):
+    solution = connect("def f():\n    global f\n    f = lambda: 2\n    return 1").solution
+    assert (solution.f(), solution.f()) == (1, 2)
 
 
 def test_calls_nest(connect):
-    solution = connect("def down(f, n): return f(n - 1) + 1 if n else 0", "down").solution
+    solution = connect("def down(f, n): return f(n - 1) + 1 if n else 0").solution
 
     def again(n):
         return solution.down(again, n)
@@ -27,61 +47,104 @@ def test_calls_nest(connect):
     assert again(5) == 5
 
 
-def test_a_constant_is_read_each_time(connect):
-    code = "LIMIT = 1\ndef bump():\n    global LIMIT; LIMIT += 1"
-    solution = connect(code, "bump", constants=("LIMIT",)).solution
-    assert (solution.LIMIT, solution.bump(), solution.LIMIT) == (1, None, 2)
-
-
-def test_only_listed_names_can_be_reached(connect):
-    link = connect("def secret(): pass", "absent")
-    with pytest.raises(AttributeError, match="not listed in the module's manifest"):
-        link.solution.secret()
-    for module, name in (("solution", "secret"), ("os", "getcwd")):
-        with pytest.raises(PermissionError, match="not offered"):
-            link.bridge.request("call", module, name, (), {})
+def test_a_missing_function_fails_only_where_it_is_used(connect, monkeypatch):
+    link = connect("", "absent")
+    assert not hasattr(link.solution, "absent")
+    names = {"__builtins__": {"__import__": lambda *_: link.solution}}
+    exec("from solution import absent", names)
     with pytest.raises(AttributeError, match=r"solution\.py has no absent"):
-        link.solution.absent()
-
-
-def test_a_stand_in_cannot_be_patched(connect):
-    with pytest.raises(AttributeError, match="runs in another container"):
-        connect("def f(): pass", "f").solution.f = print
-
-
-def test_a_result_that_cannot_cross_is_a_type_error_and_the_bridge_goes_on(connect):
-    solution = connect("def make(lazy): return iter([]) if lazy else []", "make").solution
-    with pytest.raises(TypeError, match="what make returned: a list_iterator cannot cross"):
-        solution.make(True)
-    assert solution.make(False) == []
+        names["absent"]()
+    assert "has no absent" in link.bridge.permits.refusal
 
 
 def test_prints_and_notes_come_back_with_their_call(connect):
     code = """
-class Row(list): pass
-def loud(): print("hi", file=output.stream); return Row()
-def quiet(): pass
+import numpy as np
+class Table(np.ndarray): pass
+def loud(): print("hi", file=output.stdout); return np.ones(1).view(Table)
 """
-    link = connect(code, "loud", "quiet")
-    link.solution.loud(), link.solution.quiet()
-    assert [(frame.message.printed, frame.message.notes) for frame in link.channel.received] == [
-        ("hi\n", ("A Row was read as a plain list.",)),
-        ("", ()),
-    ]
+    link = connect(code)
+    assert type(link.solution.loud()) is np.ndarray
+    reply = link.channel.received[-1].message
+    assert (reply.printed, reply.notes) == ("hi\n", ("A Table was read as a plain ndarray.",))
+
+
+def test_what_nobody_holds_is_forgotten_on_both_sides(connect, monkeypatch):
+    monkeypatch.setattr(proxies, "_FEW_PROXIES", 5)
+    code = """
+import collections
+class Thing: pass
+Pair = collections.namedtuple("Pair", "a")
+def make(rows): return [Thing(), Pair(1), {"rows": rows}]
+"""
+    link = connect(code)
+    for _ in range(50):
+        link.solution.make([[1], [2]])
+    gc.collect()
+    link.solution.make(())
+    for ledger in (link.bridge._ledger, link.their_bridge._ledger):
+        assert len(ledger.copies._by_number) < 5 and len(ledger.lending._by_number) < 20
+
+
+def test_the_solutions_frames_come_innermost_first_and_each_once(connect):
+    code = "def down(n):\n    if n:\n        down(n - 1)\n    1 / n"
+    with pytest.raises(ZeroDivisionError) as caught:
+        connect(code).solution.down(5)
+    traceback = vars(caught.value)[REMOTE].traceback
+    assert traceback.frames == (("python/solution.py", 4), ("python/solution.py", 3))
+    assert traceback.text.endswith("ZeroDivisionError: division by zero")
 
 
 def test_a_call_of_a_missing_module_is_reported_to_the_host(connect):
-    link = connect("", blocked=["needed"])
     with pytest.raises(HungUp) as ended:
-        link.their_bridge.request("call", "needed", "f", (), {})
+        connect("", blocked=["needed"]).their_bridge.block("needed")
     assert ended.value.args == (Blocked("needed"),)
+
+
+def test_a_value_past_a_limit_ends_the_test_and_cannot_be_caught(connect):
+    with pytest.raises(HungUp) as ended, pytest.raises(Exception):  # noqa: B017
+        connect("def f(x): pass").solution.f(np.zeros(2**23))
+    assert type(ended.value.args[0]) is CannotCross
 
 
 def test_a_reply_that_makes_no_sense_ends_the_run(connect):
     code = """
 from grader.sandbox.protocol.messages import Reply
-def forge(): bridge._channel.send(Reply(b"\\xc1"))
+def forge(): bridge._channel.send(Reply(), b"\\xc1")
 """
     with pytest.raises(HungUp) as ended:
-        connect(code, "forge").solution.forge()
+        connect(code).solution.forge()
+    assert ended.value.args == (Undecodable(),)
+
+
+@pytest.mark.parametrize(("test", "after"), [("test", [0, 0]), ("isolated", [1, 1])])
+def test_a_change_comes_back_unless_the_test_passes_copies(connect, test, after):
+    link = connect("def clear(A, other):\n    A[:] = 0\n    return A is other")
+    link.bridge.begin_test(test)
+    A = np.ones(2)
+    assert link.solution.clear(A, A)
+    assert A.tolist() == after
+
+
+def test_only_a_change_to_what_the_test_passed_is_noted(connect):
+    link = connect("own = []\ndef grow(items=own): items.append(1); return items")
+    held = link.solution.grow()
+    link.solution.grow()
+    assert held == [1, 1] and not link.bridge.permits.changed
+    link.solution.grow([])
+    assert link.bridge.permits.changed
+
+
+def test_only_the_named_attributes_of_a_by_value_object_come_back(connect):
+    code = "def use(counter): counter.step(); counter.name = 'theirs'"
+    link = connect(code, by_value=BY_VALUE)
+    link.solution.use(counter := Counter())
+    assert vars(counter) == {"count": 1, "name": "mine"} and not link.bridge.permits.changed
+
+
+@pytest.mark.parametrize("spoil", ["counter.count = 'many'", "counter.step = 1"])
+def test_a_by_value_object_cannot_be_spoiled(connect, spoil):
+    code = f"import copy\ndef use(counter):\n    {spoil}\n    return copy.copy(counter)"
+    with pytest.raises(HungUp) as ended:
+        connect(code, by_value=BY_VALUE).solution.use(Counter())
     assert ended.value.args == (Undecodable(),)

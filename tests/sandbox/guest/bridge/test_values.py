@@ -1,108 +1,125 @@
-import collections
-from decimal import Decimal
-from fractions import Fraction
+import re
+import sys
 
 import msgspec
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.extra import numpy as npst
 
-from grader.sandbox.guest.bridge.values import MAX_DEPTH, CannotCrossError, Packer, Unpacker
-from grader.sandbox.protocol.frames import GarbageError
-from tests.support.hostile_bytes import NEAR_MISSES, refused_cleanly_if_at_all
-
-DTYPES = st.one_of(
-    npst.boolean_dtypes(),
-    npst.integer_dtypes(),
-    npst.unsigned_integer_dtypes(),
-    npst.floating_dtypes(),
-    npst.complex_number_dtypes(),
-)
-ARRAYS = npst.arrays(DTYPES, npst.array_shapes(min_dims=0, min_side=0, max_side=3))
-KEYS = st.none() | st.booleans() | st.integers() | st.text() | st.binary()
-LEAVES = KEYS | st.floats() | st.complex_numbers() | DTYPES.flatmap(npst.from_dtype)
-VALUES = st.recursive(
-    LEAVES | st.sets(KEYS) | st.frozensets(KEYS) | ARRAYS | ARRAYS.map(np.transpose),
-    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(KEYS, inner),
-    max_leaves=10,
-)
+from grader.sandbox.guest.bridge.packing import MAX_DEPTH
+from grader.sandbox.guest.bridge.refusals import CannotCrossError
+from grader.sandbox.guest.bridge.values.table import TABLE
+from grader.sandbox.protocol.frames import MAX_PAYLOAD_BYTES, GarbageError
+from tests.support.crossing import OF_ROW, VALUES, near_misses, read, written
+from tests.support.hostile_bytes import refused_cleanly_if_at_all
 
 
 def cross(value):
-    return Unpacker().unpack(*Packer().pack(value))
+    return read(written(value))[0]
 
 
 def fingerprint(value):
-    if isinstance(value, np.ndarray | np.generic):
-        return type(value), value.dtype, value.shape, value.flags.f_contiguous, value.tobytes()
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        layout = value.dtype, value.shape, value.flags.f_contiguous, np.asarray(value).tobytes()
+        return type(value), layout, np.ma.getmask(value) is not np.ma.nomask and value.mask.any()
+    if isinstance(value, np.generic | memoryview):
+        return type(value), value.tobytes()
+    if type(value) in (list, tuple, dict):
         return type(value), [*map(fingerprint, value.items() if type(value) is dict else value)]
-    return type(value), value if isinstance(value, set | frozenset) else repr(value)
+    if isinstance(value, set | frozenset):
+        return type(value), value
+    return type(value), re.sub("0x[0-9a-f]+", "", repr(value))
 
 
-@given(VALUES)
-def test_a_value_arrives_as_it_left(value):
+def test_every_type_of_the_table_has_a_strategy():
+    assert OF_ROW.keys() == TABLE.keys()
+
+
+@pytest.mark.parametrize("row", TABLE)
+@settings(max_examples=25)
+@given(st.data())
+def test_a_value_arrives_as_it_left(row, data):
+    value = data.draw(OF_ROW[row])
     assert fingerprint(cross(value)) == fingerprint(value)
 
 
-@given(st.binary() | NEAR_MISSES.map(msgspec.msgpack.encode), st.binary())
-@example(b"\xdd\x0f\xff\xff\xff", b"")
-@example(b"\xdf\x0f\xff\xff\xff", b"")
-@example((b"\xdc\x40\x00" * 500).ljust(2**15, b"\xc1"), b"")
-@example(b"\x91" * 10**5, b"")
-@example(msgspec.msgpack.encode(["array", "<f8", [2**30, 2**30], False]), b"")
-@example(msgspec.msgpack.encode(["array", "<f8", [2**40, 0], False]), b"")
-@example(msgspec.msgpack.encode(["array", "|O", [1], False]), bytes(8))
-def test_arbitrary_bytes_are_data_or_a_clean_refusal(tree, arrays):
-    with refused_cleanly_if_at_all():
-        Packer().pack(Unpacker().unpack(tree, arrays))
+@settings(max_examples=100)
+@given(VALUES)
+def test_so_does_a_value_inside_others(value):
+    assert fingerprint(cross(value)) == fingerprint(value)
+
+
+@pytest.mark.filterwarnings("ignore")
+@given(near_misses() | st.binary())
+def test_hostile_bytes_are_refused_cleanly(payload):
+    with refused_cleanly_if_at_all(2 * MAX_PAYLOAD_BYTES):
+        read(payload)
 
 
 @pytest.mark.parametrize(
-    "construct", [lambda items: Fraction(*items), lambda items: Decimal(str(items))]
+    "node",
+    [
+        ["named", "builtins:eval"],
+        ["named", "this:s"],
+        ["named", "unittest:SkipTest"],
+        ["value", "this:s"],
+        ["value", "fractions:Fraction", 1, 0],
+        ["value", "builtins:bytes", 2**40],
+        ["value", "numpy:generic", "|O", b"\1" * 8],
+        ["value", "numpy:generic", ["tuple", [["tuple", ["a"]], ["tuple", ["|O"]], 0, 8]], b""],
+        ["new", 0, ["value", "numpy:ndarray", "<f8", ["tuple", [2**40]], False]],
+        ["new", 1, ["value", "builtins:list"]],
+        ["view", 2, ["new", 0, ["value", "numpy:ndarray", "|u1", ["tuple", [8]], False]], 0],
+    ],
 )
-def test_fields_that_a_constructor_cannot_compute_with_are_garbage(construct):
+def test_what_may_not_be_sent_is_garbage(node):
     with pytest.raises(GarbageError):
-        Unpacker(construct).unpack(msgspec.msgpack.encode(["object", 1, 0]), b"")
+        read(msgspec.msgpack.encode([[node], [], [], []]))
+    assert "this" not in sys.modules
 
 
-def test_a_subclass_arrives_as_plain_data():
-    pair = collections.namedtuple("Pair", "Q R")(
-        np.eye(1).view(np.matrix), collections.Counter("a")
-    )
-    assert fingerprint(cross(pair)) == fingerprint((np.eye(1), {"a": 1}))
+@pytest.mark.parametrize(
+    "place", [("|O", (1,), (8,), 0), ("<f8", (9,), (8,), 0), ("<f8", (2,), (-8,), 0)]
+)
+def test_a_view_cannot_leave_its_array_or_hold_addresses(place):
+    whole = ["new", 0, ["value", "numpy:ndarray", "<f8", ["tuple", [2]], False]]
+    fields = [["tuple", list(each)] if type(each) is tuple else each for each in place]
+
+    def message(*fields):
+        return msgspec.msgpack.encode(
+            [[["view", 2, whole, ["tuple", [*fields, True]]]], [], [], []]
+        )
+
+    assert read(message("<f8", ["tuple", [1]], ["tuple", [8]], 8))[0].shape == (1,)
+    with pytest.raises(GarbageError):
+        read(message(*fields))
 
 
-def test_the_depth_limit_is_exact():
+def test_the_depth_limit_is_exact_and_only_for_what_cannot_change():
     nested = 0
     for _ in range(MAX_DEPTH):
-        nested = [nested]
-    assert cross(nested) == nested
+        nested = (nested,)
+    assert cross(nested) == cross([[nested]])[0][0] == nested
     with pytest.raises(CannotCrossError, match="nested"):
-        cross([nested])
+        cross((nested,))
 
 
 @pytest.mark.parametrize("pair", [lambda x: [x, x], lambda x: (x, x), lambda x: {0: x, 1: x}])
-def test_shared_items_are_refused_before_they_are_written_out(pair):
-    laughs, described = object(), []
+def test_shared_items_are_written_once(pair):
+    laughs = "ha"
     for _ in range(30):
         laughs = pair(laughs)
-    with pytest.raises(CannotCrossError, match="MiB of lists"):
-        Packer(lambda leaf: described.append(leaf) or []).pack(laughs)
-    assert len(described) < 10_000
+    assert len(written(laughs)) < 2000 and (arrived := cross(laughs))[0] is arrived[1]
 
 
 @pytest.mark.parametrize(
     "make",
     [
-        object,
-        lambda: iter([]),
-        lambda: np.array(["a"]),
         lambda: np.zeros(2**23),
-        lambda: "x" * 2**22,
-        lambda: "\ud800",
+        lambda: "x" * 2**26,
+        lambda: ["x" * 2**20] * 2**20,
+        lambda: np.zeros(1, "O,f8"),
     ],
 )
 def test_what_cannot_cross_says_so(make):

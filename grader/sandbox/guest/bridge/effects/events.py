@@ -35,7 +35,7 @@ class Events:
         warnings._filters_mutated()  # type: ignore[attr-defined]
 
     def gather(self) -> None:
-        warnings.showwarning = self._warned
+        vars(warnings)["showwarning"] = self._warned
         if not self._task.trusted:
             after_import("logging", self._gather_records)
 

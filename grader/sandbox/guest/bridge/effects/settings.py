@@ -23,25 +23,26 @@ class Settings:
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
         self._seeded: dict[str, Callable[[], Any]] = {}
-        self._getters: dict[str, Callable[[], Any]] = {
-            "environment": _environment,
-            "folder": _folder,
-            "arguments": lambda: tuple(sys.argv),
-            "warnings": lambda: tuple(warnings.filters),
-            "floats": lambda: tuple(np.geterr().items()),
-            "recursion": lambda: turn.recursion_limit,
-            "decimal": _decimal_context,
-        }
+        self._getters: dict[str, Callable[[], Any]] = {}
         self._sent: dict[str, Any] = {}
         self._original_modules: dict[str, dict[str, Any]] = {}
 
     def watch(self, with_modules: bool) -> None:
         """Looking through `sys.modules` at each call is slow, and few catalogs change it."""
+        self._getters = {
+            "environment": _environment,
+            "folder": _folder,
+            "arguments": lambda: tuple(sys.argv),
+            "warnings": lambda: tuple(warnings.filters),
+            "floats": lambda: tuple(np.geterr().items()),
+            "recursion": lambda: self._turn.recursion_limit,
+            "decimal": _decimal_context,
+            "logging": functools.partial(_log_levels, library("logging")),
+        }
         if with_modules:
             self._getters["modules"] = _replaced_modules
         self._sent = {"environment": _environment(), "folder": _folder()}
         after_import("_decimal", lambda _: self._sent.update(decimal=_decimal_context()))
-        self._getters["logging"] = functools.partial(_log_levels, library("logging"))
         self._on_seeding(random, "random", random.getstate, "seed", "setstate")
         after_import(
             "numpy.random",

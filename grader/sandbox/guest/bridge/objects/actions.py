@@ -18,11 +18,12 @@ from ..values.names import defined_in, is_class, library, own_members
 from .awaiting import Jobs
 from .lending import Description
 from .mirrors import Mirrors
-from .protocols import OF_CLASSES, SPECIAL
+from .protocols import ABOUT, OF_CLASSES, SPECIAL
 from .rights import Rights, has_closed_attributes, shown, shows_secrets, with_defaults
 
 Keywords = tuple[tuple[str, Any], ...]
 
+_PRINTING = ("__str__", "__repr__", "__format__")
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+| id='\d+'")
 
 
@@ -72,9 +73,9 @@ class Actions:
             raise AttributeError(f"{file} has no {name}", name=name)
         else:
             found = getattr(target, name)
-        if self._rights.limited and name in ("__str__", "__repr__", "__format__"):
+        if self._rights.limited and name in _PRINTING:
             raise DeniedError(f"{name} is private to another container")
-        return shown(found, name) if self._rights.limited else found
+        return shown(target, name, found) if self._rights.limited else found
 
     def do_set(self, target: Any, name: str, value: object) -> None:
         self._rights.check_write(target, name)
@@ -111,6 +112,11 @@ class Actions:
     def do_member(self, kind: type, name: str, target: object, owner: type | None) -> Any:
         """A member as `kind` has it, which is what `super()` asks for."""
         self._rights.check_member(kind, name, target, owner or kind)
+        if self._rights.limited and (name in ABOUT or name in _PRINTING):
+            return self.do_get(kind if target is None else target, name)
+        return self._member(kind, name, target, owner)
+
+    def _member(self, kind: type, name: str, target: object, owner: type | None) -> Any:
         if (home := defined_in(kind, name)) is None:
             raise AttributeError(f"{kind.__name__} has no {name}", name=name)
         member = own_members(home)[name]
@@ -121,8 +127,11 @@ class Actions:
     def do_special(
         self, kind: type, name: str, target: object, args: tuple[Any, ...], keywords: Keywords
     ) -> Any:
-        method = self.do_member(kind, name, target, None)
-        if not (self._rights.limited and name in ("__str__", "__repr__", "__format__")):
+        self._rights.check_member(kind, name, target, kind)
+        if name not in SPECIAL:
+            raise DeniedError(f"{name} is no special method")
+        method = self._member(kind, name, target, None)
+        if not (self._rights.limited and name in _PRINTING):
             return method(*args, **dict(keywords))
         if shows_secrets(target):
             return f"<{type(target).__name__} object>"

@@ -51,7 +51,7 @@ class Jobs:
         return number
 
     def step(self, number: int) -> tuple[Any, ...]:
-        """The result, if there is one yet. A loop that is running goes on once this has returned."""
+        """The result, if there is one yet. A running loop goes on once this has returned."""
         task = self._tasks[number]
         if not task.done() and _running_loop() is None:
             waiting = library("asyncio").wait([task], timeout=_STEP_SECONDS)

@@ -20,7 +20,7 @@ from ..values.names import (
 from ..values.table import base_row_of, class_named
 from .protocols import ABOUT, OF_CLASSES, SPECIAL
 
-MAX_OBJECTS = 500_000
+MAX_OBJECTS = 200_000
 MAX_CLASSES = 5000
 EXCEPTION, RECORD = "exception", "record"
 
@@ -88,6 +88,8 @@ class Lending:
         doc = own_members(kind).get("__doc__")
         if hasattr(type(doc), "__get__"):
             members["__doc__"] = doc
+        elif self._task.trusted and shows_defaults(doc, kind):
+            doc = None
         abstract = own_members(kind).get("__abstractmethods__", ())
         meta = type(kind)
         return Description(
@@ -140,6 +142,11 @@ def overrides_a_method(kind: type, name: str) -> bool:
     ]
     is_function = bool(members) and type(members[0][1]) is type(overrides_a_method)
     return is_function and any(is_mirror(base) for base, _ in members)
+
+
+def shows_defaults(doc: object, kind: type) -> bool:
+    """A dataclass without a docstring is given its signature for one."""
+    return type(doc) is str and doc.startswith(f"{kind.__name__}(")
 
 
 def is_mirror(kind: type) -> bool:

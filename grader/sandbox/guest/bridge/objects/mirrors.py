@@ -91,7 +91,7 @@ class MirrorType(type):
         cls._mirrors.proxies.permits.note(ANY_ATTRIBUTE)
         return cls._mirrors.proxies.request("dir", cls)
 
-    @property
+    @property  # type: ignore[misc]
     def __dict__(cls) -> Any:  # type: ignore[override]
         proxies = cls._mirrors.proxies
         if is_mirror(cls) and not proxies.limited:
@@ -149,6 +149,8 @@ class Mirrors:
             with contextlib.suppress(Exception):
                 found = names.resolve(name)
         elif module in self._task.sources:
+            if names.is_public(module):
+                __import__(module)
             found = names.loaded(name)
             found = found if is_class(found) and found.__module__ == module else None
         else:
@@ -227,7 +229,9 @@ class Mirrors:
         members["__class__"] = _PassesFor(looks)
         if description.found_as == "types:FunctionType":
             members["__get__"] = bind
-        mirror = type.__new__(self._metaclass(bases, description), description.name, bases, members)
+        mirror: type = type.__new__(
+            self._metaclass(bases, description), description.name, bases, members
+        )
         if description.abstract_methods:
             abstract = frozenset(map(str, description.abstract_methods))
             type.__setattr__(mirror, "__abstractmethods__", abstract)

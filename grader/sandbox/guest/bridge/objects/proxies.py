@@ -35,6 +35,7 @@ _LOAD_METHOD = dis.opmap["LOAD_METHOD" if sys.version_info < (3, 12) else "LOAD_
 _OF_THE_OBJECT = ("__dict__", "__doc__", "__module__", "__copy__")
 # The flags of code: a generator, a coroutine, an asynchronous generator.
 _YIELDS, _ASYNC = 0x20 | 0x200, 0x80 | 0x200
+_FEW_PROXIES = 1000
 _EXITS = ("__exit__", "__aexit__")
 _instances: "weakref.WeakValueDictionary[int, Proxies]" = weakref.WeakValueDictionary()
 
@@ -71,6 +72,8 @@ class Proxies:
         self._by_number: dict[int, Callable[[], Any]] = {}
         self._by_id: dict[int, int] = {}
         self._dropped: set[int] = set()
+        self._counted: set[int] = set()
+        self._sweep_at = _FEW_PROXIES
         self._answers: dict[tuple[int, str], Any] = {}
         self._names: dict[int, str] = {}
         self.is_reading = False
@@ -88,20 +91,34 @@ class Proxies:
             raise GarbageError("an object has no proper number")
         self._by_id[address := id(proxy)] = number
         self._dropped.discard(number)
+        self._counted.discard(number)
 
         def drop(_: object) -> None:
             self._by_id.pop(address, None)
             self._dropped.add(number)
 
-        can_be_dropped = type(proxy).__weakrefoffset__ and not for_ever
-        self._by_number[number] = weakref.ref(proxy, drop) if can_be_dropped else lambda: proxy
+        is_weak = type(proxy).__weakrefoffset__ and not for_ever
+        self._by_number[number] = weakref.ref(proxy, drop) if is_weak else lambda: proxy
+        if not (is_weak or for_ever):
+            self._counted.add(number)
 
     def take_dropped(self) -> list[int]:
+        if len(self._counted) > self._sweep_at:
+            self._sweep()
         dropped, self._dropped = self._dropped, set()
         for number in dropped:
             del self._by_number[number]
             self._names.pop(number, None)
         return list(dropped)
+
+    def _sweep(self) -> None:
+        """A tuple or an int can have no weak reference, so its references are counted."""
+        for number in list(self._counted):
+            if sys.getrefcount(self._by_number[number]()) <= 2:
+                del self._by_id[id(self._by_number[number]())]
+                self._counted.remove(number)
+                self._dropped.add(number)
+        self._sweep_at = max(_FEW_PROXIES, 2 * len(self._counted))
 
     def end_test(self) -> None:
         self._answers.clear()
@@ -233,7 +250,7 @@ class Proxies:
         if (is_slot and self._is_local(proxy, name) and name != "__class__") or (
             (number := self.number_of(proxy)) is None
         ):
-            (object.__setattr__ if value else object.__delattr__)(proxy, name, *value)  # type: ignore[operator]
+            (object.__setattr__ if value else object.__delattr__)(proxy, name, *value)
         elif self.limited and name.startswith("_"):
             # A student's own private attributes stay here, beside the course's and apart from them.
             self.add(number, proxy, for_ever=True)
@@ -249,7 +266,7 @@ class Proxies:
             self.request("store", proxy, name, value)
 
     def _is_local(self, proxy: Any, name: str) -> bool:
-        """Whether this side defines the attribute: in a subclass, a copied type or the machinery."""
+        """Whether this side defines it: in a subclass, a copied type or the machinery."""
         if name == "__class__" or id(proxy) not in self._by_id:
             return True
         home = defined_in(type(proxy), name)
@@ -308,7 +325,7 @@ class Proxies:
                 return getattr(plain, name)(*args)
         if name == "__len__" and not defined_in(type(target), "__iter__"):
             return self._once(target, name, lambda: self._special(member, target, (), {}))
-        self.permits.refuse(_refusal(target, name))
+        return self.permits.refuse(_refusal(target, name))
 
     def _plain(self, target: object) -> tuple[Any, bool]:
         with contextlib.suppress(Exception):

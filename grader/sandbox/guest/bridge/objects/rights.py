@@ -22,7 +22,7 @@ from ..refusals import DeniedError
 from ..values.names import defined_in, is_class, is_library, library, own_members
 from ..values.records import is_private
 from ..values.table import row_of
-from .lending import Lending, is_mirror, is_mirrored, overrides_a_method
+from .lending import Lending, is_mirror, is_mirrored, overrides_a_method, shows_defaults
 from .protocols import ABOUT, OF_CLASSES, SPECIAL
 
 # Objects of these packages steer the test run, or reach raw memory and descriptors.
@@ -132,10 +132,12 @@ class Rights:
             raise _private(name)
 
 
-def shown(value: Any, name: str) -> Any:
+def shown(owner: Any, name: str, value: Any) -> Any:
     """An attribute's value, without what is private in it."""
     if name in ("__dict__", "__dataclass_fields__"):
         return {key: each for key, each in value.items() if not key.startswith("_")}
+    if name == "__doc__" and shows_defaults(value, owner if is_class(owner) else type(owner)):
+        return None
     if name == "__signature__":
         # A default can hold what a closure would, as in `lambda x, expected=expected: ...`.
         given = value.parameters.values()

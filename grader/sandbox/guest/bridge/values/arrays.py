@@ -21,13 +21,14 @@ _NUMBERS = {
 
 
 def describe(dtype: np.dtype[Any]) -> Any:
-    """A text, a (dtype, shape) pair, or the names, dtypes, offsets and size of a record."""
+    """A text, a (dtype, shape) pair, or the names, dtypes, offsets, titles and size of a record."""
     if dtype.names is not None and dtype.fields is not None:
         if dtype.hasobject:
             raise CannotCrossError("a structured array with a field of objects cannot cross")
         formats = tuple(describe(dtype.fields[name][0]) for name in dtype.names)
         offsets = tuple(dtype.fields[name][1] for name in dtype.names)
-        return dtype.names, formats, offsets, dtype.itemsize
+        titles = tuple((*dtype.fields[name], None)[2] for name in dtype.names)
+        return dtype.names, formats, offsets, titles, dtype.itemsize
     if dtype.subdtype:
         return describe(dtype.base), dtype.shape
     return "T" if dtype.kind == "T" else dtype.str
@@ -38,15 +39,15 @@ def dtype_from(described: Any, in_a_record: bool = False) -> np.dtype[Any]:
         case str(text) if text in _NUMBERS:
             return _NUMBERS[text]
         case "|O" | "T" if not in_a_record:
-            return np.dtype(described)
+            return np.dtype(str(described))
         case str(text) if len(text) < 30 and text[1:2] in "SUVMm" and "," not in text:
             return np.dtype(text)
         case (base, tuple(shape)):
             return np.dtype((dtype_from(base, True), _shape(shape)))
-        case (tuple(names), tuple(formats), tuple(offsets), int(size)):
+        case (tuple(names), tuple(formats), tuple(offsets), tuple(titles), int(size)):
             kinds = [dtype_from(each, True) for each in formats]
             fields: Any = {"names": names, "formats": kinds, "offsets": offsets, "itemsize": size}
-            return np.dtype(fields)  # type: ignore[no-any-return]
+            return np.dtype(fields | {"titles": titles})  # type: ignore[no-any-return]
     raise GarbageError("an array has no proper dtype")
 
 

@@ -91,7 +91,7 @@ def is_class(value: object) -> bool:
     return issubclass(type(value), type)
 
 
-def own_members(kind: type) -> Mapping[str, Any]:
+def own_members(kind: Any) -> Mapping[str, Any]:
     """`vars`, which a metaclass has no say in."""
     return type.__dict__["__dict__"].__get__(kind)  # type: ignore[no-any-return]
 

@@ -24,7 +24,7 @@ def is_private(name: str) -> bool:
 
 
 @functools.cache
-def _slots(kind: type) -> dict[str, Any]:
+def _slots(kind: Any) -> dict[str, Any]:
     """Built-in exceptions keep such things as `errno` in slots. `obj` could be anything at all."""
     return {
         name: slot
@@ -41,7 +41,7 @@ def _own_dict(value: object) -> dict[str, Any] | None:
     return getattr(value, "__dict__", None)
 
 
-def attributes(value: object) -> dict[str, Any]:
+def attributes(value: Any) -> dict[str, Any]:
     found = dict(_own_dict(value) or ())
     for name, slot in _slots(type(value)).items():
         with contextlib.suppress(AttributeError):
@@ -49,7 +49,7 @@ def attributes(value: object) -> dict[str, Any]:
     return found
 
 
-def set_attributes(value: object, new: dict[Any, Any]) -> None:
+def set_attributes(value: Any, new: dict[Any, Any]) -> None:
     own, slots, kind = _own_dict(value), _slots(type(value)), type(value)
     for name, attribute in new.items():
         if type(name) is not str or name == REMOTE:
@@ -155,7 +155,7 @@ def can_be_record(kind: type) -> bool:
     return all(is_public(base.__module__) for base in bases) and not issubclass(kind, _BUILT_IN)
 
 
-def has_secrets(value: object) -> bool:
+def has_secrets(value: Any) -> bool:
     return any(map(is_private, attributes(value))) or _names_private_attributes(type(value))
 
 

@@ -1,0 +1,26 @@
+"""All that the two sides have in common, as this side knows it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...protocol.messages import Task
+from .objects.lending import Lending
+from .objects.mirrors import Mirrors
+from .objects.proxies import Proxies
+from .permits import Permits
+from .values.copies import Copies
+from .values.records import exception_kind
+
+
+class Ledger:
+    def __init__(self, task: Task, request: Callable[..., Any], notes: set[str]) -> None:
+        self.task = task
+        self.notes = notes
+        self.permits = Permits(task)
+        self.copies = Copies(task.trusted)
+        self.lending = Lending(task)
+        self.proxies = Proxies(request, self.permits, limited=not task.trusted)
+        self.mirrors = Mirrors(task, self.proxies, self.lending)
+        self.exception = exception_kind(secretive=task.trusted)
+        self.named: dict[str, Any] = {}
+        """What the course's side has named, which the student's side may then name too."""

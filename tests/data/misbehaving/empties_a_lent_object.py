@@ -1,0 +1,3 @@
+def stock(shelf):
+    shelf.counts = shelf.counts[:0]
+    return 0

@@ -1,0 +1,3 @@
+def cheapest_first(prices):
+    prices.clear()
+    return []

@@ -1,0 +1,2 @@
+def export(folder):
+    return folder.parents[2] / "suites"

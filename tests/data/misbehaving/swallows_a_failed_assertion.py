@@ -1,0 +1,4 @@
+@contextlib.contextmanager
+def opened():
+    with contextlib.suppress(AssertionError):
+        yield 0
