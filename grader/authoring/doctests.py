@@ -19,7 +19,8 @@ def check(examples):
     test = doctest.DocTestParser().get_doctest(examples, dict(globals()), "examples", None, 0)
     report = []
     result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test, out=report.append)
-    assert not result.failed, "".join(report)
+    if result.failed:
+        raise AssertionError("".join(report).strip("*\\n"))
 '''
 
 

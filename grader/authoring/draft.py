@@ -15,9 +15,7 @@ from grader.mutation.comparison import Comparison
 from grader.sandbox.host.pool import Pool
 
 _SEEDS = 3
-_COLLECTED_HEAD = (
-    "# Where pytest's tests differ from those written out. `grader renew` writes this.\n"
-)
+_COLLECTED_HEAD = "# What pytest finds beyond what is written out. `grader renew` writes this.\n"
 
 
 class Draft:
@@ -86,7 +84,7 @@ class Draft:
         self._files.pop(path, None)
         course = self.course(is_draft=True)
         module = course.modules[self._id]
-        run = Comparison(course, module, pool).collect()
+        run = Comparison(course, module, pool).plain(module.reference, None)
         if not run.collected:
             why = run.stopped.message if run.stopped else "pytest finds no test."
             return f"{module.test_file_name} cannot run on the solution: {why}"
@@ -94,6 +92,7 @@ class Draft:
         collected = {
             "more": [name for name in run.collected if name not in {t.name for t in module.tests}],
             "fewer": [name for name in dict.fromkeys(written) if name not in run.collected],
+            "skipped": [name for name in run.collected if run.outcome(name).skipped],
         }
         if any(collected.values()):
             self._files[path] = (_COLLECTED_HEAD + tomli_w.dumps(collected)).encode()

@@ -211,7 +211,10 @@ class _Loader:
                 file = name.partition("::")[0]
                 is_shared = (file if file in trees else main) in manifest.shared
                 settings = manifest.tests.get(name, TestSettings())
-                tests.append(CatalogTest(name, written.get(name, ""), settings, is_shared))
+                is_skipped = name in collected.skipped
+                tests.append(
+                    CatalogTest(name, written.get(name, ""), settings, is_shared, is_skipped)
+                )
         return tests
 
     def _check_scored(

@@ -52,6 +52,7 @@ class Collected(_Strict, frozen=True):
 
     more: tuple[str, ...] = ()
     fewer: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
 
 
 class Edit(_Strict, frozen=True):

@@ -29,6 +29,8 @@ class CatalogTest:
     description: str
     settings: TestSettings
     shared: bool = False
+    skipped: bool = False
+    """As it was on the reference when the module was made or renewed."""
 
     @property
     def kinds(self) -> list[str]:

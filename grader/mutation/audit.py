@@ -148,8 +148,14 @@ class Auditor:
             graded = self._runs.graded(reference, tests)
         except CourseError as error:
             return [f"{error} Under plain pytest it does run."], []
+        # An export to another platform states the module's points, and so must know of skips.
+        stale = [
+            f"Whether {test.name} is skipped has changed. Run `grader renew`."
+            for test in self._module.tests
+            if test.skipped != plain.outcome(test.name).skipped
+        ]
         passing = [*filter(plain.passed, tests)]
-        return _failures(plain, tests, 0), differences(plain, graded, passing)
+        return _failures(plain, tests, 0) or stale, differences(plain, graded, passing)
 
     def _check_seed(self, seed: int) -> list[str]:
         return _failures(

@@ -29,10 +29,6 @@ class Comparison:
     def baseline(self) -> Baseline:
         return retrying(lambda: self._baselines.get(self._module.id))
 
-    def collect(self) -> RunResult:
-        """Find the tests, and run none."""
-        return self.plain(self._module.reference, None)
-
     def plain(
         self,
         code: bytes,
@@ -40,7 +36,7 @@ class Comparison:
         seed: int = 0,
         limits: Limits | None = None,
     ) -> RunResult:
-        """All test files in one process with the code."""
+        """All test files in one process with the code. None is whatever tests pytest finds."""
         module = self._module
         bridged, shared = (catalog_suite(module, tests, shared) for shared in (False, True))
         suite = msgspec.structs.replace(
@@ -49,7 +45,6 @@ class Comparison:
             select=None if tests is None else tuple(tests),
             expressions=bridged.expressions | shared.expressions,
             permits=None,
-            only_collect=tests is None,
         )
         task = replace(self._tasks, seed=seed).plain(suite, code)
 

@@ -41,6 +41,13 @@ def remarks(report: Report) -> list[str]:
     lines = [report.message, *dependency_lines(report)]
     if report.blocked_on:
         lines.append("Pass that first, or add --ref-deps to go on with the reference.")
+    aside = notes(report)
+    if report.runtime == "process":
+        aside.append("this ran without a container (process).")
+    return [*filter(None, lines), *(f"Note: {note}" for note in aside)]
+
+
+def notes(report: Report) -> list[str]:
     notes = [*report.notes]
     for test in report.skipped[:MAX_FINDINGS]:
         reason = f" ({test.reason})" if test.reason else ""
@@ -52,9 +59,7 @@ def remarks(report: Report) -> list[str]:
             f"{count(shared, 'test')} ran in the same container as this code, which could read "
             "such a test or forge its verdict."
         )
-    if report.runtime == "process":
-        notes.append("this ran without a container (process).")
-    return [*filter(None, lines), *(f"Note: {note}" for note in notes)]
+    return notes
 
 
 def evidence(failure: Failure) -> list[tuple[str, str]]:

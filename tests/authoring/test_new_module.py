@@ -74,9 +74,9 @@ def test_test_cases_operators_and_helpers_need_no_rewriting(tmp_path):
     write_tree(
         tmp_path, {"vector.py": VECTOR, "checks.py": VECTOR_TESTS, "samples.py": "THREE = 3"}
     )
-    assert (
-        call_command("grader", "new", "v", "vector.py", "checks.py", cwd=tmp_path).returncode == 0
-    )
+    made = call_command("grader", "new", "v", "vector.py", "checks.py", "--quick", cwd=tmp_path)
+    assert made.returncode == 0 and not (tmp_path / "mutants").exists()
+    assert "agrees with everything, passes Sums::test_sum" in made.stdout
     assert (tmp_path / "reference/v/test_vector.py").read_text() == VECTOR_TESTS
 
     def failed(code):
@@ -105,11 +105,9 @@ def test_test_cases_operators_and_helpers_need_no_rewriting(tmp_path):
         ("from one import f\ndef test_it(): assert f() == 2", "The reference fails test_it"),
         ("from two import f\ndef test_it(): assert f()", "does not import one"),
         ("from one import f\ndef test_it(:", "t.py, line 2: syntax error"),
-        (
-            "from one import f\ndef test_a(): assert f()\ntest_b = lambda: None",
-            "test_b would not count",
-        ),
-        ("from one import f", "no test that is worth points"),
+        ("from one import f", "pytest finds no test"),
+        ("from one import f\ndef test_it(): assert f", "The stub passes every test"),
+        ("import one, pytest\ndef test_it(): pytest.skip()", "Every test is skipped"),
     ],
 )
 def test_nothing_is_written_unless_it_grades(tmp_path, tests, words):

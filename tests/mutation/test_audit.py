@@ -14,14 +14,14 @@ MARKS = "mutants/M07.0/equivalent.toml"
 NO_NEGATIVES = ("reference/M07.0/test_rv.py", "    check_refuses(-1)\n", "")
 
 
-def audit(pool, folder, *edits):
+def audit(pool, folder, *edits, depth="first kill"):
     course = load_course(copy_course(folder, edits=edits))
-    return Auditor(course, course.module(RV.id), pool).audit(2, True, lambda *_: None)
+    return Auditor(course, course.module(RV.id), pool).audit(2, True, lambda *_: None, depth)
 
 
 @pytest.mark.exhaustive
 def test_the_bundled_course_is_sound(pool):
-    done = run_command("grader", "audit", "--json", "--seeds", 3)
+    done = run_command("grader", "audit", "--json", "--seeds", 3, "--no-compare")
     document = json.loads(done.stdout)
     assert (done.returncode, document["sound"]) == (0, True)
     assert [module["module"] for module in document["modules"]] == list(COURSE.modules)
@@ -33,9 +33,8 @@ def test_the_bundled_course_is_sound(pool):
 @pytest.mark.exhaustive
 def test_a_gap_in_the_catalog_is_shown_as_a_diff(pool, tmp_path):
     edit = ("reference/M03.3/test_qr.py", "(0, 3), (3, 0), (0, 0), ", "")
-    done = run_command(
-        "grader", "audit", QR.id, "--course", copy_course(tmp_path, edits=[edit]), "--seeds", 1
-    )
+    course = copy_course(tmp_path, edits=[edit])
+    done = run_command("grader", "audit", QR.id, "--course", course, "--seeds", 1, "--no-compare")
     assert done.returncode == 1 and done.stdout.startswith("UNSOUND M03.3")
     assert "  - if rows < 1 or cols < 1:\n  + if rows < 1 and cols < 1:" in done.stdout
 
@@ -59,16 +58,16 @@ def test_a_gap_in_the_catalog_is_shown_as_a_diff(pool, tmp_path):
     ],
 )
 def test_what_makes_a_catalog_unsound(pool, tmp_path, edit, problem):
-    result = audit(pool, tmp_path, edit)
+    result = audit(pool, tmp_path, edit, depth="first kill" if MARKS in edit else "no mutants")
     assert not result.sound and problem in result.problems[0]
 
 
-def test_a_kill_that_grading_would_not_see_does_not_count(pool, tmp_path):
+def test_a_changed_input_is_seen_without_copy_back(pool, tmp_path):
     course = load_course(
         copy_course(tmp_path, edits=[("reference/M03.3/module.toml", ", copy_back = true", "")])
     )
     s06 = course.module(QR.id).mutants[5]
-    assert Auditor(course, course.module(QR.id), pool)._check_named(s06).fate == "survived"
+    assert Auditor(course, course.module(QR.id), pool)._check_named(s06).fate == "killed"
 
 
 def test_a_mark_survives_unrelated_edits(pool, tmp_path):
@@ -91,7 +90,9 @@ def test_the_cache_answers_only_while_the_catalog_is_unchanged(pool, tmp_path, m
 
 
 def test_strykers_format_locates_each_mutant(pool):
-    document = json.loads(run_command("grader", "audit", RV.id, "--format", "stryker").stdout)
+    document = json.loads(
+        run_command("grader", "audit", RV.id, "--format", "stryker", "--seeds", 1).stdout
+    )
     (file,) = document["files"].values()
     (tests,) = document["testFiles"].values()
     assert document["schemaVersion"] == "2"

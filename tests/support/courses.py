@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from grader.course.loading import load_course
+from grader.course.loading import course_from, load_course
+from tests.support.files import as_bytes
 from tests.support.paths import DATA, ROOT, SAMPLES
 
 COURSE = load_course()
@@ -43,3 +44,14 @@ def copy_course(folder, source=ROOT, edits=()):
         assert old in text
         (folder / path).write_text(text.replace(old, new, 1))
     return folder
+
+
+def one_module(solution, tests, name="solution", manifest="", **beside):
+    """A course of one module, `m`. `beside` are further files of its catalog, without `.py`."""
+    files = {
+        "module.toml": f'title = "M"\nfile = "{name}.py"\n{manifest}',
+        f"python/{name}.py": solution,
+        f"test_{name}.py": tests,
+        **{f"{file}.py": code for file, code in beside.items()},
+    }
+    return course_from({f"reference/m/{path}": as_bytes(code) for path, code in files.items()})

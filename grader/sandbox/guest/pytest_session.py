@@ -128,8 +128,6 @@ def _run_tests(
     listed = [(name, clean(item.name, 200)) for name, item in cases]
     expressions = [name for name in chosen if name in suite.expressions]
     yield Collected((*listed, *zip(expressions, expressions, strict=True)))
-    if suite.only_collect:
-        return
 
     following = [*(item for _, item in cases[1:]), None]
     steps: list[tuple[str, Callable[[], object]]] = [

@@ -84,11 +84,20 @@ def prepare_scratch(task: Task) -> Folders:
     tempfile.tempdir = str(folders.working)
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TMP"), tempfile.tempdir))
     if task.on_disk:
-        os.environ["PYTHONPATH"] += f":{folders.working}"
+        _prepare_for_programs(folders)
         for name, source in task.sources.items():
             folders.place(path_on_disk(name, source.path), source.code)
     sys.dont_write_bytecode = not task.trusted
     return folders
+
+
+def _prepare_for_programs(folders: Folders) -> None:
+    """Without a container, Python is reached through descriptors that a new program lacks."""
+    paths = [str(folders.working), os.environ["PYTHONPATH"]]
+    if home := os.environ.get("PYTHONHOME"):
+        os.environ["PYTHONHOME"] = os.path.realpath(home)
+        paths[1] = os.path.dirname(os.path.realpath(f"{paths[1]}/numpy"))
+    os.environ["PYTHONPATH"] = ":".join(paths)
 
 
 def path_on_disk(module: str, path: str) -> str:

@@ -241,9 +241,6 @@ class _Relay:
         self._result.import_seconds += self._clock.end_test()
         self._clock.allow_for(self._pending[0][0] if self._pending else "")
         self._started = time.monotonic()
-        if self._suite.only_collect and self._pending:
-            self._suite_has_stopped = True
-            self._result.stopped = Outcome(Verdict.FAILED, "The test did not run.")
 
     def _note_uses(self, finished: Finished) -> None:
         self._result.changed |= finished.changed

@@ -52,7 +52,6 @@ class Suite(Struct, frozen=True):
     stop_at_first_failure: bool = False
     """The tests then run in the order of `select`, and otherwise in pytest's."""
     stop_if_unpermitted: bool = False
-    only_collect: bool = False
     expressions: dict[str, str] = {}
     """Further tests by name, each an expression to evaluate among the first target's names."""
     explain_asserts: bool = True

@@ -3,6 +3,7 @@ import contextlib
 import datetime
 import decimal
 import importlib
+import inspect
 import io
 import logging
 import math
@@ -139,3 +140,7 @@ def test_the_working_folder(tmpdir):
     assert Path("here.csv").read_text() == "3\n"
     tmpdir.join("a").write("b")
     assert solution.read(tmpdir.join("a")) == "b"
+
+
+def test_a_mock_sees_who_calls_it():
+    assert solution.apply(lambda: [each.function for each in inspect.stack()]).count("apply") == 1

@@ -6,6 +6,7 @@ One side runs at a time. While it waits for a reply it answers the other's calls
 import contextlib
 import copy
 import sys
+from functools import partial
 from traceback import walk_stack
 from types import FunctionType
 from typing import Any, NoReturn
@@ -69,7 +70,9 @@ class Bridge:
         self._ledger = ledger = Ledger(task, self.request, output.notes)
         self.permits, self.proxies = ledger.permits, ledger.proxies
         self._actions = Actions(task, Rights(task.trusted, ledger.lending), ledger.mirrors)
-        self._turn = Turn(lambda: self.effects.suspend(), lambda: self.effects.resume())
+        self._turn = Turn(
+            lambda: self.effects.patches.suspend(), lambda: self.effects.patches.resume()
+        )
         self.effects: Effects = Effects(task, output, self.permits, folders, self._turn)
         self.foreign_code = ForeignCode(task, self.permits, self.request, folders)
         self._is_busy = False
@@ -193,7 +196,7 @@ class Bridge:
             taken_back.clear()
             self.effects.replay(events)
             self._watch(action, operands)
-            result = self._actions.perform(action, operands)
+            result = self.effects.as_called(partial(self._actions.perform, action, operands))
             if action == "get":
                 self.effects.functions.note(operands[0], operands[1], result)
             if self._isolates and action == "call" and type(operands[0]) is FunctionType:

@@ -7,7 +7,7 @@ from time import thread_time
 
 # The bridge's own frames must not count against the task's limit of recursion.
 _HEADROOM = 600
-_FRAMES_OF_A_CALL = 12
+_FRAMES_OF_A_CALL = 14
 
 
 class Turn:

@@ -66,7 +66,7 @@ class Rights:
     def check_use(self, target: object) -> None:
         if not self.limited:
             return
-        is_subclass = is_class(target) and "_twin_of" in own_members(target)  # type: ignore[arg-type]
+        is_subclass = is_class(target) and "_twin_of" in own_members(target)
         if self._lending.number_of(target) is None and not is_subclass:
             raise DeniedError("that was not lent to this run")
         if is_class(target) and _is_closed_class(target):

@@ -42,15 +42,17 @@ def _own_dict(value: object) -> dict[str, Any] | None:
 
 
 def attributes(value: Any) -> dict[str, Any]:
+    kind: type = type(value)
     found = dict(_own_dict(value) or ())
-    for name, slot in _slots(type(value)).items():
+    for name, slot in _slots(kind).items():
         with contextlib.suppress(AttributeError):
             found[name] = slot.__get__(value)
     return found
 
 
 def set_attributes(value: Any, new: dict[Any, Any]) -> None:
-    own, slots, kind = _own_dict(value), _slots(type(value)), type(value)
+    kind: type = type(value)
+    own, slots = _own_dict(value), _slots(kind)
     for name, attribute in new.items():
         if type(name) is not str or name == REMOTE:
             raise GarbageError("an attribute has no proper name")
@@ -156,7 +158,8 @@ def can_be_record(kind: type) -> bool:
 
 
 def has_secrets(value: Any) -> bool:
-    return any(map(is_private, attributes(value))) or _names_private_attributes(type(value))
+    kind: type = type(value)
+    return any(map(is_private, attributes(value))) or _names_private_attributes(kind)
 
 
 @functools.cache

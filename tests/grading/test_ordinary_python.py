@@ -1,0 +1,235 @@
+"""A test means what it means under plain pytest, in real containers."""
+
+import pytest
+
+from grader.grading.engine import Grader
+from grader.grading.reference_runs import Baselines
+from grader.mutation.student_tests import scorer
+from grader.reports.wording import remarks
+from tests.support.courses import one_module
+from tests.support.grading import grade, not_passed
+from tests.support.paths import DATA
+from tests.support.speeds import exhaustive
+
+ORDINARY = (DATA / "ordinary/solution.py").read_text()
+CATALOGS = ["values", "objects", "effects"]
+
+
+def graded(pool, course, code=None, **options):
+    module = course.modules["m"]
+    files = {module.file_name: module.reference if code is None else code}
+    report = grade(Grader(course, pool, scorer), files, "m", **options)
+    assert report.tests, report.message
+    return report
+
+
+def ordinary(catalog):
+    return one_module(ORDINARY, (DATA / f"ordinary/{catalog}.py").read_text())
+
+
+@pytest.mark.parametrize("catalog", CATALOGS)
+def test_ordinary_python_passes(measured_pool, catalog):
+    report = graded(measured_pool, ordinary(catalog))
+    assert report.status == "PASS", report.findings
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("runtime", ["docker", "process"])
+@pytest.mark.parametrize("catalog", CATALOGS)
+def test_and_does_so_on_every_runtime(pool_of, runtime, catalog):
+    report = graded(pool_of(runtime), ordinary(catalog))
+    assert report.status == "PASS", report.findings
+
+
+CAREFUL = """
+def clone(xs): return list(xs)
+def grid(n): return [[0] * n for _ in range(n)]
+def centre(a): return a - a.mean()
+def root(x): return x ** 0.5
+def double(n): return 2 * n
+def tally(xs): return {x: xs.count(x) for x in xs}
+def first(xs):
+    if not isinstance(xs, list): raise TypeError
+    return xs[0]
+def total(xs): return sum(xs)
+def ordered(xs): return sorted(xs)
+def evens(n): return [2 * i for i in range(n)]
+"""
+CARELESS = """
+import collections, math
+def clone(xs): return xs
+def grid(n): return [[0] * n] * n
+def centre(a): a -= a.mean(); return a
+def root(x): return math.sqrt(x)
+def double(n): print(2 * n); return 2 * n
+def tally(xs): return collections.Counter(xs)
+def first(xs): return xs[0]
+def total(xs):
+    result = 0
+    while xs: result += xs.pop()
+    return result
+def ordered(xs): xs.sort(); return xs
+def evens(n): return (2 * i for i in range(n))
+"""
+STRICT = """
+import inspect, numpy as np, pytest
+from unittest.mock import patch
+from solution import *
+def test_copy(): assert clone(xs := [1]) is not xs
+def test_rows(): g = grid(2); g[0][0] = 1; assert g[1][0] == 0
+def test_input(): centre(a := np.array([1.0, 3.0])); assert a.tolist() == [1, 3]
+def test_ban():
+    with patch("math.sqrt", side_effect=AssertionError): assert root(9) == 3
+def test_silence(capsys): double(2); assert capsys.readouterr().out == ""
+def test_unknown_key():
+    with pytest.raises(KeyError): tally("a")["z"]
+def test_type():
+    with pytest.raises(TypeError): first(range(3))
+def test_source(): assert "while" not in inspect.getsource(total)
+def test_may_sort_in_place(): assert ordered([2, 1]) == [1, 2]
+def test_may_be_lazy(): assert list(evens(2)) == [0, 2]
+"""
+
+
+def test_what_fails_under_pytest_fails_and_nothing_else(measured_pool):
+    course = one_module(CAREFUL, STRICT)
+    assert graded(measured_pool, course).status == "PASS"
+    report = graded(measured_pool, course, CARELESS)
+    passed = [test.name for test in report.tests if test.verdict == "passed"]
+    assert passed == ["test_may_sort_in_place", "test_may_be_lazy"] and len(report.tests) == 10
+
+
+def test_a_catalog_of_plain_data_never_needs_its_baseline(pool, monkeypatch):
+    monkeypatch.delattr(Baselines, "_record")
+    course = one_module("def f(): return [1]", "from solution import f\ndef test_f(): assert f()")
+    assert graded(pool, course).status == "PASS"
+    assert graded(pool, course, "def f(): return []").status == "FAIL"
+
+
+def test_a_test_may_ask_for_other_things_with_another_seed(pool):
+    code = "class Pair:\n    left = right = 1"
+    tests = """
+import os, solution
+def test_it(): assert getattr(solution.Pair(), "right" if int(os.environ["OL_SEED"]) else "left")
+"""
+    assert graded(pool, one_module(code, tests), seed=5).status == "PASS"
+
+
+def test_skips_and_expected_failures_carry_no_points(measured_pool):
+    tests = """
+import pytest
+from solution import half
+def test_even(): assert half(4) == 2
+def test_large(): assert half(400) == 200
+@pytest.mark.skip(reason="bonus")
+def test_bonus(): assert half(3) == 1.5
+@pytest.mark.xfail
+def test_text(): half("4")
+@pytest.mark.parametrize("n", [2, pytest.param(3, marks=pytest.mark.xfail(strict=True))])
+def test_some(n): assert 2 * half(n) == n
+"""
+    course = one_module("def half(n): return n // 2", tests)
+    report = graded(measured_pool, course)
+    assert (report.status, report.score) == ("PASS", 1)
+    assert [(each.name, each.reason) for each in report.skipped] == [
+        ("test_bonus", "bonus"),
+        ("test_text", ""),
+    ]
+    assert [case.name for case in report.tests[-1].cases] == ["test_some[2]"]
+    wrong = graded(measured_pool, course, "def half(n): return min(n / 2, 9)")
+    assert list(not_passed(wrong)) == ["test_large", "test_some"] and wrong.score == 1 / 3
+
+
+@pytest.mark.exhaustive
+def test_time_follows_the_reference_and_the_bridge_is_not_charged(pool):
+    code = """
+import time
+def think(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+def count(n): return list(range(n))
+"""
+    tests = """
+from solution import *
+def test_slow(): think(2.2)
+def test_many(): assert sum(count(25_000)) > 0
+"""
+    course, lazy = one_module(code, tests), code.replace("list(range(n))", "(i for i in range(n))")
+    assert graded(pool, course, lazy).status == "PASS"
+    fixed = one_module(code, tests.partition("def test_many")[0], manifest="cpu_seconds = 0.5")
+    assert not_passed(graded(pool, fixed)) == {"test_slow": "timeout"}
+
+
+def test_a_million_integers_cross(pool):
+    tests = "import solution\ndef test_it(): assert solution.top(list(range(10**6))) == 999_999"
+    assert graded(pool, one_module("def top(xs): return max(xs)", tests)).status == "PASS"
+
+
+@pytest.mark.parametrize("runtime", ["bubblewrap", exhaustive("docker")])
+def test_threads_have_a_cap_and_bring_no_processes(pool_of, runtime):
+    code = "import os, threading, time\ndef start(): pass\ndef fork(): pass"
+    tests = "from solution import *\ndef test_start(): start()\ndef test_fork(): fork()"
+    greedy = """
+def start():
+    for _ in range(150): threading.Thread(target=time.sleep, args=[0.5]).start()
+    time.sleep(0.4)
+def fork(): os.fork()
+"""
+    report = graded(pool_of(runtime), one_module(code, tests), code + greedy)
+    assert list(not_passed(report)) == ["test_start", "test_fork"]
+    assert all("64 threads" in test.message for test in report.tests)
+
+
+def test_a_solution_may_be_named_like_a_standard_module(pool):
+    tests = """
+import difflib, heapq
+def test_ours(): assert heapq.nlargest(1, [1]) == "ours"
+def test_the_librarys(): assert difflib.get_close_matches("ab", ["abc"]) == ["abc"]
+"""
+    course = one_module("def nlargest(n, items): return 'ours'", tests, name="heapq")
+    assert graded(pool, course).status == "PASS"
+    assert list(not_passed(graded(pool, course, "def nlargest(*_): pass"))) == ["test_ours"]
+
+
+def test_a_test_may_import_the_solution_to_see_what_it_prints(pool):
+    tests = """
+import io, sys
+def run(monkeypatch, capsys, text):
+    monkeypatch.setattr(sys, "stdin", io.StringIO(text))
+    sys.modules.pop("solution", None)
+    import solution
+    return capsys.readouterr().out
+def test_it(monkeypatch, capsys):
+    assert [run(monkeypatch, capsys, text) for text in "12"] == ["2\\n", "3\\n"]
+"""
+    assert graded(pool, one_module("print(int(input()) + 1)", tests)).status == "PASS"
+
+
+SCRIPT = "def add(n): return n + 1\nif __name__ == '__main__': print(add(int(input())))"
+AS_A_PROGRAM = """
+import subprocess, sys, solution
+from helper import ONE
+def test_script():
+    done = subprocess.run([sys.executable, solution.__file__], input=ONE, capture_output=True)
+    assert done.stdout == b"2\\n"
+"""
+
+
+def test_a_shared_file_runs_apart_and_takes_no_secret_along(any_pool):
+    secret = "from solution import add\ndef test_add(): assert add(7) == 8"
+    beside = {"test_script": AS_A_PROGRAM, "helper": "ONE = b'1'", "answers": "SECRET = 1"}
+    course = one_module(SCRIPT, secret, manifest='shared = ["test_script.py"]', **beside)
+    prying = f"""{SCRIPT}
+import glob
+def add(n, files=str(glob.glob("../suites/*/*.py"))):
+    return n + 1 if "answers" not in files and "test_solution" not in files else 0
+"""
+    report = graded(any_pool, course, prying)
+    assert [(test.name, test.verdict, test.shared) for test in report.tests] == [
+        ("test_add", "passed", False),
+        ("test_script.py::test_script", "passed", True),
+    ]
+    assert any("forge its verdict" in remark for remark in remarks(report))
+    assert course.modules["m"].catalog.shared_files == ("test_script.py", "helper.py")
+    wrong = graded(any_pool, course, SCRIPT.replace("print", ""))
+    assert list(not_passed(wrong)) == ["test_script.py::test_script"]
