@@ -34,7 +34,7 @@ from .effects.carrying import Effects
 from .foreign_code import ForeignCode
 from .ledger import Ledger
 from .objects.actions import Actions
-from .objects.proxies import KEEP_PROXIES
+from .objects.attributes import KEEP_PROXIES
 from .objects.rights import Rights
 from .packing import Packer
 from .refusals import CannotCrossError, DeniedError
@@ -85,7 +85,7 @@ class Bridge:
 
     def begin_test(self, name: str) -> None:
         self.permits.begin_test(name)
-        self.proxies.end_test()
+        self.proxies.answers.clear()
         self._isolates = self._task.suite is not None and name in self._task.suite.isolated
         self.effects.begin_test(self._isolates, is_first=name == OUTSIDE_TESTS)
 

@@ -42,15 +42,16 @@ class ForeignCode:
         self._permits = permits
         self._request = request
         self._folders = folders
-        self._is_needed = task.trusted and task.suite is not None and bool(task.remote)
-        self._is_on = False
+        self._is_catalog = task.trusted and task.suite is not None and bool(task.remote)
+        self._is_needed = self._is_on = False
         self._texts: deque[str] = deque(maxlen=1000)
         self._sources: list[str] = []
         self._compiled_theirs = False
         self._files = task.suite.files if task.suite else {}
 
     def start(self) -> None:
-        if self._is_needed:
+        if self._is_catalog:
+            self._is_needed = True
             sys.path_hooks.insert(0, self._no_imports_from_their_folders)
             sys.path_importer_cache.pop("", None)
             if any(map(_RUNS_TEXT.search, self._files.values())):

@@ -211,7 +211,7 @@ class Packer:
         return name if is_known or (name == ":DeniedError") or _is_harmless(name, value) else ""
 
     def _is_record(self, value: Any) -> bool:
-        kind: type = type(value)
+        kind = type(value)
         if issubclass(kind, BaseException):
             module = kind.__module__
             return names.is_library(module) or kind is DeniedError

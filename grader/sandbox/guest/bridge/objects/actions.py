@@ -16,6 +16,7 @@ from ....protocol.messages import Task
 from ..refusals import DeniedError
 from ..values.names import defined_in, is_class, library, own_members
 from .awaiting import Jobs
+from .introspection import SORTS
 from .lending import Description
 from .mirrors import Mirrors
 from .protocols import ABOUT, OF_CLASSES, SPECIAL
@@ -197,7 +198,7 @@ class Actions:
         """The flags that say whether a function is a generator or a coroutine."""
         self._rights.check_use(target)
         function = target.__func__ if type(target) is MethodType else target
-        return function.__code__.co_flags & 0x2A0 if type(function) is FunctionType else 0
+        return function.__code__.co_flags & SORTS if type(function) is FunctionType else 0
 
 
 def _signature(target: Any) -> Any:

@@ -17,9 +17,12 @@ from ..permits import ANY_ATTRIBUTE
 from ..values import names
 from ..values.names import defined_in, is_class, own_members
 from ..values.table import TABLE, class_named
+from .attributes import Attributes
 from .lending import EXCEPTION, MAX_CLASSES, RECORD, Description, Lending, is_mirror, is_mirrored
+from .members import Member, bind
+from .operators import Operators
 from .protocols import BINARY, OF_CLASSES, SPECIAL
-from .proxies import Member, Proxies, bind
+from .proxies import Proxies
 
 
 @dataclass
@@ -68,22 +71,22 @@ class MirrorType(type):
 
     def __getattr__(cls, name: str) -> Any:
         if is_mirror(cls):
-            return cls._mirrors.proxies.read(cls, name)
+            return cls._mirrors.attributes.read(cls, name)
         return getattr(next(base for base in cls.__mro__ if is_mirror(base)), name)
 
     def __setattr__(cls, name: str, value: object) -> None:
         if not is_mirror(cls):
             return type.__setattr__(cls, name, value)
-        cls._mirrors.proxies.write(cls, name, value)
+        cls._mirrors.attributes.write(cls, name, value)
         if name in SPECIAL:
-            type.__setattr__(cls, name, member := Member(cls._mirrors.proxies))
+            type.__setattr__(cls, name, member := cls._mirrors.member())
             member.__set_name__(cls, name)
         return None
 
     def __delattr__(cls, name: str) -> None:
         if not is_mirror(cls):
             return type.__delattr__(cls, name)
-        return cls._mirrors.proxies.write(cls, name)
+        return cls._mirrors.attributes.write(cls, name)
 
     def __dir__(cls) -> Any:
         if not is_mirror(cls):
@@ -101,7 +104,7 @@ class MirrorType(type):
     def __subclasses__(cls) -> Any:
         proxies = cls._mirrors.proxies
         if is_mirror(cls) and not proxies.limited:
-            return proxies.read(cls, "__subclasses__")()
+            return cls._mirrors.attributes.read(cls, "__subclasses__")()
         return type.__subclasses__(cls)
 
     def __eq__(cls, other: object) -> bool:
@@ -121,6 +124,7 @@ class Mirrors:
     def __init__(self, task: Task, proxies: Proxies, lending: Lending) -> None:
         self._task = task
         self.proxies = proxies
+        self.attributes, self._operators = Attributes(proxies), Operators(proxies)
         self._lending = lending
         self._described: dict[int, Described] = {}
         self._metaclasses: dict[Any, type] = {}
@@ -128,6 +132,9 @@ class Mirrors:
 
     def __getitem__(self, number: int) -> Described:
         return self._described[number]
+
+    def member(self, absent: bool = False) -> Member:
+        return Member(self.attributes.member, self._operators.operate, absent)
 
     def add(self, number: int, description: Description, bases: list[Any]) -> Described:
         if len(self._described) >= MAX_CLASSES or number in self._described:
@@ -189,12 +196,12 @@ class Mirrors:
 
     def _members(self, description: Description) -> dict[str, Any]:
         members: dict[str, Any] = {
-            name: Member(self.proxies)
+            name: self.member()
             for name in description.members
             if name in SPECIAL or not (name.startswith("__") or name in _RESERVED)
         }
         members |= {name: None for name in description.disabled if name in SPECIAL}
-        doc = Member(self.proxies) if "__doc__" in description.members else description.doc
+        doc = self.member() if "__doc__" in description.members else description.doc
         return members | {
             "__module__": str(description.module),
             "__qualname__": description.qualname,
@@ -210,16 +217,16 @@ class Mirrors:
             bases = tuple(dict.fromkeys(chosen)) or (object,)
         copied = _copied_class(description.state, bases)
         members = self._members(description)
-        members |= self.proxies.machinery(description.state not in (EXCEPTION, RECORD))
+        members |= self.attributes.machinery(description.state not in (EXCEPTION, RECORD))
         members |= {"_mirrored": True, "_copied_class": copied}
-        members["__annotations__"] = Member(self.proxies)
+        members["__annotations__"] = self.member()
         if "__repr__" not in members and not copied:
-            members["__repr__"] = Member(self.proxies)
+            members["__repr__"] = self.member()
         for name in (*BINARY, "__hash__"):
             if name not in members and not (
                 copied and defined_in(copied, name) not in (None, object)
             ):
-                members[name] = Member(self.proxies, absent=True)
+                members[name] = self.member(absent=True)
         if copied:
             members.setdefault("__hash__", copied.__hash__)
         if looks := same or names.looks(description.found_as):

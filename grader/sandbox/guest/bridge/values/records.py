@@ -150,7 +150,6 @@ def bare(kind: Any) -> Any:
     return base.__new__(kind)
 
 
-@functools.cache
 def can_be_record(kind: type) -> bool:
     """Whether an object of this class is no more than its attributes."""
     bases = [base for base in kind.__mro__[:-1] if base.__module__ not in ("abc", "typing")]
