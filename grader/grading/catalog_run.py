@@ -33,6 +33,7 @@ class CatalogRun:
     another: Callable[[], AbstractContextManager[Lease]]
     """Gives one with pytest, for the solution and the shared tests together."""
     stop_at_first_timeout: bool = False
+    passed_by_reference: frozenset[str] = frozenset()
 
     def graded(self, tests: Collection[str], baseline: Baseline, **options: Any) -> RunResult:
         run = self.bridged(tests, baseline, **options)
@@ -131,7 +132,7 @@ class CatalogRun:
         return replace(
             self.tasks.limits(baseline),
             optional_tests=frozenset(witness_tests(self.tasks.module).values()),
-            passed_by_reference=frozenset(baseline.seconds),
+            passed_by_reference=self.passed_by_reference,
             stop_at_first_timeout=self.stop_at_first_timeout,
         )
 

@@ -181,7 +181,12 @@ class Grader:
         another = partial(self.pool.student, with_pytest=True)
         catalog = CatalogRun(self.pool, tasks, solution, student, another)
         tests = names_of_tests(module, witnesses)
-        run = self._with_its_baseline(catalog, tests)
+        try:
+            run = self._with_its_baseline(catalog, tests)
+        except CatalogFailedError:
+            # That is our fault, unless the reference gets through with the same seed.
+            passed = frozenset(self._baselines.on_seed(module.id, tasks.seed).seconds)
+            run = self._with_its_baseline(replace(catalog, passed_by_reference=passed), tests)
         own = [solution, *tasks.origins.own.values()]
         stuck = run.stopped_at_import and run.stopped and run.stopped.verdict == Verdict.TIMEOUT
         if stuck and run.stopped and any(each.demos for each in own):
@@ -207,8 +212,10 @@ class Grader:
         baseline = self._baselines.get(module.id)
         if run is None or run.unpermitted or _had_too_little_time(run, catalog.tasks, baseline):
             run = catalog.bridged(tests, baseline)
-        if run.unpermitted and (wider := self._baselines.for_seed(module.id, seed)) != baseline:
-            run = catalog.bridged(tests, baseline := wider)
+        if run.unpermitted and seed:
+            # A test that draws its steps at random may ask for other things with another seed.
+            wider = baseline.with_permits_of(self._baselines.on_seed(module.id, seed))
+            run = run if wider == baseline else catalog.bridged(tests, baseline := wider)
         return catalog.finished(run, tests, baseline)
 
 

@@ -63,13 +63,11 @@ class Baselines:
             self._caches[module_id].write(baseline)
         return baseline
 
-    def for_seed(self, module_id: str, seed: int) -> Baseline:
-        """A test that draws its steps at random may ask for other things with another seed."""
-        baseline, module = self.get(module_id), self._course.modules[module_id]
-        if not seed:
-            return baseline
+    def on_seed(self, module_id: str, seed: int) -> Baseline:
+        """One that is recorded now, and not kept."""
+        module = self._course.modules[module_id]
         with own_run(self._pool, own_tasks(self._course, module, seed), module.reference) as run:
-            return baseline.with_permits_of(_observe(run))
+            return _observe(run)
 
     def _record(self, module: Module) -> Baseline:
         with own_run(self._pool, own_tasks(self._course, module), module.reference) as run:

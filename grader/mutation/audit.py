@@ -155,7 +155,11 @@ class Auditor:
             if test.skipped != plain.outcome(test.name).skipped
         ]
         passing = [*filter(plain.passed, tests)]
-        return _failures(plain, tests, 0) or stale, differences(plain, graded, passing)
+        if found := differences(plain, graded, passing):
+            # A test that broke off on the reference lacks permits too, which is not the cause.
+            freely = differences(plain, self._runs.graded(reference, tests, permits=None), passing)
+            found = list(({d.test: d for d in found} | {d.test: d for d in freely}).values())
+        return _failures(plain, tests, 0) or stale, found
 
     def _check_seed(self, seed: int) -> list[str]:
         return _failures(
@@ -171,8 +175,12 @@ class Auditor:
         return ""
 
     def _passed_by(self, code: bytes) -> list[str]:
-        run = self._runs.graded(code, self._tests)
-        return [test for test in self._tests if run.passed(test) and not run.outcome(test).skipped]
+        """A shared test can be forged in any case, and a script has no function to forge."""
+        tests = [test.name for test in self._module.tests if not test.shared]
+        if not (tests and self._module.interface.definitions):
+            return []
+        run = self._runs.graded(code, tests)
+        return [test for test in tests if run.passed(test) and not run.outcome(test).skipped]
 
     def _check_named(self, mutant: Mutant) -> Judgement:
         killers = [test for test in mutant.manifest.killed_by if test in self._tests]

@@ -15,7 +15,7 @@ from grader.grading.reference_runs import Baselines, own_run, own_tasks
 from grader.mutation.kill_search import Difference, Fate, Judgement, compiles, judgement_of
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Pool
-from grader.sandbox.host.run import CatalogFailedError, Limits, Side, run_suite
+from grader.sandbox.host.run import Limits, Side, run_suite
 
 
 class Comparison:
@@ -61,12 +61,11 @@ class Comparison:
 
         def attempt() -> RunResult:
             with own_run(self._pool, self._tasks, code) as run:
-                run = replace(run, stop_at_first_timeout=stop_at_timeout)
-                try:
-                    return run.graded(tests, baseline, **options)
-                except CatalogFailedError as error:
-                    # The reference passes, so it is what this code left behind that hangs the test.
-                    return RunResult(stopped=Outcome(Verdict.TIMEOUT, str(error)))
+                passed = frozenset(baseline.seconds)
+                run = replace(
+                    run, stop_at_first_timeout=stop_at_timeout, passed_by_reference=passed
+                )
+                return run.graded(tests, baseline, **options)
 
         return retrying(attempt)
 

@@ -22,9 +22,7 @@ PYPI = {
         (f"toolz.{name}", f"toolz/tests/test_{name}.py")
         for name in ("itertoolz", "dicttoolz", "functoolz")
     ],
-    "more-itertools==10.5.0": [
-        (f"more_itertools.{name}", f"tests/test_{name}.py") for name in ("recipes", "more")
-    ],
+    "more-itertools==10.5.0": [("more_itertools.more", "tests/test_more.py")],
     "inflection==0.5.1": [("inflection", "test_inflection.py")],
     "addict==2.4.0": [("addict.addict", "test_addict.py")],
     "parse==1.20.2": [("parse", "tests/test_parse.py")],

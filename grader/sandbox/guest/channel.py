@@ -15,11 +15,16 @@ class Channel:
     def __init__(self, incoming: int, outgoing: int) -> None:
         self._incoming = incoming
         self._outgoing = outgoing
+        self.secret = b""
+        """Is blanked out wherever it would be sent."""
         # A task holds whole files. The host has already capped every other message.
         self._frames = FrameBuffer(_FROM_HOST, max_message_bytes=MAX_PAYLOAD_BYTES)
 
     def send(self, message: msgspec.Struct, payload: bytes = b"") -> None:
-        write_all(self._outgoing, pack(message, payload))
+        frame = pack(message, payload)
+        if self.secret:
+            frame = frame.replace(self.secret, b"_" * len(self.secret))
+        write_all(self._outgoing, frame)
 
     def receive(self) -> Frame[FromHost]:
         while (frame := self._frames.pop()) is None:

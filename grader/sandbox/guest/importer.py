@@ -22,6 +22,7 @@ from ...text import source_text
 from ..protocol.messages import PUBLIC_FOLDER, Source, Task
 from . import optional_statements
 from .bridge.calls import BlockedAtImport, Bridge
+from .bridge.foreign_code import REFUSAL
 from .bridge.stand_ins import StandIns
 from .namesakes import Namesakes
 from .optional_statements import OptionalStatements
@@ -70,6 +71,12 @@ class Importer(MetaPathFinder, Loader):
             vars(type(module))["load"](module)
         elif name in self._task.sources:
             self._execute(module, self._task.sources[name])
+
+    def get_code(self, name: str) -> CodeType:
+        """For `runpy`."""
+        if source := self._task.sources.get(self._true_name(name)):
+            return compile(source.code, source.path, "exec", dont_inherit=True)
+        return self._bridge.permits.refuse(REFUSAL)
 
     def _true_name(self, name: str) -> str:
         first, dot, rest = name.partition(".")

@@ -12,7 +12,7 @@ from _pytest.runner import runtestprotocol
 from ...text import clean
 from ..protocol.messages import Evidence, Finished, Traceback
 from .bridge.permits import Permits
-from .bridge.refusals import NotPermittedError
+from .bridge.refusals import DeniedError, NotPermittedError
 from .bridge.values.records import REMOTE
 from .captured_output import CapturedOutput
 from .scratch import Folders
@@ -73,7 +73,7 @@ class Recorder:
         if refusal := next((each for each in causes if type(each) is NotPermittedError), None):
             message = clean(str(refusal))
         elif remote and _as_raised(error):
-            is_explained = remote.at_import or isinstance(error, AssertionError)
+            is_explained = remote.at_import or isinstance(error, AssertionError | DeniedError)
             message = remote.message if is_explained else with_class_name(error, remote.message)
         else:
             message = self._message(error, at_import)
@@ -121,12 +121,8 @@ class Recorder:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_assertrepr_compare(self) -> Generator[None, object, object]:
-        """Explaining a failure asks more of an object than the test did."""
-        before = self._permits.refusal, self._permits.unpermitted, set(self._permits.used)
-        try:
+        with self._permits.judging_nothing():
             return (yield)
-        finally:
-            self._permits.refusal, self._permits.unpermitted, self._permits.used = before
 
     # Not `tryfirst`: pytest's unittest plugin must first put a TestCase's failure into `call`.
     def pytest_runtest_makereport(

@@ -50,11 +50,6 @@ class Folders:
         """A test may open a path that the solution returns. That must not lead to a catalog."""
         os.chmod(self.root / _SUITES, 0o300)
 
-    def disguise(self, payload: bytes) -> bytes:
-        """The payload without the name of the suite's folder, which is all that guards it."""
-        name = f"suite_{self.digest}".encode()
-        return payload.replace(name, b"catalog".ljust(len(name), b"_"))
-
     def line_in_suite(self, innermost_first: Iterable[tuple[FrameType, int]]) -> int:
         """The innermost line of a test file among these frames. 0 if there is none."""
         tests = f"{self.suite}test"

@@ -59,6 +59,7 @@ class Limits:
     reference_seconds: dict[str, float] = field(default_factory=dict)
     """A test that takes the reference long gets a multiple of that."""
     passed_by_reference: frozenset[str] = frozenset()
+    """With this very seed. If the course's side breaks in one of these, the code is at fault."""
     stop_at_first_timeout: bool = False
 
 
@@ -120,7 +121,7 @@ class _Relay:
         self._containers: list[Container] = []
         self._pending: deque[tuple[str, str]] | None = None
         self._depth = 0
-        self._called = self._suite_has_stopped = False
+        self._called = self._has_ever_called = self._suite_has_stopped = False
         self._printed = ""
         self._started = 0.0
 
@@ -154,10 +155,7 @@ class _Relay:
             self._blame_course_unless(self._called, str(error))
             self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
         except RunnerEndedError as ended:
-            # What a call returned can be too much for a test that the reference gets through.
-            test = self._pending[0][0] if self._pending else OUTSIDE_TESTS
-            by_a_result = self._called and test in self._limits.passed_by_reference
-            self._blame_course_unless(self._depth > 0 or by_a_result, ended.exited.output)
+            self._blame_course_unless(self._depth > 0, ended.exited.output)
             cause = cause_of_crash(ended.exited)
             self._record(self._crash_report(Verdict.CRASHED, cause, ended.exited.output))
         except GarbageError:
@@ -194,7 +192,7 @@ class _Relay:
                 if self._depth == 0:
                     self._clock.begin_call(clean(message.name, 100))
                 self._depth += 1
-                self._called = True
+                self._called = self._has_ever_called = True
                 self._pass_on(message, payload)
             case Reply() if self._depth > 0:
                 self._take_notes(message)
@@ -294,6 +292,9 @@ class _Relay:
 
     def _blame_course_unless(self, student_involved: bool, detail: str) -> None:
         catalog_grades_student = len(self._sides) == 2 and self._sides[0].task.trusted
+        # What an earlier call returned can be too much for a test that the reference gets through.
+        test = self._pending[0][0] if self._pending else OUTSIDE_TESTS
+        student_involved |= self._has_ever_called and test in self._limits.passed_by_reference
         if catalog_grades_student and not student_involved:
             raise CatalogFailedError(f"the course's side failed by itself: {detail}")
 

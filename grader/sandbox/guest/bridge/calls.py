@@ -6,6 +6,7 @@ One side runs at a time. While it waits for a reply it answers the other's calls
 import contextlib
 import copy
 import sys
+import threading
 from functools import partial
 from traceback import walk_stack
 from types import FunctionType
@@ -36,6 +37,7 @@ from .ledger import Ledger
 from .objects.actions import Actions
 from .objects.attributes import KEEP_PROXIES
 from .objects.rights import Rights
+from .objects.threads import in_its_thread, start_when_there_is_room
 from .packing import Packer
 from .refusals import CannotCrossError, DeniedError
 from .turn import Turn
@@ -74,7 +76,7 @@ class Bridge:
             lambda: self.effects.patches.suspend(), lambda: self.effects.patches.resume()
         )
         self.effects: Effects = Effects(task, output, self.permits, folders, self._turn)
-        self.foreign_code = ForeignCode(task, self.permits, self.request, folders)
+        self.foreign_code = ForeignCode(ledger, folders)
         self._is_busy = False
         self.begin_test(OUTSIDE_TESTS)
 
@@ -82,18 +84,25 @@ class Bridge:
         """Put in the hooks, which change the whole process."""
         self.effects.start()
         self.foreign_code.start()
+        if self._task.trusted and self._task.suite:
+            start_when_there_is_room()
 
     def begin_test(self, name: str) -> None:
         self.permits.begin_test(name)
         self.proxies.answers.clear()
         self._isolates = self._task.suite is not None and name in self._task.suite.isolated
+        self._ledger.changeable = {} if self._isolates else None
         self.effects.begin_test(self._isolates, is_first=name == OUTSIDE_TESTS)
 
     def request(self, action: str, /, *operands: Any, name: str = "") -> Any:
         """Have the other side do one of its `Actions`, and return or raise what that does."""
         sent = operands
+        if action not in _ONLY_LOOK:
+            self.proxies.answers.clear()
         if self._isolates and action in ("call", "each", "special", "set"):
             sent = tuple(map(self._isolated, operands))
+        if action in ("call", "special") and self._has_company():
+            return in_its_thread(self.request, action, sent, name)
         self._turn.take()
         try:
             if self._is_busy:
@@ -110,13 +119,14 @@ class Bridge:
         self.effects.replay(events)
         match body if body and type(body[0]) is str else ():
             case ("returned", result):
-                self.foreign_code.notice(result)
                 # So that a constant that is read twice is the same object.
                 return sys.intern(result) if type(result) is str and len(result) < 100 else result
             case ("argument", int(index)) if action == "call" and 0 <= index < len(sent[1]):
                 return sent[1][index]
             case ("raised", error, *description) if issubclass(type(error), BaseException):
-                is_loop = action == "step" or (action == "special" and sent[1] in _ENDS_A_LOOP)
+                is_loop = action in ("step", "join") or (
+                    action == "special" and sent[1] in _ENDS_A_LOOP
+                )
                 raise self._to_raise(error, description, is_loop)
         return self.finish(Undecodable())
 
@@ -138,6 +148,12 @@ class Bridge:
             pass
         self._channel.hang_up()
 
+    def _has_company(self) -> bool:
+        """Whether a catalog that has several threads is calling, and not just answering."""
+        if not (self._task.trusted and self._task.suite) or self._task.concurrency == "none":
+            return False
+        return threading.active_count() > 1 and threading.get_ident() not in self._turn.inside
+
     def _send(self, body: list[Any], name: str | None = None) -> None:
         """Send a call or, without a `name`, a reply."""
         is_whole = not self._turn.is_nested
@@ -145,7 +161,7 @@ class Bridge:
         try:
             values = [(is_whole and self.effects.collect()) or None, *body]
             body.clear()
-            payload = self._folders.disguise(Packer(self._ledger).pack(values, is_whole))
+            payload = Packer(self._ledger).pack(values, is_whole)
         except (CannotCrossError, RecursionError) as error:
             line = self._folders.line_in_suite(walk_stack(sys._getframe()))
             self.finish(CannotCross(clean(str(error)), line))
@@ -190,7 +206,7 @@ class Bridge:
         if not body or type(body[0]) is not str:
             self.finish(Undecodable())
         action, operands = body[0], tuple(body[1:])
-        depth, guards = self._turn.depth, self.permits.guards_objects
+        depth, was_serving = self._turn.depth, self.permits.serves_a_dependency
         self._turn.give(to_answer=True)
         try:
             taken_back.clear()
@@ -208,7 +224,7 @@ class Bridge:
         except BaseException as error:
             return ["raised", error, *self._tracebacks.describe(error, action == "load")]
         finally:
-            self.permits.guards_objects = guards
+            self.permits.serves_a_dependency = was_serving
             self._turn.take(to_answer=depth)
 
     def _watch(self, action: str, operands: tuple[Any, ...]) -> None:
@@ -220,7 +236,7 @@ class Bridge:
         owner = getattr(target, "__self__", target) if callable(target) and not is_code else target
         module = (owner if is_code else type(owner)).__module__
         is_dependency = module in self._task.sources and not is_public(module)
-        self.permits.guards_objects = not is_dependency
+        self.permits.serves_a_dependency = is_dependency
         if not is_dependency and action not in ("export", "load"):
             self.foreign_code.guard()
             if action not in _ONLY_LOOK and not (
@@ -229,16 +245,19 @@ class Bridge:
                 self.permits.changed = True
 
     def _isolated(self, value: Any) -> Any:
-        if type(value) is tuple:
-            memo: dict[Any, Any] = {KEEP_PROXIES: True}
-            return tuple(self._copy(each, memo) for each in value)
-        return self._copy(value, {KEEP_PROXIES: True})
+        memo: dict[Any, Any] = {KEEP_PROXIES: True}
+        with self.permits.judging_nothing():
+            copied = self._copy(value, memo)
+        if (changeable := self._ledger.changeable) is not None:
+            changeable.update((id(each), each) for each in memo.values())
+        return copied
 
     def _copy(self, value: Any, memo: dict[Any, Any]) -> Any:
         kind = type(value)
         if kind is tuple:
             return tuple(self._copy(each, memo) for each in value)
-        if f"{kind.__module__}.{kind.__qualname__}" not in self._task.by_value:
+        is_by_value = f"{kind.__module__}.{kind.__qualname__}" in self._task.by_value
+        if not is_by_value and self.proxies.number_of(value) is None:
             with contextlib.suppress(Exception):
                 return copy.deepcopy(value, memo)
         return value

@@ -4,6 +4,7 @@ A catalog may read the solution's file, or evaluate the `repr` of its objects. U
 could then run that text. Here that would run a student's code among the course's secrets.
 """
 
+import ast
 import builtins
 import contextlib
 import dis
@@ -12,22 +13,22 @@ import re
 import stat
 import sys
 from collections import deque
-from collections.abc import Callable
-from types import CodeType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from ....text import source_text
-from ...protocol.messages import Source, Task
+from ...protocol.messages import PUBLIC_FOLDER, Source
 from ..after_import import after_import
 from ..scratch import Folders
-from .permits import Permits
+from .ledger import Ledger
 from .refusals import DeniedError
 from .values.names import is_class, is_public, loaded
 from .values.table import row_of
 
 _RUNS_TEXT = re.compile(rb"\b(eval|exec|pickle|marshal|runpy|doctest|allow_pickle|shelve)\b")
-_DOES_SOMETHING = re.compile(r">>>|\w\w\s*\(|import\s")
-_REFUSAL = (
+_DOES_SOMETHING = re.compile(r"[(\[=]|import\s")
+_TEXTS_KEPT = 1000
+REFUSAL = (
     "This test would run text from the solution among the course's own code. "
     "Its file has to be listed as shared."
 )
@@ -36,17 +37,15 @@ _REBUILDS = "_reconstructor __newobj__ __newobj_ex__ _reconstruct _frombuffer sc
 
 
 class ForeignCode:
-    def __init__(
-        self, task: Task, permits: Permits, request: Callable[..., Any], folders: Folders
-    ) -> None:
-        self._permits = permits
-        self._request = request
+    def __init__(self, ledger: Ledger, folders: Folders) -> None:
+        task, self._ledger = ledger.task, ledger
+        self._permits, self._request = ledger.permits, ledger.proxies.request
         self._folders = folders
         self._is_catalog = task.trusted and task.suite is not None and bool(task.remote)
         self._is_needed = self._is_on = False
-        self._texts: deque[str] = deque(maxlen=1000)
         self._sources: list[str] = []
-        self._compiled_theirs = False
+        self._compiled = ""
+        self._own_texts: set[str] | None = None
         self._files = task.suite.files if task.suite else {}
 
     def start(self) -> None:
@@ -55,6 +54,7 @@ class ForeignCode:
             sys.path_hooks.insert(0, self._no_imports_from_their_folders)
             sys.path_importer_cache.pop("", None)
             if any(map(_RUNS_TEXT.search, self._files.values())):
+                self._ledger.texts = deque(maxlen=_TEXTS_KEPT)
                 self.guard()
                 after_import("doctest", self._run_their_examples_there)
 
@@ -63,11 +63,6 @@ class ForeignCode:
         if self._is_needed and not self._is_on:
             self._is_on = True
             sys.addaudithook(self._audit)
-
-    def notice(self, result: object) -> None:
-        """Remember a text that could do something if it were run."""
-        if self._is_on and type(result) is str and _DOES_SOMETHING.search(result):
-            self._texts.append(result.strip())
 
     def file_of(self, source: Source) -> str:
         path = self._folders.sources / source.path
@@ -89,28 +84,47 @@ class ForeignCode:
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "compile":
-            self._compiled_theirs = self._holds_their_text(arguments[0])
+            text = (
+                arguments[0].decode(errors="replace")
+                if type(arguments[0]) is bytes
+                else arguments[0]
+            )
+            self._compiled = text.replace("\r\n", "\n") if type(text) is str else self._compiled
         elif event == "exec":
-            code, theirs, self._compiled_theirs = arguments[0], self._compiled_theirs, False
-            from_their_file = code.co_filename.startswith("/") and self._is_theirs(code.co_filename)
-            if from_their_file or (theirs and not _is_harmless(code, sys._getframe(1))):
-                self._permits.refuse(_REFUSAL)
+            text, self._compiled = self._compiled, ""
+            if not self._may_run(arguments[0], text, sys._getframe(1)):
+                self._permits.refuse(REFUSAL)
         elif event == "pickle.find_class" and not self._may_unpickle(*arguments):
-            self._permits.refuse(_REFUSAL)
+            self._permits.refuse(REFUSAL)
         elif event == "open" and _is_the_connection(arguments[0]):
             raise DeniedError("the course's descriptors are private to its container")
 
-    def _holds_their_text(self, source: object) -> bool:
-        if type(source) is bytes:
-            source = source.decode(errors="replace").replace("\r\n", "\n")
-        if type(source) is not str or not any(t in source for t in (*self._sources, *self._texts)):
+    def _may_run(self, code: CodeType, text: str, caller: FrameType) -> bool:
+        file = code.co_filename
+        if file.startswith("/") and self._is_theirs(file):
             return False
-        # The catalog's own examples may well contain what a `repr` gave.
-        own = b"\n".join(self._files.values()).decode(errors="replace")
-        lines = {line.lstrip(" \t>.").rstrip() for line in own.splitlines()}
-        return source.strip() not in own and not lines.issuperset(
-            map(str.strip, source.splitlines())
-        )
+        if any(source in text for source in self._sources):
+            return False
+        by_the_catalog = caller.f_code.co_filename.startswith(self._folders.suite)
+        by_the_course = by_the_catalog or caller.f_code.co_filename.startswith(PUBLIC_FOLDER)
+        if not (text and by_the_course) or self._is_own(text) or _is_harmless(code, caller):
+            return True
+        if any(each in text and _DOES_SOMETHING.search(each) for each in self._ledger.texts or ()):
+            return False
+        # A test that ran only harmless texts on the reference runs no others.
+        return not by_the_catalog or self._permits.allows("run a text of its own making")
+
+    def _is_own(self, text: str) -> bool:
+        if self._own_texts is None:
+            self._own_texts = set()
+            for file in self._files.values():
+                with contextlib.suppress(SyntaxError, ValueError):
+                    constants = (
+                        n.value for n in ast.walk(ast.parse(file)) if type(n) is ast.Constant
+                    )
+                    self._own_texts.update(" ".join(c.split()) for c in constants if type(c) is str)
+            self._compiled = ""
+        return " ".join(text.split()) in self._own_texts
 
     def _may_unpickle(self, module: str, name: str) -> bool:
         found = loaded(f"{'builtins' if module == '__builtin__' else module}:{name}")
@@ -124,10 +138,10 @@ class ForeignCode:
 
     def _run_their_examples_there(self, doctest: Any) -> None:
         """The examples in a student's docstring run in the student's container."""
-        run = doctest.DocTestRunner.run
+        run, find = doctest.DocTestRunner.run, doctest.DocTestFinder.find
 
         def run_where_it_belongs(runner: Any, test: Any, *args: Any, **kwargs: Any) -> Any:
-            if not any((test.docstring or "").strip() == text for text in self._texts):
+            if self._is_own(test.docstring or ""):
                 return run(runner, test, *args, **kwargs)
             doctest.compile = lambda text, file, mode, *_: (text, file, mode)
             # The examples are the student's, and so get none of the catalog's own names.
@@ -140,7 +154,11 @@ class ForeignCode:
             finally:
                 del doctest.compile, doctest.exec
 
-        doctest.DocTestRunner.run = run_where_it_belongs
+        def find_freely(finder: Any, *args: Any, **kwargs: Any) -> Any:
+            with self._permits.judging_nothing():
+                return find(finder, *args, **kwargs)
+
+        doctest.DocTestRunner.run, doctest.DocTestFinder.find = run_where_it_belongs, find_freely
 
 
 class _FindsNothing:
@@ -156,13 +174,17 @@ def _is_data(kind: type) -> bool:
 def _is_harmless(code: CodeType, caller: Any) -> bool:
     """Whether this is an expression of data and of the solution's classes, as a `repr` gives."""
     known = vars(builtins) | caller.f_globals | caller.f_locals
+    found: Any = None
     for step in dis.get_instructions(code):
+        owner, found = found, None
         if step.opname in ("LOAD_NAME", "LOAD_GLOBAL"):
             found = known.get(step.argval)
-            is_theirs = getattr(type(found), "is_mirror", False) or step.argval not in known
-            if not is_theirs and not (is_class(found) and _is_data(found)):
-                return False
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(owner, ModuleType):
+            found = getattr(owner, step.argval, None)
         elif step.opcode in dis.hasname or type(step.argval) is CodeType:
+            return False
+        is_data = found is None or (is_class(found) and _is_data(found))
+        if not (is_data or hasattr(type(found), "is_mirror") or isinstance(found, ModuleType)):
             return False
     return True
 

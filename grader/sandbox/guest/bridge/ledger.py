@@ -1,5 +1,6 @@
 """All that the two sides have in common, as this side knows it."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -22,5 +23,9 @@ class Ledger:
         self.proxies = Proxies(request, self.permits, limited=not task.trusted)
         self.mirrors = Mirrors(task, self.proxies, self.lending)
         self.exception = exception_kind(secretive=task.trusted)
+        self.changeable: dict[int, object] | None = None
+        """In a test that passes copies, those copies. No other value of this side's may change."""
+        self.texts: deque[str] | None = None
+        """The latest texts that have come, if a catalog might run one."""
         self.named: dict[str, Any] = {}
         """What the course's side has named, which the student's side may then name too."""

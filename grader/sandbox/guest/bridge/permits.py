@@ -4,6 +4,11 @@ An object answers for itself, so one that equals everything would pass `result =
 that got plain data from the reference has no permit to compare an object with data.
 """
 
+import contextlib
+import sys
+from collections.abc import Iterator
+from itertools import takewhile
+from traceback import walk_stack
 from typing import NoReturn
 
 from ...protocol.messages import FIXTURES, OUTSIDE_TESTS, Task
@@ -12,11 +17,15 @@ from .refusals import NotPermittedError
 ANY_ATTRIBUTE = "list attributes"
 
 
+def returns(kind: type) -> str:
+    return f"return a {kind.__module__}.{kind.__qualname__}"
+
+
 class Permits:
     def __init__(self, task: Task) -> None:
         self._permits = task.suite.permits if task.suite else {}
-        self.guards_objects = task.trusted and task.suite is not None
-        """Off while the reference of a dependency runs, since that judges nothing."""
+        self._is_catalog = task.trusted and task.suite is not None
+        self.serves_a_dependency = False
         self.in_a_fixture = True
         self.used: set[str] = set()
         self.unpermitted = False
@@ -24,6 +33,27 @@ class Permits:
         self.refusal = ""
         """Why the test fails, even if it catches every exception."""
         self.begin_test(OUTSIDE_TESTS)
+
+    @property
+    def guards_objects(self) -> bool:
+        """The reference of a dependency judges nothing, unless it calls back into the catalog."""
+        if not (self._is_catalog and self.serves_a_dependency):
+            return self._is_catalog
+        codes = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
+        since = takewhile(lambda code: code.co_qualname != "Bridge._answer", codes)
+        return any("/suites/" in code.co_filename for code in since)
+
+    @contextlib.contextmanager
+    def judging_nothing(self) -> Iterator[None]:
+        """For code that only looks at objects, as pytest does to explain a failure."""
+        before = self.refusal, self.unpermitted, set(self.used)
+        try:
+            yield
+        finally:
+            self.refusal, self.unpermitted, self.used = before
+
+    def grants(self, use: str) -> bool:
+        return use in self._current or FIXTURES + use in self._current
 
     def begin_test(self, name: str) -> None:
         known = self._permits or {}
@@ -55,7 +85,7 @@ class Permits:
     def allows_attribute(self, name: str) -> bool:
         if not self.guards_objects or self.has(f".{name}"):
             return True
-        return not self._current.isdisjoint((ANY_ATTRIBUTE, FIXTURES + ANY_ATTRIBUTE))
+        return self.grants(ANY_ATTRIBUTE)
 
     def refuse_later(self, reason: str) -> None:
         """Let the test go on, since a failure of its own says more."""

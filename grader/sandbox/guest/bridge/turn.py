@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable
 from time import thread_time
 
@@ -22,6 +23,8 @@ class Turn:
         self._on_take, self._on_give = on_take, on_give
         self._held = self._waiting = self._answering = 0
         self._since = 0.0
+        self.inside: Counter[int] = Counter()
+        """The threads that hold the turn, or are answering a call."""
         self.depth = 0
         self.overhead = 0.0
         """The CPU time that the bridge has taken."""
@@ -42,6 +45,7 @@ class Turn:
                 self._lock.wait()
             self._waiting -= 1
         self._held += 1
+        self.inside[threading.get_ident()] += to_answer is None
         if self._held == 1:
             self._since = thread_time()
             self.recursion_limit = sys.getrecursionlimit() - _FRAMES_OF_A_CALL * self._answering
@@ -52,6 +56,10 @@ class Turn:
     def give(self, to_answer: bool = False) -> None:
         self._answering += to_answer
         self._held -= 1
+        if not to_answer:
+            self.inside[thread := threading.get_ident()] -= 1
+            if not self.inside[thread]:
+                del self.inside[thread]
         if self._held == 0:
             self._on_give()
             self.count()

@@ -17,6 +17,7 @@ from .objects.awaiting import follow
 from .objects.lending import EXCEPTION, RECORD, Description, is_mirror
 from .objects.mirrors import Described
 from .packing import MAX_DEPTH, NATIVE, NO_CONTENTS
+from .permits import returns
 from .values import arrays, names, records
 from .values.copies import differ
 from .values.kinds import Kind
@@ -62,6 +63,8 @@ class Unpacker:
         return values
 
     def _values(self, nodes: list[Any], depth: int) -> list[Any]:
+        if self._ledger.texts is not None:
+            self._ledger.texts.extend(node for node in nodes if type(node) is str and len(node) > 3)
         if len(nodes) > 16 and NATIVE.issuperset(map(type, nodes)):
             return nodes
         return [node if type(node) in NATIVE else self._value(node, depth) for node in nodes]
@@ -74,7 +77,7 @@ class Unpacker:
                 self._met.append(value := tuple(self._values(items, depth - 1)))
                 return value
             case ["yours", int(number)]:
-                return self._ledger.lending[number]
+                return self._ours(number)
             case ["copy", int(number)]:
                 return self._copies[number].value
             case ["again", int(index)]:
@@ -104,6 +107,13 @@ class Unpacker:
             case ["named", str(name)]:
                 return self._named(name)
         raise GarbageError("a value is of no known kind")
+
+    def _ours(self, number: int) -> Any:
+        ours = self._ledger.lending[number]
+        module = type(ours).__module__
+        if module in self._ledger.task.sources and not names.is_public(module):
+            self._permits.note(returns(type(ours)))
+        return ours
 
     def _shell(self, node: list[Any], depth: int) -> tuple[Any, Kind | None]:
         """The value, and how its state is copied."""
@@ -197,7 +207,7 @@ class Unpacker:
         was_ours = self._copies.is_ours(number)
         if kind is records.RECORD and was_ours and self._is_by_value(type(value)):
             self._copy_back(value, records.unflattened(contents))
-        else:
+        elif not (was_ours and self._is_protected(value, kind)):
             if kind is records.RECORD or kind is self._ledger.exception:
                 self._check_attributes(contents)
             kind.fill(value, contents)
@@ -207,6 +217,11 @@ class Unpacker:
             if was_ours and kind is not self._ledger.exception:
                 self._permits.changed |= differ(kind.contents(value), copy.seen)
         copy.seen = kind.contents(value)
+
+    def _is_protected(self, value: object, kind: Kind) -> bool:
+        """A class's own list, say, is not copied with the arguments."""
+        changeable = self._ledger.changeable
+        return not (changeable is None or id(value) in changeable or kind is self._ledger.exception)
 
     def _check_attributes(self, contents: list[Any]) -> None:
         """A function among a copy's attributes would answer for it, as a method does."""

@@ -10,6 +10,7 @@ from ...captured_output import CapturedOutput
 from ...scratch import Folders
 from ..permits import Permits
 from ..turn import Turn
+from . import public_state
 from .callers import beneath, callers
 from .events import Events
 from .files import Files
@@ -18,8 +19,8 @@ from .patches import Patches
 from .settings import Settings
 
 # Each of these costs time at every call, so it is carried only for a catalog that mentions it.
-_NAMES_MODULES = re.compile(rb"sys\.modules|fresh_module")
-_NAMES_FRAMES = re.compile(rb"currentframe|inspect\.stack|_getframe|extract_stack")
+_CALLERS = rb"currentframe|inspect\.stack|_getframe|extract_stack"
+_DESCRIPTOR = rb"capfd"
 
 
 class Effects:
@@ -30,12 +31,14 @@ class Effects:
         self._has_tests = task.suite is not None
         self._is_catalog = self._has_tests and task.trusted
         self._files = Files(folders.working, permits)
-        self._settings = Settings(turn)
-        self._events = Events(task, output)
+        self._settings = Settings(turn, task.trusted)
+        self._permits = permits
+        self._events = Events(task, output, folders.root)
         self.patches = Patches(task)
         self.functions = KnownFunctions()
-        self._told: tuple[int, bool, bool] | None = None
-        self._wants_callers = self._mentions(_NAMES_FRAMES)
+        self._told: tuple[Any, ...] = ()
+        self._wants_callers = self._mentions(_CALLERS)
+        self._wants_descriptor = self._mentions(_DESCRIPTOR)
         self._callers: Any = ()
         self.test_number = 0
 
@@ -43,7 +46,7 @@ class Effects:
         if not self._has_tests:
             self._events.gather()
         elif self._is_catalog:
-            self._settings.watch(self._mentions(_NAMES_MODULES))
+            self._settings.watch(self._mentions, public_state.is_kept(self._task))
             self.patches.watch()
 
     def begin_test(self, isolates: bool, is_first: bool) -> None:
@@ -53,15 +56,16 @@ class Effects:
 
     def collect(self) -> tuple[tuple[str, Any], ...]:
         effects: list[tuple[str, Any]] = [("files", self._files.changes())]
-        state = (self.test_number, self._events.is_captured, self._wants_callers)
         if not self._has_tests:
             effects += [("events", self._events.take()), ("rebound", self.functions.rebound())]
             effects.append(("callers", self._wants_callers and callers(self._task)))
-        elif state != self._told:
+        elif (state := (self.test_number, self._events.is_captured)) != self._told:
             self._told = state
-            effects.append(("test", state))
+            wants = (self._wants_callers, self._wants_descriptor, self._settings.wanted_back)
+            effects.append(("test", (*state, *wants)))
+        effects.append(("settings", self._settings.changes()))
         if self._is_catalog:
-            effects += [("settings", self._settings.changes()), ("patches", self.patches.changes())]
+            effects.append(("patches", self.patches.changes()))
         return tuple([each for each in effects if each[1]])
 
     def apply(self, effects: Any) -> Any:
@@ -78,16 +82,17 @@ class Effects:
                 elif name == "callers" and self._is_catalog:
                     self._callers = effect
                 elif name == "test" and not self._has_tests:
-                    self.test_number, is_captured, wants_callers = effect
-                    self._wants_callers = wants_callers is True and not self._task.trusted
-                    self._events.begin(is_captured is True)
-                elif name == "settings" and not self._task.trusted:
+                    self._begin(*effect)
+                elif name == "settings" and not (self._is_catalog and self._files.protects_ours):
+                    self._permits.changed |= self._is_catalog
                     self._settings.apply(effect)
+                elif name == "settings":
+                    continue
                 elif name == "patches" and not self._task.trusted:
                     self.patches.apply(effect)
                 else:
                     raise GarbageError("an effect is not one that the other side may have")
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError) as error:
             raise GarbageError("an effect cannot be read") from error
         return events
 
@@ -99,6 +104,15 @@ class Effects:
         named, self._callers = self._callers, ()
         return beneath(named, self._task, work) if named else work()
 
-    def _mentions(self, pattern: re.Pattern[bytes]) -> bool:
+    def _begin(self, number: int, is_captured: bool, *wants: Any) -> None:
+        """The course's side takes no wishes from a student's tests."""
+        self.test_number = number
+        self._wants_callers, descriptor, settings = (
+            (False, False, ()) if self._task.trusted else wants
+        )
+        self._settings.send_back(settings)
+        self._events.begin(is_captured is True, descriptor)
+
+    def _mentions(self, pattern: bytes) -> bool:
         files = self._task.suite.files.values() if self._task.suite and self._is_catalog else ()
-        return any(map(pattern.search, files))
+        return any(re.search(pattern, file) for file in files)

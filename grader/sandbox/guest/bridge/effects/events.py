@@ -1,12 +1,16 @@
 """What the code under test prints, warns of and logs, replayed where the tests can capture it."""
 
+import contextlib
+import os
 import sys
 import warnings
+from pathlib import Path
 from typing import Any
 
 from ....protocol.messages import Task
 from ...after_import import after_import
 from ...captured_output import CapturedOutput
+from ...channel import write_all
 from ..refusals import CannotCrossError
 from ..values.names import library
 
@@ -17,7 +21,10 @@ _PLAIN = (str, int, float, bool, type(None))
 
 
 class Events:
-    def __init__(self, task: Task, output: CapturedOutput) -> None:
+    def __init__(self, task: Task, output: CapturedOutput, scratch: Path) -> None:
+        self._scratch = scratch
+        self._written: int | None = None
+        """A file that takes what is written straight to descriptor 1."""
         self._task = task
         self._output = output
         self._events: list[tuple[Any, ...]] = []
@@ -29,7 +36,10 @@ class Events:
         out, err = self._output.stdout, self._output.stderr
         return sys.stdout is not out or sys.stderr is not err or "write" in vars(out) | vars(err)
 
-    def begin(self, is_captured: bool) -> None:
+    def begin(self, is_captured: bool, with_descriptor: bool) -> None:
+        if with_descriptor and self._written is None:
+            self._written = os.open(self._scratch / "written", os.O_RDWR | os.O_CREAT | os.O_APPEND)
+            os.dup2(self._written, 1)
         may_show = self._task.shows_prints or not self._task.trusted
         self._output.on_write = self._printed if is_captured and may_show else None
         warnings._filters_mutated()  # type: ignore[attr-defined]
@@ -40,6 +50,12 @@ class Events:
             after_import("logging", self._gather_records)
 
     def take(self) -> tuple[tuple[Any, ...], ...]:
+        if self._written is not None:
+            with contextlib.suppress(OSError, ValueError, AttributeError):
+                sys.__stdout__.flush()  # type: ignore[union-attr]
+                if data := os.pread(self._written, os.fstat(self._written).st_size, 0):
+                    os.ftruncate(self._written, 0)
+                    self._add("descriptor", data)
         if self._chars > MAX_CAPTURED_CHARS:
             raise CannotCrossError(
                 f"more than {MAX_CAPTURED_CHARS >> 20} MiB of prints cannot cross"
@@ -54,6 +70,8 @@ class Events:
             match event:
                 case ("stdout" | "stderr" as stream, str(text)):
                     getattr(sys, stream).write(text)
+                case ("descriptor", bytes(data)):
+                    write_all(1, data)
                 case ("warning", Warning() as warning, str(file), int(line)):
                     warnings.warn_explicit(warning, type(warning), file, line)
                 case ("record", str(name), int(level), tuple(fields)) if self._task.trusted:
@@ -84,6 +102,9 @@ class Events:
             else:
                 fields |= {"msg": record.getMessage(), "args": ()}
             fields["exc_info"] = record.exc_info
+            fields["exc_text"] = record.exc_info and logging.Formatter().formatException(
+                record.exc_info
+            )
             self._output.keep(f"{record.getMessage()}\n")
             self._add("record", record.name, record.levelno, tuple(fields.items()))
 
@@ -102,4 +123,6 @@ def _log(name: str, level: int, fields: dict[Any, Any]) -> None:
         if type(value) in _PLAIN or key in ("args", "exc_info")
     )
     record.name, record.levelno = name, level
+    # Without a text, the formatter would quote the catalog's lines from an exception's traceback.
+    record.exc_text = record.exc_text or (record.exc_info and "Traceback")
     logging.getLogger(name).handle(record)

@@ -1,111 +1,139 @@
-"""Settings of the whole process that a catalog changes, and the solution must then have too."""
+"""Settings of the whole process, kept alike on both sides.
+
+All that a catalog changes reaches the solution. What the solution changes comes back only if the
+catalog looks at that setting, and counts as a change to an argument does.
+"""
 
 import functools
 import os
 import random
+import re
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ....protocol.frames import GarbageError
 from ...after_import import after_import
 from ..turn import Turn
 from ..values.names import library
+from . import public_state
 
-# This one names the test, and the suite's folder.
-_NOT_PASSED_ON = b"PYTEST_CURRENT_TEST"
+# The first names the test and the suite's folder. The others steer Python, pytest and the seed.
+_CURRENT_TEST = b"PYTEST_CURRENT_TEST"
+_NOT_TAKEN_BACK = re.compile(rb"_?PY|OL_|NPY_")
+
+
+class Setting(NamedTuple):
+    get: Callable[[], Any]
+    set: Callable[[Any], object]
+    looked_at: bytes = b""
+    """What a catalog mentions if it reads this. Without it, the setting never comes back."""
+    is_costly: bool = False
+    """It goes out only for such a catalog, too."""
 
 
 class Settings:
-    def __init__(self, turn: Turn) -> None:
-        self._turn = turn
-        self._seeded: dict[str, Callable[[], Any]] = {}
-        self._getters: dict[str, Callable[[], Any]] = {}
-        self._sent: dict[str, Any] = {}
+    def __init__(self, turn: Turn, trusted: bool) -> None:
+        self._trusted = trusted
         self._original_modules: dict[str, dict[str, Any]] = {}
-
-    def watch(self, with_modules: bool) -> None:
-        """Looking through `sys.modules` at each call is slow, and few catalogs change it."""
-        self._getters = {
-            "environment": _environment,
-            "folder": _folder,
-            "arguments": lambda: tuple(sys.argv),
-            "warnings": lambda: tuple(warnings.filters),
-            "floats": lambda: tuple(np.geterr().items()),
-            "recursion": lambda: self._turn.recursion_limit,
-            "decimal": _decimal_context,
-            "logging": functools.partial(_log_levels, library("logging")),
+        self._all = {
+            "environment": Setting(_environment, self._set_environment, rb"environ|getenv"),
+            "folder": Setting(_folder, _set_folder, rb"cwd\("),
+            "arguments": Setting(lambda: tuple(sys.argv), _set_arguments),
+            "warnings": Setting(lambda: tuple(warnings.filters), _set_filters),
+            "floats": Setting(_float_errors, lambda new: np.seterr(**dict(new)), rb"geterr"),
+            "recursion": Setting(
+                lambda: turn.recursion_limit, functools.partial(setattr, turn, "recursion_limit")
+            ),
+            "decimal": Setting(_decimal_context, _set_decimal_context, rb"getcontext"),
+            "logging": Setting(_log_levels, _set_log_levels),
+            "modules": Setting(_replaced_modules, self._replace_modules, is_costly=True),
+            "random": Setting(random.getstate, random.setstate, rb"getstate", True),
+            "numpy": Setting(_numpy_state, _set_numpy_state, rb"get_state", True),
+            "public": Setting(public_state.get, public_state.put, is_costly=True),
         }
-        if with_modules:
-            self._getters["modules"] = _replaced_modules
-        self._sent = {"environment": _environment(), "folder": _folder()}
-        after_import("_decimal", lambda _: self._sent.update(decimal=_decimal_context()))
-        self._on_seeding(random, "random", random.getstate, "seed", "setstate")
+        self._watched: list[str] = []
+        self._seeded: set[str] = set()
+        self._agreed: dict[str, Any] = {}
+        self.wanted_back: tuple[str, ...] = ()
+
+    def watch(self, mentions: Callable[[bytes], bool], has_public_state: bool) -> None:
+        """On a catalog's side."""
+        back = [
+            name for name, each in self._all.items() if each.looked_at and mentions(each.looked_at)
+        ]
+        self.wanted_back = (*back, *(["public"] if has_public_state else []))
+        costly = [
+            *self.wanted_back,
+            *(["modules"] if mentions(rb"sys\.modules|fresh_module") else []),
+        ]
+        self._watched = [n for n, each in self._all.items() if not each.is_costly or n in costly]
+        self._agreed = {name: self._all[name].get() for name in ("environment", "folder")}
+        after_import("_decimal", lambda _: self._agreed.update(decimal=_decimal_context()))
+        self._on_seeding(random, "random", "seed", "setstate")
         after_import(
-            "numpy.random",
-            lambda rng: self._on_seeding(rng, "numpy", rng.get_state, "seed", "set_state"),
+            "numpy.random", lambda rng: self._on_seeding(rng, "numpy", "seed", "set_state")
         )
+
+    def send_back(self, names: Iterable[str]) -> None:
+        """On a solution's side."""
+        self._watched = list(names)
+        for name in set(self._watched) - self._agreed.keys():
+            self._agreed[name] = self._all[name].get()
+
+    def begin_test(self) -> None:
+        self._seeded.clear()
 
     def changes(self) -> tuple[tuple[str, Any], ...]:
         changes = []
-        for name, get in self._getters.items():
-            if (now := get()) != (before := self._sent.get(name)):
-                self._sent[name] = now
+        for name in self._watched + list(self._seeded) if self._seeded else self._watched:
+            now, before = self._all[name].get(), self._agreed.get(name)
+            if now != before or name in self._seeded:
+                self._agreed[name] = now
                 changes.append((name, _written(name, now, before)))
-        while self._seeded:
-            name, get = self._seeded.popitem()
-            changes.append((name, get()))
+        self._seeded.clear()
         return tuple(changes)
 
     def apply(self, changes: Any) -> None:
-        for name, setting in changes:
-            match name:
-                case "environment":
-                    for key, value in setting:
-                        os.environb.pop(key, None) if value is None else os.environb.update(
-                            {key: value}
-                        )
-                case "folder":
-                    os.chdir(setting if os.path.isdir(setting) else ".")
-                case "arguments":
-                    sys.argv[:] = setting
-                case "warnings":
-                    warnings.filters[:] = setting  # type: ignore[index]
-                    warnings._filters_mutated()  # type: ignore[attr-defined]
-                case "floats":
-                    np.seterr(**dict(setting))
-                case "recursion":
-                    self._turn.recursion_limit = setting
-                case "decimal":
-                    _set_decimal_context(*setting)
-                case "logging":
-                    after_import("logging", functools.partial(_set_log_levels, *setting))
-                case "modules":
-                    self._replace_modules(dict(setting))
-                case "random":
-                    random.setstate(setting)
-                case "numpy":
-                    np.random.set_state(setting)
+        for name, new in changes:
+            if self._trusted and name not in self.wanted_back:
+                raise GarbageError("a setting is not one that may come back")
+            self._all[name].set(new)
+            if name in self._watched:
+                self._agreed[name] = self._all[name].get()
+        self._seeded.clear()
 
-    def _replace_modules(self, replaced: dict[str, Any]) -> None:
+    def _set_environment(self, changes: Any) -> None:
+        # Libraries in C load code from where some variables say, so they never see a student's.
+        variables = vars(os.environb)["_data"] if self._trusted else os.environb
+        for key, value in changes:
+            if self._trusted and _NOT_TAKEN_BACK.match(key):
+                continue
+            if value is None:
+                variables.pop(key, None)
+            else:
+                variables[key] = bytes(memoryview(value))
+
+    def _replace_modules(self, replaced: Any) -> None:
         for name, original in self._original_modules.items():
             sys.modules.pop(name, None)
             sys.modules.update(original)
         self._original_modules = {
-            name: {name: sys.modules[name]} if name in sys.modules else {} for name in replaced
+            name: {name: sys.modules[name]} if name in sys.modules else {} for name, _ in replaced
         }
         sys.modules.update(replaced)
 
-    def _on_seeding(self, module: Any, name: str, get: Callable[[], Any], *setters: str) -> None:
-        """The state itself is too long to compare at every call. It never comes back."""
+    def _on_seeding(self, module: Any, name: str, *setters: str) -> None:
+        """The state itself is too long to compare at every call."""
 
         def noting(setter: Callable[..., Any]) -> Callable[..., Any]:
             @functools.wraps(setter)
             def seed(*args: Any, **kwargs: Any) -> Any:
-                self._seeded[name] = get
+                self._seeded.add(name)
                 return setter(*args, **kwargs)
 
             return seed
@@ -113,23 +141,22 @@ class Settings:
         for setter in setters:
             setattr(module, setter, noting(getattr(module, setter)))
 
-    def begin_test(self) -> None:
-        self._seeded.clear()
+
+def _written(name: str, now: Any, before: Any) -> Any:
+    if name == "environment":
+        keys = sorted(now.keys() | before.keys())
+        return tuple((key, now.get(key)) for key in keys if now.get(key) != before.get(key))
+    if name == "warnings":
+        return tuple(each for each in now if "pytest" not in each[2].__module__)
+    if name == "decimal" and now:
+        return (*now[:-1], tuple(signal.__name__ for signal, is_on in now[-1].items() if is_on))
+    return now
 
 
 def _environment() -> dict[bytes, bytes]:
     variables = dict(getattr(os.environ, "_data", ()))
-    variables.pop(_NOT_PASSED_ON, None)
+    variables.pop(_CURRENT_TEST, None)
     return variables
-
-
-def _replaced_modules() -> tuple[tuple[str, Any], ...]:
-    """Those that a test has banned with None, or has put a mock in place of."""
-    return tuple(
-        (name, each)
-        for name, each in sys.modules.items()
-        if not issubclass(type(each), ModuleType | type)
-    )
 
 
 def _folder() -> str:
@@ -139,15 +166,34 @@ def _folder() -> str:
         return "."
 
 
-def _written(name: str, now: Any, before: Any) -> Any:
-    if name == "environment":
-        keys = sorted(now.keys() | before.keys())
-        return tuple((key, now.get(key)) for key in keys if now.get(key) != before.get(key))
-    if name == "warnings":
-        return tuple(
-            each for each in now if not each[2].__module__.startswith(("pytest", "_pytest"))
-        )
-    return (*now[:-1], dict(now[-1])) if name == "decimal" else now
+def _set_folder(folder: str) -> None:
+    if type(folder) is str and os.access(folder, os.R_OK | os.X_OK) and os.path.isdir(folder):
+        os.chdir(folder)
+
+
+def _set_arguments(arguments: Any) -> None:
+    sys.argv[:] = arguments
+
+
+def _set_filters(filters: Any) -> None:
+    warnings.filters[:] = filters  # type: ignore[index]
+    warnings._filters_mutated()  # type: ignore[attr-defined]
+
+
+def _float_errors() -> tuple[tuple[str, Any], ...]:
+    return tuple(np.geterr().items())
+
+
+def _numpy_state() -> tuple[Any, ...]:
+    name, keys, *rest = np.random.get_state()
+    return name, tuple(keys.tolist()), *rest  # type: ignore[attr-defined]
+
+
+def _set_numpy_state(state: Any) -> None:
+    # NumPy reads its keys at this position, and does not check it.
+    if not 0 <= state[2] <= len(state[1]):
+        raise GarbageError("a generator's position is outside its state")
+    np.random.set_state(state)
 
 
 def _decimal_context() -> Any:
@@ -157,27 +203,44 @@ def _decimal_context() -> Any:
     return context.prec, context.rounding, context.Emin, context.Emax, context.traps.copy()
 
 
-def _set_decimal_context(digits: int, rounding: str, low: int, high: int, traps: Any) -> None:
-    decimal = library("decimal")
-    signals = [signal for signal, is_on in traps.items() if is_on]
-    decimal.setcontext(decimal.Context(digits, rounding, low, high, traps=signals))
+def _set_decimal_context(new: Any) -> None:
+    context = library("decimal").getcontext()
+    context.prec, context.rounding, context.Emin, context.Emax, traps = new
+    for signal in list(context.traps):
+        context.traps[signal] = signal.__name__ in traps
 
 
-def _log_levels(logging: Any) -> Any:
-    root = logging.root
+def _replaced_modules() -> tuple[tuple[str, Any], ...]:
+    """Those that a test has banned with None, or has put a mock in place of."""
+    modules = sys.modules.items()
+    return tuple(each for each in modules if not issubclass(type(each[1]), ModuleType | type))
+
+
+def _log_levels() -> Any:
+    root = _root_logger()
     loggers = root.manager.loggerDict.items()
     levels = [(name, each.level) for name, each in loggers if getattr(each, "level", 0)]
     return root.manager.disable, (("root", root.level), *levels)
 
 
-def _set_log_levels(disabled: int, levels: Any, logging: Any) -> None:
+@functools.cache
+def _root_logger() -> Any:
+    return library("logging").root
+
+
+def _set_log_levels(new: Any) -> None:
     """What the solution had set comes back when the test no longer sets anything else."""
-    own = vars(logging.root).setdefault("_own_levels", {})
-    for name, level in own.items():
-        logging.getLogger(name).setLevel(level)
-    own.clear()
-    for name, level in levels:
-        if (name, level) != ("root", logging.WARNING):
-            own[name] = logging.getLogger(name).level
+    disabled, levels = new
+
+    def set_levels(logging: Any) -> None:
+        own = vars(logging.root).setdefault("_own_levels", {})
+        for name, level in own.items():
             logging.getLogger(name).setLevel(level)
-    logging.disable(disabled)
+        own.clear()
+        for name, level in levels:
+            if (name, level) != ("root", logging.WARNING):
+                own[name] = logging.getLogger(name).level
+                logging.getLogger(name).setLevel(level)
+        logging.disable(disabled)
+
+    after_import("logging", set_levels)

@@ -21,6 +21,7 @@ from .lending import Description
 from .mirrors import Mirrors
 from .protocols import ABOUT, OF_CLASSES, SPECIAL
 from .rights import Rights, has_closed_attributes, shown, shows_secrets, with_defaults
+from .threads import Workers
 
 Keywords = tuple[tuple[str, Any], ...]
 
@@ -36,7 +37,8 @@ class Actions:
         self._is_under_test = task.suite is None
         self._rights = rights
         self._mirrors = mirrors
-        self._jobs = Jobs()
+        self._jobs, self._workers = Jobs(), Workers()
+        self._names_of_examples: object = None
         self.importing = False
 
     def perform(self, action: str, operands: tuple[Any, ...]) -> Any:
@@ -44,7 +46,7 @@ class Actions:
 
     def do_load(self, name: str, how: str = "") -> ModuleType | None:
         """`how` is "reload", or "anew" for a module that the other side has forgotten."""
-        if name not in self._exports:
+        if type(name) is not str or name not in self._exports:
             raise PermissionError(f"{name} is not offered to this run")
         self.importing = True
         try:
@@ -58,7 +60,8 @@ class Actions:
         return None if self._rights.limited else module
 
     def do_export(self, module: str, name: str) -> Any:
-        if name not in self._exports.get(module, ()):
+        # A subclass of str could pass this check under one name, and be looked up under another.
+        if type(name) is not str or name not in self._exports.get(module, ()):
             raise PermissionError(f"{module}.{name} is not offered to this run")
         self.do_load(module)
         return getattr(sys.modules[module], name)
@@ -141,16 +144,16 @@ class Actions:
 
     def do_of_class(self, kind: type, name: str, args: tuple[Any, ...]) -> Any:
         self._rights.check_use(kind)
-        if name not in OF_CLASSES or not is_class(kind):
+        if type(name) is not str or name not in OF_CLASSES or not is_class(kind):
             raise DeniedError(f"{name} is private to another container")
         return getattr(type(kind), name)(kind, *args)
 
     def do_subclass(self, number: int, bases: Any, description: Any, keywords: Keywords) -> None:
-        for base in bases:
-            self._rights.check_use(base)
+        bases, options = tuple(bases), dict(keywords)
+        self._rights.check_subclass(bases, options)
         described = msgspec.convert(description, Description)
         members = list(filter(self._rights.may_override, described.members))
-        self._mirrors.add_twin(number, bases, described._replace(members=members), dict(keywords))
+        self._mirrors.add_twin(number, bases, described._replace(members=members), options)
 
     def do_copy(self, target: object, deep: bool) -> Any:
         self._rights.check_use(target)
@@ -175,7 +178,8 @@ class Actions:
 
     def do_execute(self, text: str, file: str, mode: str, names: dict[str, Any]) -> None:
         self._rights.check_full("run code")
-        if "__builtins__" not in names:
+        if names is not self._names_of_examples:
+            self._names_of_examples = names
             for module in filter(None, map(sys.modules.get, self._exports)):
                 names.update(vars(module) | names)
         exec(compile(text, file, mode, dont_inherit=True), names)
@@ -193,6 +197,13 @@ class Actions:
 
     def do_cancel(self, number: int) -> None:
         self._jobs.cancel(number)
+
+    def do_spawn(self, thread: int, action: str, operands: tuple[Any, ...]) -> int:
+        self._rights.check_full("start a thread for this call")
+        return self._workers.spawn(thread, lambda: self.perform(action, operands))
+
+    def do_join(self, number: int) -> tuple[Any, ...]:
+        return self._workers.join(number)
 
     def do_sort_of(self, target: Any) -> int:
         """The flags that say whether a function is a generator or a coroutine."""

@@ -20,6 +20,7 @@ KEEP_PROXIES = "keep proxies"
 """With this key in its memo, `deepcopy` leaves proxies as they are."""
 
 _LOAD_METHOD = dis.opmap["LOAD_METHOD" if sys.version_info < (3, 12) else "LOAD_ATTR"]
+_OF_CONTAINERS = ("items", "keys", "values", "get", "count", "index")
 _OF_THE_OBJECT = ("__dict__", "__doc__", "__module__", "__copy__")
 _instances: "weakref.WeakValueDictionary[int, Attributes]" = weakref.WeakValueDictionary()
 
@@ -36,6 +37,11 @@ class Attributes:
         if self._proxies.limited and name in FROM_THE_OUTLINE and isinstance(target, FunctionType):
             return getattr(outline(self._request, target), name)
         allowed = self._allows_read(target, name)
+        if not allowed and name in _OF_CONTAINERS and not is_class(target):
+            self._permits.unpermitted = True
+            plain, is_equal = self._proxies.plain(target)
+            if is_equal and hasattr(plain, name):
+                return getattr(plain, name)
         try:
             found = self._request("get", target, name)
         except AttributeError:
@@ -62,12 +68,17 @@ class Attributes:
         kind, name = member.kind, member.name
         if target is None and (owner is kind or owner is None):
             return self.read(kind, name) if is_mirror(kind) else self._member(member, None, None)
-        if not self._allows_read(target, name):
-            self._permits.unpermitted = True
-            if (inherited := of_the_copy(type(target), name)) and target is not None:
-                return inherited[0].__get__(target, owner)
+        if self._allows_read(target, name):
+            return self._member(member, target, owner)
+        self._permits.unpermitted = True
+        if target is not None and (inherited := of_the_copy(type(target), name)):
+            return inherited[0].__get__(target, owner)
+        found = self._member(member, target, owner)
+        # What one exception has as an attribute, another may have as a property.
+        was_raised = issubclass(type(target), BaseException) and REMOTE in vars(target)
+        if callable(found) or not was_raised:
             self._permits.refuse_later(refusal(owner if target is None else target, f".{name}"))
-        return self._member(member, target, owner)
+        return found
 
     def machinery(self, has_attributes: bool) -> dict[str, Any]:
         """What every mirror has. If not `has_attributes`, those are copied and stay local."""
@@ -148,7 +159,7 @@ class Attributes:
     def _allows_read(self, target: object, name: str) -> bool:
         if name in LISTS_ATTRIBUTES:
             self._permits.note(ANY_ATTRIBUTE)
-        if issubclass(type(target), BaseException) and REMOTE in vars(target):
+        if self._proxies.is_of_a_dependency(target):
             return True
         return self._permits.allows_attribute(name) or name in ABOUT or name in FREE
 

@@ -223,9 +223,8 @@ class Mirrors:
         if "__repr__" not in members and not copied:
             members["__repr__"] = self.member()
         for name in (*BINARY, "__hash__"):
-            if name not in members and not (
-                copied and defined_in(copied, name) not in (None, object)
-            ):
+            is_inherited = copied and defined_in(copied, name) not in (None, object)
+            if name not in members and (not is_inherited or BINARY.get(name) in ("==", "<")):
                 members[name] = self.member(absent=True)
         if copied:
             members.setdefault("__hash__", copied.__hash__)

@@ -1,11 +1,8 @@
 """A proxy's special methods. It asks its object, as far as the test's permits allow."""
 
-import contextlib
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from ..values.names import defined_in
 from .awaiting import follow
@@ -14,6 +11,13 @@ from .members import Member
 from .protocols import CONVERSIONS, FAMILIES, FREE, OF_CONTAINERS
 from .proxies import Proxies, of_the_copy, refusal
 
+# What Python uses instead, where a student's class lacks a method that the reference's has.
+_FALLBACKS = {
+    "__bool__": ("__len__",),
+    "__contains__": ("__iter__", "__getitem__"),
+    "__iter__": ("__getitem__",),
+    "__reversed__": ("__len__", "__getitem__"),
+}
 _EXITS = ("__exit__", "__aexit__")
 
 
@@ -27,6 +31,11 @@ class Operators:
         if self._proxies.is_reading and name == "__eq__":
             return target is args[0]
         use = self._use(name, args)
+        if member.absent and (inherited := of_the_copy(type(target), name)):
+            # A student may have a dataclass where the reference has a named tuple.
+            if use.endswith("its own"):
+                self._permits.note(use)
+            return inherited[0](target, *args)
         if member.absent:
             self._permits.note(use)
             return self._by_default(name, target, args)
@@ -41,8 +50,10 @@ class Operators:
         is_free = name in FREE or (name == "__iter__" and defined_in(type(target), "__next__"))
         if is_free:
             self._permits.note(use)
-        elif not self._permits.allows(use):
+        elif not (self._proxies.is_of_a_dependency(target) or self._permits.allows(use)):
             return self._without_a_permit(member, target, args)
+        for instead in _FALLBACKS.get(name, ()):
+            self._permits.note(instead)
         result = self._special(member, target, args, kwargs)
         if name in _EXITS and args and args[0] is not None:
             return self._suppressing(result, args[0], is_async=name == "__aexit__")
@@ -72,32 +83,18 @@ class Operators:
         if inherited := of_the_copy(type(target), name):
             return inherited[0](target, *args)
         if name in CONVERSIONS:
-            return self._once(target, name, lambda: self._special(member, target, (), {}))
+            return self._proxies.once(target, name, lambda: self._special(member, target, (), {}))
         if FAMILIES.get(name) == "==" and args[0] is None:
             return NotImplemented
-        plain, is_equal = self._once(target, "plain", lambda: self._plain(target))
+        plain, is_equal = self._proxies.plain(target)
         if plain is not None and (is_equal or name in OF_CONTAINERS):
             if FAMILIES.get(name) in ("==", "<"):
                 return getattr(operator, name)(plain, *args)
             if hasattr(plain, name):
                 return getattr(plain, name)(*args)
         if name == "__len__" and not defined_in(type(target), "__iter__"):
-            return self._once(target, name, lambda: self._special(member, target, (), {}))
+            return self._proxies.once(target, name, lambda: self._special(member, target, (), {}))
         return self._permits.refuse(refusal(target, name))
-
-    def _plain(self, target: object) -> tuple[Any, bool]:
-        with contextlib.suppress(Exception):
-            plain, is_equal = self._request("plain", target)
-            if type(plain) in (list, tuple, dict, set, int, float, np.ndarray):
-                return plain.copy() if hasattr(plain, "copy") else plain, is_equal is True
-        return None, False
-
-    def _once(self, target: object, question: str, ask: Callable[[], Any]) -> Any:
-        """So that an object cannot give each assertion the answer that suits it."""
-        key = (self._proxies.number_of(target), question)
-        if key not in self._proxies.answers:
-            self._proxies.answers[key] = ask()
-        return self._proxies.answers[key]
 
     def _suppressing(self, result: Any, kind: Any, is_async: bool) -> Any:
         """A context manager must not swallow the failure of an assertion inside it."""

@@ -1,16 +1,22 @@
 """The other side's objects that this side holds."""
 
+import contextlib
+import copy
 import sys
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from ....protocol.frames import GarbageError
-from ..permits import Permits
+from ..permits import Permits, returns
 from ..values.names import defined_in, is_class, own_members
 from .lending import MAX_OBJECTS
 
 _FEW_PROXIES = 1000
+_RECENT_PROXIES = 32
 
 
 class Proxies:
@@ -23,9 +29,10 @@ class Proxies:
         self._by_id: dict[int, int] = {}
         self._dropped: set[int] = set()
         self._counted: set[int] = set()
+        self._recent: deque[tuple[int, object]] = deque(maxlen=_RECENT_PROXIES)
         self._sweep_at = _FEW_PROXIES
         self.answers: dict[tuple[int | None, str], Any] = {}
-        """What objects without a permit have said in this test."""
+        """What objects without a permit have said since the test last called the solution."""
         self._names: dict[int, str] = {}
         self.is_reading = False
         """While a set or a dict is rebuilt, whose keys are known to differ."""
@@ -51,8 +58,12 @@ class Proxies:
         self._by_number[number] = weakref.ref(proxy, drop) if is_weak else lambda: proxy
         if not (is_weak or for_ever):
             self._counted.add(number)
+        elif is_weak and self.limited:
+            self._recent.append((number, proxy))
 
     def take_dropped(self) -> list[int]:
+        if self._recent:
+            self._keep_weakly_held()
         if len(self._counted) > self._sweep_at:
             self._sweep()
         dropped, self._dropped = self._dropped, set()
@@ -75,6 +86,40 @@ class Proxies:
         """`[target(*row) for row in rows]`, in one trip."""
         name = self._names.get(self._by_id.get(id(target), -1), "")
         return self.request("each", target, tuple(map(tuple, rows)), name=name)
+
+    def plain(self, target: object) -> tuple[Any, bool]:
+        """The object as plain data, or None, and whether it says that it equals that."""
+
+        def ask() -> tuple[Any, bool]:
+            with contextlib.suppress(Exception):
+                plain, is_equal = self.request("plain", target)
+                if type(plain) in (list, tuple, dict, set, int, float, np.ndarray):
+                    return copy.copy(plain), is_equal is True
+            return None, False
+
+        return self.once(target, "plain", ask)  # type: ignore[no-any-return]
+
+    def once(self, target: object, question: str, ask: Callable[[], Any]) -> Any:
+        """So that an object cannot give each assertion the answer that suits it."""
+        key = (self.number_of(target), question)
+        if key not in self.answers:
+            known = dict(self.answers)
+            self.answers.update(known | {key: ask()})
+        return self.answers[key]
+
+    def is_of_a_dependency(self, target: object) -> bool:
+        """Whether its class is the student's own, where the reference gave the course's."""
+        same = own_members(type(target)).get("_looks_like")
+        return same is not None and self.permits.grants(returns(same))
+
+    def _keep_weakly_held(self) -> None:
+        """A solution may hold a callback weakly, which the test still has."""
+        for _ in range(len(self._recent)):
+            number, proxy = self._recent.popleft()
+            if weakref.getweakrefcount(proxy) > 1:
+                self.add(number, proxy, for_ever=True)
+            elif sys.getrefcount(proxy) > 2:
+                self._recent.append((number, proxy))
 
     def _sweep(self) -> None:
         """A tuple or an int can have no weak reference, so its references are counted."""

@@ -5,6 +5,7 @@ attributes, and none to patch anything.
 """
 
 import functools
+import io
 import sys
 from types import (
     AsyncGeneratorType,
@@ -14,6 +15,7 @@ from types import (
     FrameType,
     FunctionType,
     GeneratorType,
+    MethodType,
     ModuleType,
 )
 from typing import Any
@@ -39,6 +41,7 @@ _CLOSED_CLASSES = {
     ("unittest.mock", "_patch"),
     ("unittest.result", "TestResult"),
 }
+_GUEST = __name__.partition(".bridge.")[0]
 _RUNNING = (GeneratorType, CoroutineType, AsyncGeneratorType)
 _OF_MOCKS = {"method_calls", "await_count", "await_args", "await_args_list"}
 # A subclass with one of these would see its base's private attributes go by.
@@ -49,7 +52,23 @@ def may_be_lent(value: object) -> bool:
     kind = type(value)
     if kind in (FrameType, CodeType, CellType) or issubclass(kind, ModuleType):
         return False
+    if _is_of_the_guest(value):
+        return False
     return not (kind is dict and "__builtins__" in value)  # type: ignore[operator]
+
+
+def _is_of_the_guest(value: Any) -> bool:
+    """The bridge's own objects lead to everything. Only `input` and the output streams are safe."""
+    if type(value) is MethodType:
+        return _is_of_the_guest(value.__self__)
+    if type(value) is FunctionType:
+        return (
+            value.__globals__.get("__name__", "").startswith(_GUEST) and value.__name__ != "input"
+        )
+    kind = value if is_class(value) else type(value)
+    if is_mirrored(kind) or issubclass(kind, io.TextIOBase | Exception):
+        return False
+    return any(str(base.__module__).startswith(_GUEST) for base in kind.__mro__)
 
 
 class Rights:
@@ -77,6 +96,8 @@ class Rights:
         if not self.limited:
             return
         kind = target if is_class(target) else type(target)
+        if is_class(target) and name == "__dict__":
+            raise _private(name)
         of_the_metaclass = is_class(target) and not defined_in(kind, name)
         if of_the_metaclass and name not in (*ABOUT, *OF_CLASSES) and defined_in(type(kind), name):
             raise _private(name)
@@ -108,6 +129,12 @@ class Rights:
         home = defined_in(type(target), name)
         if name.startswith("_") or (home and callable(own_members(home)[name])):
             self.check_full(f"set {name}")
+
+    def check_subclass(self, bases: Any, options: dict[str, Any]) -> None:
+        if self.limited and (not bases or "metaclass" in options or not all(map(is_class, bases))):
+            raise DeniedError("a subclass of the course's class can have no metaclass of its own")
+        for base in bases:
+            self.check_use(base)
 
     def may_override(self, name: str) -> bool:
         if not self.limited:
@@ -179,7 +206,7 @@ def _is_closed_class(kind: Any) -> bool:
     package = kind.__module__.partition(".")[0]
     if package == "types" and "__dataclass_fields__" in own_members(kind):
         return False  # `make_dataclass` leaves this for a module.
-    is_guest = package == __name__.partition(".")[0] and not is_mirrored(kind)
+    is_guest = kind.__module__.startswith(_GUEST) and not is_mirrored(kind)
     return is_library(kind.__module__) or package in _CLOSED_PACKAGES or is_guest
 
 
