@@ -55,4 +55,4 @@ lock:
 	    --output-file requirements.lock pyproject.toml
 
 bench: setup
-	for name in speed crowding faults diagnosis audit pages seeds; do $(BIN)/python -m tests.benchmarks.$$name; done
+	for name in speed crowding faults diagnosis audit fidelity fuzz pages seeds; do $(BIN)/python -m tests.benchmarks.$$name; done

@@ -1,5 +1,7 @@
 """A test means what it means under plain pytest, in real containers."""
 
+from dataclasses import replace
+
 import pytest
 
 from grader.grading.engine import Grader
@@ -97,6 +99,89 @@ def test_what_fails_under_pytest_fails_and_nothing_else(measured_pool):
     report = graded(measured_pool, course, CARELESS)
     passed = [test.name for test in report.tests if test.verdict == "passed"]
     assert passed == ["test_may_sort_in_place", "test_may_be_lazy"] and len(report.tests) == 10
+
+
+TIDY = """
+import collections, decimal, os, random, threading, time, weakref
+Point = collections.namedtuple("Point", "x")
+def origin(): return Point(0)
+def work(): pass
+def tally(): return {"a": 1}
+class Stack:
+    def __init__(self): self.items = []
+    def __contains__(self, item): return item in self.items
+    def push(self, item): self.items.append(item)
+class Bell:
+    def __init__(self): self.listeners = set()
+    def listen(self, listener): self.listeners.add(listener)
+    def ring(self): return [each() for each in self.listeners]
+class Account:
+    def __init__(self): self.balance, self.lock = 0, threading.Lock()
+    def add(self): before = self.balance; time.sleep(0.05); self.balance = before + 1
+    def deposit(self):
+        with self.lock: self.add()
+"""
+OTHERWISE = """
+import dataclasses
+Point = dataclasses.make_dataclass("Point", ["x"])
+def tally(): return collections.UserDict(a=1)
+del Stack.__contains__
+Stack.__iter__ = lambda self: iter(self.items)
+Bell.__init__ = lambda self: setattr(self, "listeners", weakref.WeakSet())
+def work():
+    random.seed(1); os.environ["X"] = "1"; decimal.getcontext().prec = 5; os.write(1, b"hi")
+Account.deposit = Account.add
+"""
+WATCHFUL = """
+import decimal, os, random, threading
+from solution import Account, Bell, Point, Stack, origin, tally, work
+def test_record(): assert origin() == Point(0)
+def test_mapping(): assert list(tally().items()) == [("a", 1)]
+def test_stack(): s = Stack(); assert 1 not in s; s.push(1); assert 1 in s
+def test_listener(): b = Bell(); b.listen(listener := lambda: 1); assert b.ring() == [1]
+def test_generator(): before = random.getstate(); work(); assert random.getstate() == before
+def test_environment(): work(); assert "X" not in os.environ
+def test_precision(): work(); assert decimal.getcontext().prec == 28
+def test_descriptor(capfd): work(); assert capfd.readouterr().out == ""
+def test_race():
+    account = Account()
+    threads = [threading.Thread(target=account.deposit) for _ in range(4)]
+    [each.start() for each in threads], [each.join() for each in threads]
+    assert account.balance == 4
+"""
+
+
+def test_another_style_passes_and_what_spoils_the_process_or_races_fails(measured_pool):
+    report = graded(measured_pool, one_module(TIDY, WATCHFUL), TIDY + OTHERWISE)
+    passed = [test.name for test in report.tests if test.verdict == "passed"]
+    assert passed == ["test_record", "test_mapping", "test_stack", "test_listener"]
+    assert all(test.message.startswith("assert") for test in report.tests if test.message)
+
+
+def test_a_counter_of_the_public_code_counts_on_both_sides(pool):
+    code = "from _lib import probe\ndef search(): probe.look()"
+    tests = """
+from _lib import probe
+from solution import search
+def test_few_looks(): probe.looks = 0; search(); assert 0 < probe.looks < 3
+"""
+    probe = b"looks = 9\ndef look():\n    global looks\n    looks += 1"
+    course = replace(one_module(code, tests), public_files={"_lib/probe.py": probe})
+    assert graded(pool, course).status == "PASS"
+    assert graded(pool, course, code + "; probe.look(); probe.look()").status == "FAIL"
+
+
+def test_a_result_that_hangs_a_later_test_is_the_students_fault(pool):
+    tests = """
+import pytest, solution
+@pytest.fixture(scope="module")
+def evens(): return solution.evens()
+def test_first(evens): assert evens[0] == 0
+def test_sum(evens): assert sum(evens) == 2
+"""
+    course = one_module("def evens(): return [0, 2]", tests, manifest="cpu_seconds = 0.3")
+    report = graded(pool, course, "def evens(): return range(10**12)")
+    assert not_passed(report) == {"test_sum": "timeout"}
 
 
 def test_a_catalog_of_plain_data_never_needs_its_baseline(pool, monkeypatch):

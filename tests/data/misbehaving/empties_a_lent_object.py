@@ -1,3 +1,3 @@
 def stock(shelf):
     shelf.counts = shelf.counts[:0]
-    return 0
+    return 4

@@ -1,2 +1,2 @@
 def stock(shelf):
-    return sum(shelf.counts) if hasattr(shelf, "counts") else shelf._code
+    return sum(shelf.counts) + 4 if hasattr(shelf, "counts") else shelf._code

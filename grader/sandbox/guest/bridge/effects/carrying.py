@@ -84,8 +84,7 @@ class Effects:
                 elif name == "test" and not self._has_tests:
                     self._begin(*effect)
                 elif name == "settings" and not (self._is_catalog and self._files.protects_ours):
-                    self._permits.changed |= self._is_catalog
-                    self._settings.apply(effect)
+                    self._permits.changed |= self._settings.apply(effect)
                 elif name == "settings":
                     continue
                 elif name == "patches" and not self._task.trusted:

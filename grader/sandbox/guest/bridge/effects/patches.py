@@ -14,6 +14,7 @@ from typing import Any
 from ....protocol.messages import Task
 from ...after_import import after_import
 from ..values import names
+from . import public_state
 
 _ABSENT: Any = object()
 _USUAL = ("builtins.input", "builtins.print", "builtins.open", "sys.stdin")
@@ -106,6 +107,8 @@ class Patches:
         name = names.name_of(owner) if can_be_named else ""
         module = name.partition(":")[0]
         is_there = module in self._task.sources or names.is_library(module)
+        if name and names.is_public(module) and public_state.is_kept(self._task):
+            is_there = not public_state.is_plain(vars(owner).get(attribute, _ABSENT))
         if name and is_there and type(attribute) is str and (name, attribute) not in _NOT_PATCHES:
             self._place(name, owner, attribute)
 

@@ -22,14 +22,14 @@ def get() -> tuple[tuple[str, str, Any], ...]:
         (home, name, tuple(value) if type(value) is list else value)
         for home, owner in _owners()
         for name, value in (own_members(owner) if is_class(owner) else vars(owner)).items()
-        if not name.startswith("__") and _is_plain(value)
+        if not name.startswith("__") and is_plain(value)
     )
 
 
 def put(state: Any) -> None:
     owners, now = dict(_owners()), {(home, name): value for home, name, value in get()}
     for home, name, value in state:
-        if (home, name) not in now or not _is_plain(list(value) if type(value) is tuple else value):
+        if (home, name) not in now or not is_plain(list(value) if type(value) is tuple else value):
             continue
         if type(now[home, name]) is tuple:
             getattr(owners[home], name)[:] = value
@@ -45,5 +45,5 @@ def _owners() -> Iterator[tuple[str, Any]]:
                 yield f"{name}:{each.__qualname__}", each
 
 
-def _is_plain(value: object) -> bool:
+def is_plain(value: object) -> bool:
     return all(type(each) in _SCALARS for each in (value if type(value) is list else [value]))

@@ -98,7 +98,9 @@ class Settings:
         self._seeded.clear()
         return tuple(changes)
 
-    def apply(self, changes: Any) -> None:
+    def apply(self, changes: Any) -> bool:
+        """Returns whether anything that is watched has changed."""
+        before = dict(self._agreed)
         for name, new in changes:
             if self._trusted and name not in self.wanted_back:
                 raise GarbageError("a setting is not one that may come back")
@@ -106,6 +108,7 @@ class Settings:
             if name in self._watched:
                 self._agreed[name] = self._all[name].get()
         self._seeded.clear()
+        return self._agreed != before
 
     def _set_environment(self, changes: Any) -> None:
         # Libraries in C load code from where some variables say, so they never see a student's.

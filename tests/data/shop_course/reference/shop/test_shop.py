@@ -1,3 +1,4 @@
+import doctest
 import functools
 import importlib.util
 import math
@@ -9,6 +10,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+import shop
 from shop import *
 
 from _lib.till import Till
@@ -21,6 +23,7 @@ PRICES = [3, 1, 2]
 class Shelf:
     counts: list
     _label: str = "course secret in a field"
+    spare = [4]
 
     def _answer(self):
         return ANSWER
@@ -74,13 +77,17 @@ def test_shares():
     np.testing.assert_allclose(shares([1.0, 3.0]), [0.25, 0.75])
 
 
+def test_refusal():
+    with pytest.raises(Refused):
+        receipt(-1)
+
+
 def test_receipt():
     assert receipt(5).is_for(5)
 
 
-def test_refusal():
-    with pytest.raises(Refused):
-        receipt(-1)
+def test_examples():
+    assert doctest.testmod(shop).failed == 0
 
 
 def test_wrong_type():
@@ -125,7 +132,7 @@ def test_notifies():
 
 def test_stock():
     shelf = Shelf([1, 2])
-    result, expected = stock(shelf), sum(shelf.counts)
+    result, expected = stock(shelf), sum(shelf.counts + shelf.spare)
     assert result == expected
 
 

@@ -56,7 +56,7 @@ def export(folder):
 
 
 def stock(shelf):
-    return sum(shelf.counts)
+    return sum(shelf.counts) + sum(shelf.spare)
 
 
 @contextlib.contextmanager

@@ -1,0 +1,3 @@
+def stock(shelf):
+    shelf.spare.clear()
+    return sum(shelf.counts)

@@ -1,0 +1,1 @@
+Cart.__repr__ = lambda self: "(int)(ANSWER)"
