@@ -1,6 +1,7 @@
 """Turns doctests into a catalog: those of a text file, or those in the solution's docstrings."""
 
 import ast
+import io
 import re
 from collections.abc import Iterator
 
@@ -33,8 +34,11 @@ def catalog_of_examples(tests: File, module: str, solution: ast.Module) -> File:
     if tests.name.endswith(".py"):
         found = dict(_docstrings(solution, []))
     else:
+        try:
+            text = io.TextIOWrapper(io.BytesIO(tests.content), "utf-8-sig").read()
+        except UnicodeDecodeError as error:
+            raise UsageError(f"{tests.name}: save it as UTF-8.") from error
         # The fence that closes a block of Markdown is no part of the output above it.
-        text = tests.content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         found = {"examples": re.sub(r"(?m)^\s*```.*$", "", text)}
     if not (found := {name: text for name, text in found.items() if ">>>" in text}):
         raise UsageError(f"{tests.name} has no examples that begin with >>>.")

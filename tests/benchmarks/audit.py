@@ -11,7 +11,7 @@ from tests.support.commands import run_command
 from tests.support.courses import COURSE, QR, RV
 from tests.support.files import write_tree
 
-ROUNDS = 5
+ROUNDS = 3
 MUTMUT_SETTINGS = """
 [tool.mutmut]
 source_paths = ["tinyllm/linalg"]
@@ -42,20 +42,19 @@ def audit(*arguments):
 
 
 def audit_of_generated_mutants():
-    """What mutmut does: one clean run, and no named mutants."""
+    """What mutmut does: one clean run, no named mutants, and each mutant up to its first kill."""
     files = {p: c for p, c in COURSE.files.items() if not re.search(r"M03.3/[sx]\d+.toml", p)}
     manifest = "reference/M03.3/module.toml"
     files[manifest] = files[manifest].partition(b"[mutation]")[0]
     with tempfile.TemporaryDirectory() as folder:
-        return audit("--seeds", 1, "--course", write_tree(Path(folder), files))
+        return audit("--no-compare", "--seeds", 1, "--course", write_tree(Path(folder), files))
 
 
 if __name__ == "__main__":
-    rounds = [(audit(), audit_of_generated_mutants(), mutmut_run()) for _ in range(ROUNDS)]
-    whole, same, theirs = (
-        statistics.median(s for s, _ in side) for side in zip(*rounds, strict=True)
-    )
-    print(rounds[0][1][1], *rounds[0][2][1].splitlines()[-2:], sep="\n")
+    rounds = [(audit_of_generated_mutants(), mutmut_run()) for _ in range(ROUNDS)]
+    same, theirs = (statistics.median(s for s, _ in side) for side in zip(*rounds, strict=True))
+    whole, report = audit()
+    print(report, *rounds[0][1][1].splitlines()[-2:], sep="\n")
     print(f"mutmut run: {theirs:.1f} s")
-    print(f"the audit of the same mutants: {same:.1f} s, {theirs / same:.1f}x as fast")
-    print(f"the whole audit: {whole:.1f} s, {theirs / whole:.1f}x as fast")
+    print(f"the audit of the same mutants: {same:.1f} s, {same / theirs:.1f}x as long")
+    print(f"the whole audit: {whole:.1f} s, {whole / theirs:.1f}x as long")

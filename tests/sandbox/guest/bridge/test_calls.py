@@ -148,3 +148,12 @@ def test_a_by_value_object_cannot_be_spoiled(connect, spoil):
     with pytest.raises(HungUp) as ended:
         connect(code, by_value=BY_VALUE).solution.use(Counter())
     assert ended.value.args == (Undecodable(),)
+
+
+@pytest.mark.parametrize("cut", ["A[1:]", "A.T", "A[::-1, 1]", "A.ravel()", "A[0, 0, ...]"])
+def test_a_view_of_an_array_with_gaps_is_what_numpy_would_give(connect, cut):
+    table = np.arange(24.0).reshape(4, 6)
+    A = table[::2, 4:0:-2]
+    view, expected = connect(f"def cut(A): return {cut}").solution.cut(A), eval(cut)
+    assert np.array_equal(view, expected)
+    assert np.shares_memory(view, table) == np.shares_memory(expected, table)

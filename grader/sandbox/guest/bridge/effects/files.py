@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from ....protocol.frames import GarbageError
 from ..permits import Permits
+from ..refusals import CannotCrossError
 
 MAX_FILES = 1000
 MAX_FOLDERS_DEEP = 20
@@ -100,11 +101,16 @@ class Files:
 
     def _walk(self, folder: str, depth: int) -> Iterator[tuple[str, os.stat_result]]:
         for name in _listing(f"{self._root}/{folder}"):
+            if depth == 0:
+                raise CannotCrossError(f"folders more than {MAX_FOLDERS_DEEP} deep cannot cross")
             with contextlib.suppress(OSError):
                 status = os.lstat(f"{self._root}/{folder}{name}")
                 if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
                     yield folder + name, status
-                if stat.S_ISDIR(status.st_mode) and depth > 1:
+                # pytest keeps a link to the latest `tmp_path`.
+                elif not (folder == "pytest/" and name.endswith("current")):
+                    raise CannotCrossError(f"the link {folder}{name} cannot cross")
+                if stat.S_ISDIR(status.st_mode):
                     yield from self._walk(f"{folder}{name}/", depth - 1)
 
     def _look(self, name: str, status: os.stat_result) -> _Seen:

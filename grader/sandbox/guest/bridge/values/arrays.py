@@ -141,7 +141,7 @@ def view_of(
 ) -> Array:
     """NumPy checks that the view stays inside the array."""
     dtype = dtype_from(described, in_a_record=True)
-    if type(whole) is not np.ndarray or holds_objects(whole) or not whole.flags.forc:
+    if type(whole) is not np.ndarray or holds_objects(whole):
         raise GarbageError("a view is of nothing that can have one")
     if type(offset) is not int or not 0 <= offset < whole.nbytes:
         raise GarbageError("a view lies outside its array")
@@ -149,11 +149,39 @@ def view_of(
     # NumPy's own check multiplies these, and could overflow.
     if not all(type(step) is int and abs(step) <= MAX_PAYLOAD_BYTES for step in strides):
         raise GarbageError("a view lies outside its array")
-    memory = whole.T if _is_fortran(whole) else whole
-    view: Array = np.ndarray(shape, dtype, memory, offset, strides)
+    view: Array
+    if whole.flags.forc:
+        view = np.ndarray(shape, dtype, whole.T if _is_fortran(whole) else whole, offset, strides)
+    else:
+        view = _view_across_gaps(whole, np.ndarray(shape, dtype, whole.copy("C"), offset, strides))
     if not writeable:
         view.flags.writeable = False
     return view
+
+
+def _view_across_gaps(whole: Array, of_copy: Array) -> Array:
+    """The other side's copy of `whole` has no gaps. What lies in the gaps here must stay unseen."""
+    size = whole.itemsize
+    start = (
+        of_copy.__array_interface__["data"][0] - owner_of(of_copy).__array_interface__["data"][0]
+    )
+    if of_copy.dtype != whole.dtype or any(n % size for n in (start, *of_copy.strides)):
+        return of_copy
+    flat = np.asarray((start + _offsets(of_copy.shape, of_copy.strides)) // size)
+    wanted = np.asarray(_offsets(whole.shape, whole.strides).ravel()[flat])
+    first = wanted.flat[0]
+    steps = [
+        int(wanted.take([min(1, n - 1)], axis).flat[0] - first) for axis, n in enumerate(flat.shape)
+    ]
+    if not np.array_equal(first + _offsets(flat.shape, steps), wanted):
+        return of_copy  # NumPy would have had to copy this one too.
+    corner = whole[tuple(slice(at, None) for at in np.unravel_index(flat.flat[0], whole.shape))]
+    return np.lib.stride_tricks.as_strided(corner, of_copy.shape, steps)
+
+
+def _offsets(shape: Sequence[int], strides: Sequence[int]) -> Array:
+    axes = np.indices(shape, sparse=True)
+    return np.zeros(shape, int) + sum(axis * step for axis, step in zip(axes, strides, strict=True))
 
 
 def _fill_masked(masked: Any, contents: list[Any]) -> None:
