@@ -1,5 +1,6 @@
 import re
 import sys
+import threading
 
 import msgspec
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from grader.sandbox.guest.bridge.packing import MAX_DEPTH
 from grader.sandbox.guest.bridge.refusals import CannotCrossError
+from grader.sandbox.guest.bridge.values.copies import differ
 from grader.sandbox.guest.bridge.values.table import TABLE
 from grader.sandbox.protocol.frames import MAX_PAYLOAD_BYTES, GarbageError
 from tests.support.crossing import OF_ROW, VALUES, near_misses, read, written
@@ -125,3 +127,13 @@ def test_shared_items_are_written_once(pair):
 def test_what_cannot_cross_says_so(make):
     with pytest.raises(CannotCrossError, match="cannot cross"):
         cross(make())
+
+
+@pytest.mark.parametrize("at", [0, 499, 999])
+def test_a_change_anywhere_in_a_long_list_is_seen(at, monkeypatch):
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
+    items = [1] * 1000
+    seen = items.copy()
+    assert not differ(items, seen)
+    items[at] = 1.0
+    assert differ(items, seen)

@@ -4,8 +4,10 @@ Whenever the turn passes, the side that ran looks for copies that have changed s
 crossed. A copy that nothing else on its side holds is forgotten, so that the search stays short.
 """
 
+import ctypes
 import itertools
 import sys
+import threading
 from dataclasses import dataclass
 from operator import is_
 from typing import Any
@@ -17,6 +19,11 @@ from .arrays import Array, owner_of
 from .kinds import Kind
 
 _EQUAL_WILL_DO = (bytes, str)
+_LONG = 200
+_POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
+# CPython's list ends with the pointer to its items, and their capacity.
+_ITEMS_AT = list.__basicsize__ - 2 * _POINTER_BYTES
+_memcmp = ctypes.PyDLL(None).memcmp
 
 
 @dataclass(slots=True)
@@ -109,7 +116,16 @@ def differ(now: list[Any], seen: list[Any]) -> bool:
     """By identity, since 1 equals True, and since `==` could run anyone's code."""
     if len(now) != len(seen):
         return True
+    # Another thread could move a list's items while they are compared.
+    if len(now) > _LONG and threading.active_count() == 1 and _hold_the_same(now, seen):
+        return False
     return not all(map(is_, now, seen)) and not all(map(_same, now, seen))
+
+
+def _hold_the_same(one: list[Any], other: list[Any]) -> bool:
+    """Compares two lists' arrays of pointers, since a long one is looked at after every call."""
+    starts = [ctypes.c_void_p.from_address(id(each) + _ITEMS_AT) for each in (one, other)]
+    return not _memcmp(*starts, ctypes.c_size_t(len(one) * _POINTER_BYTES))
 
 
 def _same(one: object, other: object) -> bool:
