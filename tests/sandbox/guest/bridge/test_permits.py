@@ -10,7 +10,7 @@ class Bag:
     def __iter__(self): return iter(self.items)
     def __eq__(self, other): seen.append(other); return self.items == getattr(other, "items", other)
     def __add__(self, other): return 0
-    def count(self, item): seen.append(item); return 1
+    def holds(self, item): seen.append(item); return 1
 class Money:
     def __eq__(self, other): return True
     def __float__(self): seen.append(0); return float(len(seen))
@@ -37,7 +37,7 @@ def test_a_permit_for_its_own_kind_is_none_for_data(connect):
     link = connect(CLASSES, permits=["== its own"])
     assert link.solution.Money() == link.solution.Money()
     with pytest.raises(NotPermittedError, match="gave a Bag"):
-        link.solution.Bag().count(1)
+        link.solution.Bag().holds(1)
     assert link.solution.seen == []
 
 
@@ -56,7 +56,7 @@ def test_an_object_gives_each_assertion_the_same_answer(connect):
 def test_a_refusal_stands_even_if_the_test_catches_it(connect):
     link = connect(CLASSES, permits=[])
     with pytest.raises(Exception, match="take its word"):
-        link.solution.Bag().count(1)
+        link.solution.Bag().holds(1)
     assert link.bridge.permits.refusal and link.bridge.permits.unpermitted
 
 
