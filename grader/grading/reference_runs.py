@@ -14,6 +14,7 @@ from grader.grading.catalog_run import CatalogRun
 from grader.grading.tasks import Origins, Tasks
 from grader.sandbox.host.guest_bundle import guest_bundle
 from grader.sandbox.host.pool import Pool
+from grader.sandbox.host.run import CatalogFailedError
 from grader.sandbox.protocol.messages import FIXTURES, LENDS, OUTSIDE_TESTS, Source
 from grader.submission.solution import Solution
 
@@ -88,7 +89,10 @@ def _is_worth_isolating(test: CatalogTest, baseline: Baseline) -> bool:
 def _observe(run: CatalogRun) -> Baseline:
     module = run.tasks.module
     tests, limits = names_of_tests(module, witnesses=True), run.tasks.limits_of_reference
-    result = run.bridged(tests, Baseline(), limits, permits=None)
+    try:
+        result = run.bridged(tests, Baseline(), limits, permits=None)
+    except CatalogFailedError as error:
+        raise CourseError(f"The catalog of {module.id} cannot run: {error}") from error
     result = run.with_shared(result, tests, Baseline(), limits, permits=None)
     if result.stopped and not result.collected:
         raise CourseError(f"The catalog of {module.id} cannot run: {result.stopped.message}")

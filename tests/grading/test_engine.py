@@ -159,7 +159,8 @@ def test_a_course_can_turn_the_extended_tests_off(pool, tmp_path):
         exhaustive("def test_hand_example():", "def test_hand_example():\n    while True: pass"),
     ],
 )
-def test_a_broken_catalog_is_our_fault(pool, tmp_path, old, new):
+def test_a_broken_catalog_is_our_fault(pool, tmp_path, old, new, monkeypatch):
+    monkeypatch.setattr("grader.grading.tasks.REFERENCE_CPU_SECONDS", 2)
     course = load_course(copy_course(tmp_path, edits=[("reference/M03.3/test_qr.py", old, new)]))
     report = grade(Grader(course, pool, scorer), {"qr.py": QR.reference}, ref_deps=True)
     assert (report.status, report.tests) == ("ERROR", [])

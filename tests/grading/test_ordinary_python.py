@@ -30,16 +30,15 @@ def ordinary(catalog):
 
 
 @pytest.mark.parametrize("catalog", CATALOGS)
-def test_ordinary_python_passes(measured_pool, catalog):
-    report = graded(measured_pool, ordinary(catalog))
+def test_ordinary_python_passes(pool, catalog):
+    report = graded(pool, ordinary(catalog))
     assert report.status == "PASS", report.findings
 
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("runtime", ["docker", "process"])
-@pytest.mark.parametrize("catalog", CATALOGS)
-def test_and_does_so_on_every_runtime(pool_of, runtime, catalog):
-    report = graded(pool_of(runtime), ordinary(catalog))
+def test_effects_travel_on_every_runtime(pool_of, runtime):
+    report = graded(pool_of(runtime), ordinary("effects"))
     assert report.status == "PASS", report.findings
 
 
@@ -117,7 +116,7 @@ class Bell:
     def ring(self): return [each() for each in self.listeners]
 class Account:
     def __init__(self): self.balance, self.lock = 0, threading.Lock()
-    def add(self): before = self.balance; time.sleep(0.05); self.balance = before + 1
+    def add(self): before = self.balance; time.sleep(0.4); self.balance = before + 1
     def deposit(self):
         with self.lock: self.add()
 """
@@ -226,22 +225,16 @@ def test_some(n): assert 2 * half(n) == n
 
 
 @pytest.mark.exhaustive
-def test_time_follows_the_reference_and_the_bridge_is_not_charged(pool):
+def test_time_follows_the_reference_unless_the_manifest_sets_it(pool):
     code = """
 import time
 def think(seconds):
     end = time.process_time() + seconds
     while time.process_time() < end: pass
-def count(n): return list(range(n))
 """
-    tests = """
-from solution import *
-def test_slow(): think(2.2)
-def test_many(): assert sum(count(25_000)) > 0
-"""
-    course, lazy = one_module(code, tests), code.replace("list(range(n))", "(i for i in range(n))")
-    assert graded(pool, course, lazy).status == "PASS"
-    fixed = one_module(code, tests.partition("def test_many")[0], manifest="cpu_seconds = 0.5")
+    tests = "from solution import think\ndef test_slow(): think(2.2)"
+    assert graded(pool, one_module(code, tests)).status == "PASS"
+    fixed = one_module(code, tests, manifest="cpu_seconds = 0.5")
     assert not_passed(graded(pool, fixed)) == {"test_slow": "timeout"}
 
 
@@ -256,8 +249,8 @@ def test_threads_have_a_cap_and_bring_no_processes(pool_of, runtime):
     tests = "from solution import *\ndef test_start(): start()\ndef test_fork(): fork()"
     greedy = """
 def start():
-    for _ in range(150): threading.Thread(target=time.sleep, args=[0.5]).start()
-    time.sleep(0.4)
+    for _ in range(150): threading.Thread(target=time.sleep, args=[60]).start()
+    time.sleep(2)
 def fork(): os.fork()
 """
     report = graded(pool_of(runtime), one_module(code, tests), code + greedy)

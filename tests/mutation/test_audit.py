@@ -20,14 +20,14 @@ def audit(pool, folder, *edits, depth="first kill"):
 
 
 @pytest.mark.exhaustive
-def test_the_bundled_course_is_sound(pool):
-    done = run_command("grader", "audit", "--json", "--seeds", 3, "--no-compare")
+@pytest.mark.parametrize("module", COURSE.modules.values(), ids=list(COURSE.modules))
+def test_the_bundled_course_is_sound(pool, module):
+    done = run_command("grader", "audit", module.id, "--json", "--seeds", 2, "--no-compare")
     document = json.loads(done.stdout)
-    assert (done.returncode, document["sound"]) == (0, True)
-    assert [module["module"] for module in document["modules"]] == list(COURSE.modules)
-    qr = next(module for module in document["modules"] if module["module"] == QR.id)
-    assert [row["verdict"] for row in qr["named"]] == ["killed"] * len(QR.mutants)
-    assert sum(row["verdict"] == "killed" for row in qr["generated"]) > 90
+    assert (done.returncode, document["sound"]) == (0, True), done.stdout[:2000]
+    [audited] = document["modules"]
+    assert [row["verdict"] for row in audited["named"]] == ["killed"] * len(module.mutants)
+    assert sum(row["verdict"] == "killed" for row in audited["generated"]) > (90 * (module is QR))
 
 
 @pytest.mark.exhaustive

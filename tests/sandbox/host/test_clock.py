@@ -78,3 +78,16 @@ def test_runs_side_by_side_use_the_submissions_time_once():
     assert not submission.overrun
     submission.charge(1)
     assert submission.overrun
+
+
+@pytest.mark.parametrize(("overhead", "allowed"), [(0, 2), (5, 7), (1000, 12), (float("nan"), 2)])
+def test_time_in_the_bridge_is_forgiven_up_to_a_limit(overhead, allowed):
+    container = SimpleNamespace(cpu_seconds=0.0, seconds_without_a_core=lambda: 0.0)
+    watching = Clock(2, 60, SubmissionClock())
+    watching.watch([container])
+    watching.note_overhead(0, overhead)
+    container.cpu_seconds = allowed - 0.1
+    watching.on_tick()
+    container.cpu_seconds = allowed + 0.1
+    with pytest.raises(OutOfTimeError, match="2 s of CPU time"):
+        watching.on_tick()
