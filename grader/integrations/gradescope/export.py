@@ -11,7 +11,7 @@ from grader.course.model import Course, Module
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parents[1]
 _SCRIPTS = ("setup.sh", "run_autograder")
-_NEEDED_BY_CHECK = {"msgspec", "numpy", "pytest", "typer"}
+_NEEDED_BY_CHECK = {"msgspec", "numpy", "platformdirs", "pytest", "typer"}
 
 
 def autograder_zip(course: Course, module: Module, ref_deps: bool) -> bytes:
