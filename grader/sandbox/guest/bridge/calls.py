@@ -256,8 +256,7 @@ class Bridge:
         kind = type(value)
         if kind is tuple:
             return tuple(self._copy(each, memo) for each in value)
-        is_by_value = f"{kind.__module__}.{kind.__qualname__}" in self._task.by_value
-        if not is_by_value and self.proxies.number_of(value) is None:
+        if self._ledger.by_value(kind) is None and self.proxies.number_of(value) is None:
             with contextlib.suppress(Exception):
                 return copy.deepcopy(value, memo)
         return value

@@ -10,6 +10,7 @@ from .objects.mirrors import Mirrors
 from .objects.proxies import Proxies
 from .permits import Permits
 from .values.copies import Copies
+from .values.journal import Journal
 from .values.records import exception_kind
 
 
@@ -20,7 +21,8 @@ class Ledger:
         self.permits = Permits(task)
         self.copies = Copies(task.trusted)
         self.lending = Lending(task)
-        self.proxies = Proxies(request, self.permits, limited=not task.trusted)
+        self.journal = Journal()
+        self.proxies = Proxies(request, self.permits, self.journal, limited=not task.trusted)
         self.mirrors = Mirrors(task, self.proxies, self.lending)
         self.exception = exception_kind(secretive=task.trusted)
         self.changeable: dict[int, object] | None = None
@@ -29,3 +31,7 @@ class Ledger:
         """The latest texts that have come, if a catalog might run one."""
         self.named: dict[str, Any] = {}
         """What the course's side has named, which the student's side may then name too."""
+
+    def by_value(self, kind: type) -> tuple[str, ...] | None:
+        """The attributes that are copied back, if the course lists this class under `by_value`."""
+        return self.task.by_value.get(f"{kind.__module__}.{kind.__qualname__}")

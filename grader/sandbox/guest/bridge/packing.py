@@ -215,7 +215,7 @@ class Packer:
         if issubclass(kind, BaseException):
             module = kind.__module__
             return names.is_library(module) or kind is DeniedError
-        if f"{kind.__module__}.{kind.__qualname__}" in self._ledger.task.by_value:
+        if self._ledger.by_value(kind) is not None:
             return True
         if not names.is_public(kind.__module__) or not records.can_be_record(kind):
             return False

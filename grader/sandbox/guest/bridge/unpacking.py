@@ -36,7 +36,6 @@ class Unpacker:
         self._copies = ledger.copies
         self._permits = ledger.permits
         self._met: list[object] = []
-        self._new: set[int] = set()
         self.taken_back: list[object] = []
         """What the other side no longer needs. Dropping it may run its finalizer."""
 
@@ -93,7 +92,7 @@ class Unpacker:
                 value, kind = self._shell(shell, depth)
                 if not (kind and kind.contents) or self._copies.number_of(value) is not None:
                     raise GarbageError("a value that cannot change has a number")
-                self._new.add(self._copies.add(value, kind, number))
+                self._copies.add(value, kind, number)
                 return value
             case ["view", int(number), whole, place]:
                 whole, place = self._values([whole, place], depth - 1)
@@ -139,7 +138,9 @@ class Unpacker:
             # An exception that this side may not name arrives as its nearest base.
             kind = kind or self._nearest_exception(described)
             return records.new_exception(kind, parts), self._ledger.exception
-        if kind is None or not (self._is_by_value(kind) or records.can_be_record(kind)):
+        if kind is None or (
+            self._ledger.by_value(kind) is None and not records.can_be_record(kind)
+        ):
             raise GarbageError("an object is of no class that can be copied")
         return object.__new__(kind), records.RECORD
 
@@ -205,8 +206,11 @@ class Unpacker:
         value, kind = copy.value, copy.kind
         assert kind.fill is not None and kind.contents is not None
         was_ours = self._copies.is_ours(number)
-        if kind is records.RECORD and was_ours and self._is_by_value(type(value)):
-            self._copy_back(value, records.unflattened(contents))
+        copied_back = self._ledger.by_value(type(value)) if kind is records.RECORD else None
+        if was_ours:
+            self._ledger.journal.note(copy, is_expected=copied_back is not None)
+        if was_ours and copied_back is not None:
+            _copy_back(value, copied_back, records.unflattened(contents))
         elif not (was_ours and self._is_protected(value, kind)):
             if kind is records.RECORD or kind is self._ledger.exception:
                 self._check_attributes(contents)
@@ -231,14 +235,11 @@ class Unpacker:
                 if is_theirs and not self._permits.allows(f"take a function as .{name}"):
                     self._permits.refuse_later(f"Your code put a function in .{name}.")
 
-    def _is_by_value(self, kind: type) -> bool:
-        return f"{kind.__module__}.{kind.__qualname__}" in self._ledger.task.by_value
 
-    def _copy_back(self, value: object, attributes: dict[str, Any]) -> None:
-        kind = type(value)
-        for name in self._ledger.task.by_value[f"{kind.__module__}.{kind.__qualname__}"]:
-            new = attributes.get(name)
-            new = new.item() if isinstance(new, np.generic) else new
-            if type(new) is not type(getattr(value, name)):
-                raise GarbageError("a copied attribute changed its type")
-            setattr(value, name, new)
+def _copy_back(value: object, listed: tuple[str, ...], attributes: dict[str, Any]) -> None:
+    for name in listed:
+        new = attributes.get(name)
+        new = new.item() if isinstance(new, np.generic) else new
+        if type(new) is not type(getattr(value, name)):
+            raise GarbageError("a copied attribute changed its type")
+        setattr(value, name, new)

@@ -6,6 +6,7 @@ import pytest
 from grader.sandbox.guest.bridge.objects import proxies
 from grader.sandbox.guest.bridge.values.records import REMOTE
 from grader.sandbox.protocol.messages import Blocked, CannotCross, Undecodable
+from reference._lib.checks import at_once
 from tests.sandbox.guest.bridge.conftest import HungUp
 
 
@@ -31,6 +32,35 @@ def test_a_call_takes_one_trip(connect):
     add, instance = link.solution.add, link.solution.C()
     assert trips(link, lambda: (link.solution.add(1, 2), instance.m())) == 2
     assert add.each([(1, 2), (3, 4)]) == vars(add)["each"]([(1, 2), (3, 4)]) == [3, 7]
+
+
+@pytest.mark.parametrize("make", [list, np.array, bytearray])
+def test_at_once_changes_a_row_only_when_its_call_is_made(connect, make):
+    bump = connect("def bump(x):\n    x[0] += 1\n    return x").solution.bump
+    rows = [(make([1]),), (make([5]),)]
+    first, second = at_once(bump, rows)
+    assert [x[0] for (x,) in rows] == [1, 5]
+    assert first() is rows[0][0]
+    assert [x[0] for (x,) in rows] == [2, 5]
+    assert second()[0] == 6
+
+
+def test_at_once_takes_one_trip_though_a_generator_moves_on(connect):
+    link = connect("def draw(c):\n    c.step()\n    return c.count", by_value=BY_VALUE)
+    draw, counter, calls = link.solution.draw, Counter(), []
+    reading = trips(link, lambda: vars(draw))
+    work = trips(link, lambda: calls.extend(c() for c in at_once(draw, [(counter,)] * 3)))
+    assert (work - reading, calls, counter.count) == (1, [1, 2, 3], 3)
+
+
+def test_at_once_does_not_move_a_generator_twice_when_a_row_raises(connect):
+    source = "def draw(c, by):\n    c.step()\n    return c.count // by"
+    draw, counter = connect(source, by_value=BY_VALUE).solution.draw, Counter()
+    good, bad = at_once(draw, [(counter, 1), (counter, 0)])
+    assert good() == 1
+    with pytest.raises(ZeroDivisionError):
+        bad()
+    assert counter.count == 2
 
 
 def test_a_name_that_is_bound_anew_is_read_anew(connect):

@@ -12,6 +12,7 @@ import numpy as np
 
 from ....protocol.frames import GarbageError
 from ..permits import Permits, returns
+from ..values.journal import Journal
 from ..values.names import defined_in, is_class, own_members
 from .lending import MAX_OBJECTS
 
@@ -20,9 +21,12 @@ _RECENT_PROXIES = 32
 
 
 class Proxies:
-    def __init__(self, request: Callable[..., Any], permits: Permits, limited: bool) -> None:
+    def __init__(
+        self, request: Callable[..., Any], permits: Permits, journal: Journal, limited: bool
+    ) -> None:
         """A `limited` side is a student's."""
         self.request = request
+        self._journal = journal
         self.permits = permits
         self.limited = limited
         self._by_number: dict[int, Callable[[], Any]] = {}
@@ -86,6 +90,10 @@ class Proxies:
         """`[target(*row) for row in rows]`, in one trip."""
         name = self._names.get(self._by_id.get(id(target), -1), "")
         return self.request("each", target, tuple(map(tuple, rows)), name=name)
+
+    def each_unnoticed(self, target: object, rows: Iterable[Sequence[Any]]) -> Any:
+        """As `each`, for a test that looks at a row before its call. None if a row would change."""
+        return self._journal.unless_it_changes(lambda: self.each(target, rows))
 
     def plain(self, target: object) -> tuple[Any, bool]:
         """The object as plain data, or None, and whether it says that it equals that."""
