@@ -92,7 +92,7 @@ def gradescope(
     course = load_course(course_folder)
     module = course.module(module_id)
     output.write_bytes(autograder_zip(course, module, ref_deps))
-    points = sum(test.settings.points for test in module.tests if not test.skipped)
+    points = sum(test.settings.points for test in module.judged_tests)
     typer.echo(f"Wrote {output}. Give the assignment {points:g} autograder points.")
     if not ref_deps and (needed := [each.file_name for each in course.dependencies(module)]):
         typer.echo(f"Students must also upload {' and '.join(needed)}, unless you add --ref-deps.")

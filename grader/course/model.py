@@ -85,6 +85,11 @@ class Module:
     """Generated mutants that no longer fit the reference or the catalog, and are left out."""
 
     @property
+    def judged_tests(self) -> list[CatalogTest]:
+        """Those that give a verdict, since the catalog does not skip them."""
+        return [test for test in self.tests if not test.skipped]
+
+    @property
     def import_name(self) -> str:
         return self.manifest.file.removesuffix(".py").replace("/", ".")
 

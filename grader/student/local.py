@@ -46,7 +46,10 @@ class LocalBackend(Backend):
         return stub(module)
 
     def tests(self, module: Module) -> list[ListedTest]:
-        return [ListedTest(t.name, t.description, t.settings.points, t.kinds) for t in module.tests]
+        return [
+            ListedTest(t.name, t.description, t.settings.points, t.kinds)
+            for t in module.judged_tests
+        ]
 
     def grade(self, module: Module, files: list[File], ref_deps: bool) -> Report:
         report = self._grader.grade(Request(module, files, self._seed, ref_deps))

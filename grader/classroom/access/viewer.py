@@ -41,7 +41,7 @@ class Viewer(Actor):
 
     def tests(self, module: Module) -> list[CatalogTest]:
         hidden = self.hidden_tests(module.id)
-        return [test for test in module.tests if test.name not in hidden]
+        return [test for test in module.judged_tests if test.name not in hidden]
 
     def submissions(self) -> Select[Submission]:
         everything = select(Submission)

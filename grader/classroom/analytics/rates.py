@@ -36,5 +36,5 @@ def rates(staff: Actor, module: Module, section: str) -> Rates:
         in_section(failures, LatestFailure.user_id, section)
     ):
         (suspected if verdict == SUSPECTED else failing)[name] += count
-    passing = {test.name: students - failing[test.name] for test in module.tests}
+    passing = {test.name: students - failing[test.name] for test in module.judged_tests}
     return Rates(students, passing, dict(suspected.most_common()))

@@ -75,7 +75,7 @@ def get_module(me: Me, target: NamedModule) -> ModuleDetail:
         )
         for test in me.tests(target)
     ]
-    hidden = len(target.tests) - len(tests)
+    hidden = len(target.judged_tests) - len(tests)
     return ModuleDetail.of(
         me, own_standing(me, target), brief=target.brief, tests=tests, hidden_tests=hidden
     )

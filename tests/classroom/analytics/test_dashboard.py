@@ -1,3 +1,5 @@
+from grader.course.loading import read_course
+from tests.support.paths import TOY
 from tests.support.toy import BASE, TESTS, WORDS, send_words
 
 
@@ -30,3 +32,19 @@ def test_the_dashboard_counts_each_students_latest_work(site):
     assert (row["id"], row["not_passed"]) == (stuck.id, {"test_count": "failed"})
     assert len(get("modules/words/students", progress="not started")["items"]) == 1
     assert [row["id"] for row in get("people", q=blocked.email.upper())["items"]] == [blocked.id]
+
+
+def test_a_test_that_the_catalog_skips_is_neither_listed_nor_shown_as_passed(empty_site):
+    site, student = empty_site, empty_site.new_client()
+    send_words(student)
+    pages = ["/api/v1/modules/words/rates", "/api/v1/modules/words", "/dashboard/modules/words"]
+    assert all("test_echo" in site.instructor.get(page).text for page in pages)
+
+    skip = {"reference/words/collected.toml": b'skipped = ["test_echo"]'}
+    site.classroom.courses.offer(read_course(TOY) | skip, TOY)
+    ((latest,),) = site.query("SELECT max(id) FROM courses")
+    site.classroom.courses.review(latest, lambda course: "")
+    for page in pages:
+        text = site.instructor.get(page).text
+        assert "test_count" in text and "test_echo" not in text
+    assert student.get("/api/v1/modules/words").json()["hidden_tests"] == 0
