@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from grader.course.interface import Definition
+from grader.course.top_level import Definition
 from grader.errors import UsageError
 from grader.submission.uploads import File
 

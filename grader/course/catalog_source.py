@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Collection, Iterator, Mapping
 
-from grader.course.interface import at_top_level, imported_names
+from grader.course.interface import imported_names
+from grader.course.top_level import at_top_level
 
 _CONCURRENT = {"threading", "_thread", "asyncio", "concurrent", "multiprocessing"}
 

@@ -2,11 +2,10 @@
 
 import ast
 import builtins
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from grader.course.model import Interface
-
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+from grader.course.top_level import Definition, at_top_level
 
 
 def assigned(node: ast.stmt) -> list[str]:
@@ -18,15 +17,6 @@ def assigned(node: ast.stmt) -> list[str]:
         case ast.AnnAssign(ast.Name(name)):
             return [name]
     return []
-
-
-def at_top_level(node: ast.AST) -> Iterator[ast.stmt]:
-    """The statements that run at import, those inside `if` and `try` included."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.stmt):
-            yield child
-        if not isinstance(child, Definition | ast.expr) and not _is_main_guard(child):
-            yield from at_top_level(child)
 
 
 def names_in(tree: ast.Module) -> set[str]:
@@ -108,7 +98,3 @@ def _all(statements: list[ast.stmt]) -> list[str]:
         case [ast.Assign(value=ast.List(items) | ast.Tuple(items))]:
             return [str(item.value) for item in items if isinstance(item, ast.Constant)]
     return []
-
-
-def _is_main_guard(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"

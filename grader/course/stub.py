@@ -2,8 +2,9 @@
 
 import ast
 
-from grader.course.interface import Definition, assigned
+from grader.course.interface import assigned
 from grader.course.model import Module
+from grader.course.top_level import Definition
 
 
 def stub(module: Module) -> bytes:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
+from grader.course.top_level import Definition
 from grader.errors import InvalidSubmissionError
 from grader.sandbox.protocol.statements import names_bound
 from grader.submission import static_analysis
 from grader.submission.limited import Limit, TooCostlyError, limited
 from grader.submission.reach import (
-    Definition,
     Import,
     Statement,
     needed,

@@ -11,11 +11,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from grader.course.top_level import Definition, is_main_guard
 from grader.sandbox.protocol.statements import annotation_of, names_bound, top_level
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 # A logger that graded code uses is not changed by these.
 _LOGGING = ("debug", "info", "warning", "error", "exception", "critical")
@@ -54,7 +54,7 @@ def statements_of(tree: ast.Module) -> list[Statement]:
         match node:
             case ast.ImportFrom("__future__") | ast.Expr(ast.Constant()):
                 continue
-            case ast.If(test, _, otherwise) if _is_main_guard(test):
+            case ast.If(test, _, otherwise) if is_main_guard(node):
                 if not otherwise:
                     continue
                 node = ast.copy_location(ast.If(test, [], otherwise), node)
@@ -196,12 +196,3 @@ def owner(node: ast.expr) -> set[str]:
 
 def _imported(node: ast.AST) -> list[str]:
     return names_bound(node) if isinstance(node, Import) else []
-
-
-def _is_main_guard(test: ast.expr) -> bool:
-    match test:
-        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
-            return True
-        case ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")]):
-            return True
-    return False
