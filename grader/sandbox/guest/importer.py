@@ -8,7 +8,6 @@ import builtins
 import contextlib
 import importlib
 import importlib.util
-import linecache
 import marshal
 import sys
 from collections.abc import Sequence
@@ -18,7 +17,6 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from ...text import source_text
 from ..protocol.messages import PUBLIC_FOLDER, Source, Task
 from . import optional_statements
 from .bridge.calls import BlockedAtImport, Bridge
@@ -27,6 +25,7 @@ from .bridge.stand_ins import StandIns
 from .namesakes import Namesakes
 from .optional_statements import OptionalStatements
 from .scratch import Folders, path_on_disk
+from .tracebacks import remember_lines
 
 
 class Importer(MetaPathFinder, Loader):
@@ -89,8 +88,7 @@ class Importer(MetaPathFinder, Loader):
         if self._task.on_disk:
             on_disk = self._folders.working / path_on_disk(module.__name__, source.path)
             module.__file__ = str(on_disk)
-        lines = [f"{line}\n" for line in source_text(source.code).split("\n")]
-        linecache.cache[source.path] = (len(source.code), None, lines, source.path)
+        remember_lines(source)
         if self.builtins:
             vars(module)["__builtins__"] = own = vars(builtins) | self.builtins
             self._bridge.effects.patches.copies_of_builtins.append(own)

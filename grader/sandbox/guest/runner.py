@@ -67,7 +67,7 @@ def run_task(
     lockdown.apply(task.confinement, task.concurrency)
     channel.send(Ready(task.nonce, folders.suite, str(folders.working)))
     # The name of a catalog's folder is all that guards it, so no message may show that.
-    channel.secret = folders.digest.encode() if task.trusted and task.suite else b""
+    channel.secret = folders.digest.encode() if task.is_catalog else b""
     if task.suite and run_suite:
         run_suite(task, folders, channel, bridge, output, tracebacks)
     else:

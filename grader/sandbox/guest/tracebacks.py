@@ -1,13 +1,14 @@
 """Describes exceptions to a student, quoting their own code and never the course's."""
 
 import errno
+import linecache
 import os
 from traceback import StackSummary, walk_tb
 
 import msgspec
 
-from ...text import clean
-from ..protocol.messages import MAX_FRAMES, Task, Traceback
+from ...text import clean, source_text
+from ..protocol.messages import MAX_FRAMES, Source, Task, Traceback
 from .causes import cause_of
 
 _NO_PROGRAMS = "Only a shared test can start a program, and none can use the network."
@@ -89,6 +90,12 @@ class Tracebacks:
             if (path := frame.f_code.co_filename) in self._own_paths
             or path.startswith(self._suite_folder)
         )
+
+
+def remember_lines(source: Source) -> None:
+    """So that tracebacks and `inspect` can quote a file that is on no disk."""
+    lines = [f"{line}\n" for line in source_text(source.code).split("\n")]
+    linecache.cache[source.path] = (len(source.code), None, lines, source.path)
 
 
 def with_class_name(error: BaseException, text: str) -> str:

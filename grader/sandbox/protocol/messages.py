@@ -125,6 +125,11 @@ class Task(_Message, frozen=True):
     core: int | None = None
     nonce: str = ""
 
+    @property
+    def is_catalog(self) -> bool:
+        """Whether this side runs the course's tests."""
+        return self.trusted and self.suite is not None
+
 
 class Ready(_Message, frozen=True):
     """The runner is confined and has run none of the task's code yet."""

@@ -30,7 +30,7 @@ from ...protocol.messages import (
 from ..captured_output import CapturedOutput
 from ..channel import Channel
 from ..scratch import Folders
-from ..tracebacks import Raised, Tracebacks
+from ..tracebacks import Raised, Tracebacks, with_class_name
 from .effects.carrying import Effects
 from .foreign_code import ForeignCode
 from .ledger import Ledger
@@ -84,7 +84,7 @@ class Bridge:
         """Put in the hooks, which change the whole process."""
         self.effects.start()
         self.foreign_code.start()
-        if self._task.trusted and self._task.suite:
+        if self._task.is_catalog:
             start_when_there_is_room()
 
     def begin_test(self, name: str) -> None:
@@ -150,7 +150,7 @@ class Bridge:
 
     def _has_company(self) -> bool:
         """Whether a catalog that has several threads is calling, and not just answering."""
-        if not (self._task.trusted and self._task.suite) or self._task.concurrency == "none":
+        if not self._task.is_catalog or self._task.concurrency == "none":
             return False
         return threading.active_count() > 1 and threading.get_ident() not in self._turn.inside
 
@@ -229,7 +229,7 @@ class Bridge:
 
     def _watch(self, action: str, operands: tuple[Any, ...]) -> None:
         """Note what a student's side is about to do to something of the catalog's."""
-        if not (self._task.trusted and self._task.suite and operands):
+        if not (self._task.is_catalog and operands):
             return
         target = operands[2] if action == "special" else operands[0]
         is_code = type(target) is FunctionType or is_class(target)
@@ -271,7 +271,7 @@ class Bridge:
             self.permits.refuse(raised.message)
         steers = issubclass(kind, _STEERING) and not (is_loop and issubclass(kind, _STEERING[:2]))
         if steers and not self.permits.allows(f"raise {kind.__name__}"):
-            error = RuntimeError(f"{kind.__name__}: {raised.message}".removesuffix(": "))
+            error = RuntimeError(with_class_name(error, raised.message))
             self.permits.refuse_later(f"Your code raised {kind.__name__}.")
         BaseException.__dict__["__dict__"].__get__(error)[REMOTE] = raised
         return error  # type: ignore[no-any-return]

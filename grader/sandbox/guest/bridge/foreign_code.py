@@ -41,7 +41,7 @@ class ForeignCode:
         task, self._ledger = ledger.task, ledger
         self._permits, self._request = ledger.permits, ledger.proxies.request
         self._folders = folders
-        self._is_catalog = task.trusted and task.suite is not None and bool(task.remote)
+        self._is_catalog = task.is_catalog and bool(task.remote)
         self._is_needed = self._is_on = False
         self._sources: list[str] = []
         self._compiled = ""

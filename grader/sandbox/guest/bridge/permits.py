@@ -24,7 +24,7 @@ def returns(kind: type) -> str:
 class Permits:
     def __init__(self, task: Task) -> None:
         self._permits = task.suite.permits if task.suite else {}
-        self._is_catalog = task.trusted and task.suite is not None
+        self._is_catalog = task.is_catalog
         self.serves_a_dependency = False
         self.in_a_fixture = True
         self.used: set[str] = set()

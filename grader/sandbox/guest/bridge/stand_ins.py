@@ -2,7 +2,6 @@
 
 import contextlib
 import dis
-import linecache
 import pkgutil
 import re
 import sys
@@ -10,9 +9,9 @@ from collections.abc import Callable
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
-from ....text import source_text
 from ...protocol.messages import Task
 from ..scratch import Folders
+from ..tracebacks import remember_lines
 from .calls import Bridge
 from .objects.protocols import NEVER
 from .permits import ANY_ATTRIBUTE
@@ -38,8 +37,7 @@ class StandIns:
         if not self._task.trusted:
             return _for_a_student(name, self._task, self._bridge)
         if source := remote.source:
-            lines = [f"{line}\n" for line in source_text(source.code).split("\n")]
-            linecache.cache[source.path] = (len(source.code), None, lines, source.path)
+            remember_lines(source)
         how = "anew" if name in self._made else ""
         self._made.add(name)
         return _for_a_catalog(name, how, self._task, self._bridge)

@@ -29,7 +29,7 @@ class Effects:
     ) -> None:
         self._task = task
         self._has_tests = task.suite is not None
-        self._is_catalog = self._has_tests and task.trusted
+        self._is_catalog = task.is_catalog
         self._files = Files(folders.working, permits)
         self._settings = Settings(turn, task.trusted)
         self._permits = permits

@@ -71,10 +71,6 @@ class Lending:
         del self._by_id[id(value)]
         return value
 
-    def state_of(self, kind: type) -> str:
-        """Only for a class that has been described."""
-        return self._states[id(kind)]
-
     def note_state(self, kind: type) -> str:
         if id(kind) not in self._states:
             if len(self._states) >= MAX_CLASSES:

@@ -40,9 +40,9 @@ def _add_pairs(kind: Any) -> Callable[[Any, list[Any]], object]:
     return add
 
 
-def _mapping(kind: Any = dict, **more: Any) -> Kind:
+def _mapping(kind: Any = dict) -> Kind:
     fill = _refill(kind, _add_pairs(kind))
-    return Kind(contents=_pairs(kind.items), fill=fill, hashes=True, **more)
+    return Kind(contents=_pairs(kind.items), fill=fill, hashes=True)
 
 
 def _of(name: str, *attributes: str) -> Callable[[Any], Sequence[Any]]:
