@@ -70,13 +70,14 @@ def _prove_and_write(
     folder: Path, module_id: str, new: dict[str, bytes], quick: bool, runtime: str
 ) -> Course:
     from grader.authoring.draft import Draft
-    from grader.reports.audits import difference_texts, proof_lines, survivor_lines
+    from grader.reports.audits import proof_lines, survivor_lines
 
     draft = Draft(folder, module_id, new)
     with open_pool(runtime) as pool, progress_bar(module_id) as progress:
         audit = draft.prove(pool, progress, quick)
     if audit.problems or audit.on_reference:
-        lines = [line.plain.strip("\n") for line in proof_lines(audit) if difference_texts(audit)]
+        proof = proof_lines(audit) if audit.differences else ()
+        lines = [line.plain.strip("\n") for line in proof]
         raise UsageError("\n".join([*audit.problems, *lines, "Nothing was written."]))
     for line in draft.write():
         typer.echo(line)

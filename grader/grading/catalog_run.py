@@ -103,9 +103,7 @@ class CatalogRun:
 
     def with_copies(self, tests: Collection[str], baseline: Baseline) -> RunResult:
         """Run again, with each test passing copies unless it needs to see changes."""
-        module = self._whole_module()
-        sees_changes = {t.name for t in module.tests if t.settings.copy_back}
-        isolated = {OUTSIDE_TESTS, *tests} - sees_changes - baseline.needs_changes
+        isolated = {OUTSIDE_TESTS, *tests} - self._seeing_changes(baseline)
         return self.bridged(tests, baseline, isolated=frozenset(isolated))
 
     def _confirm(self, run: RunResult, baseline: Baseline) -> None:
@@ -117,8 +115,7 @@ class CatalogRun:
             for t in names_of_tests(module)
             if t in run.cases and run.outcome(t).verdict in answered
         ]
-        sees_changes = {t.name for t in module.tests if t.settings.copy_back}
-        doubted = {*filter(run.passed, ran)} - sees_changes - baseline.needs_changes
+        doubted = {*filter(run.passed, ran)} - self._seeing_changes(baseline)
         if not doubted:
             return
         again = self.with_copies(ran, baseline)
@@ -127,6 +124,11 @@ class CatalogRun:
                 outcome = again.outcome(test)
                 message = _ONLY_BY_CHANGING + outcome.message
                 run.cases[test] = {test: Outcome(Verdict.FAILED, message, line=outcome.line)}
+
+    def _seeing_changes(self, baseline: Baseline) -> frozenset[str]:
+        """The tests whose pass may depend on what a call did to its arguments."""
+        tests = self._whole_module().tests
+        return baseline.needs_changes | {test.name for test in tests if test.settings.copy_back}
 
     def _limits(self, baseline: Baseline) -> Limits:
         return replace(

@@ -89,9 +89,8 @@ class Comparison:
         limits = replace(self._tasks.limits(self.baseline), stop_at_first_timeout=True)
         graded = self.graded(code, tests, stop_at_timeout=True)
         plain = self.plain(code, tests, limits=limits)
-        reached = [
-            t for t in tests if all(t in r.cases or not r.has_timeouts for r in (plain, graded))
-        ]
+        cut_short = [run for run in (plain, graded) if run.has_timeouts]
+        reached = [test for test in tests if all(test in run.cases for run in cut_short)]
         return graded, differences(plain, graded, reached)
 
 

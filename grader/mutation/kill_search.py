@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from grader.errors import InvalidSubmissionError, SandboxError
-from grader.grading.engine import retrying
 from grader.mutation.generator import Generated
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.submission.program import check_syntax
@@ -62,18 +61,15 @@ class KillSearch:
         kills = self._kills[mutant.function]
         order = sorted(self._tests, key=lambda test: -kills[test])
         try:
-            judgement = _try(run, mutant, order)
+            judgement = judgement_of(run(mutant.source, order))
             if judgement.fate == Fate.TIMEOUT:
                 # A timeout counts only if it happens again, from a fresh start.
-                judgement = _try(run, mutant, sorted(order, key=judgement.killed_by.__ne__))
+                order.sort(key=judgement.killed_by.__ne__)
+                judgement = judgement_of(run(mutant.source, order))
         except SandboxError as error:
             return Judgement(Fate.ERROR, reason=str(error))
         kills[judgement.killed_by] += 1
         return judgement
-
-
-def _try(run_until_failure: RunUntilFailure, mutant: Generated, order: list[str]) -> Judgement:
-    return judgement_of(retrying(lambda: run_until_failure(mutant.source, order)))
 
 
 def judgement_of(run: RunResult) -> Judgement:

@@ -53,7 +53,7 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
             raise CannotMutateError(Status.BLOCKED, message)
         tasks = Tasks(grader.course, module, request.seed, resolution.origins)
 
-        def run(code: bytes, tests: Sequence[str] | None) -> RunResult:
+        def attempt(code: bytes, tests: Sequence[str] | None) -> RunResult:
             own = solution.sources[module.import_name]
             sources = {module.import_name: msgspec.structs.replace(own, code=code)}
             suite = test_files.suite(None if tests is None else tuple(tests), bool(tests))
@@ -65,9 +65,12 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
                 )
                 return run_suite(Side(student, task), code_side, tasks.limits())
 
+        def run(code: bytes, tests: Sequence[str] | None) -> RunResult:
+            return retrying(lambda: attempt(code, tests))
+
         code = solution.sources[module.import_name].code
         solution.leave_out_demos()  # A demo would run again for each mutant.
-        first = retrying(lambda: run(code, None))
+        first = run(code, None)
         passing = [test for test in first.collected if first.passed(test)]
         if not passing:
             why = first.outcome(next(iter(first.collected), "")).message

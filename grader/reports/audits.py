@@ -36,7 +36,7 @@ def audit_lines(audit: Audit) -> Iterator[Text]:
         killed = sum(judgement.fate in KILLS for judgement in audit.named.values())
         yield Text(f"  The reference passes on {count(audit.seeds, 'seed')}.")
         yield Text(
-            f"  Named mutants: {killed} of {len(audit.named)} killed by the tests they name."
+            f"  The course's mutants: {killed} of {len(audit.named)} killed by the tests they name."
         )
         yield from survivor_lines(audit)
         yield from proof_lines(audit)
