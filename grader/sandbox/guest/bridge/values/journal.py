@@ -5,10 +5,12 @@ from typing import Any
 
 from .copies import Copy
 
+_Entries = list[tuple[Copy, list[Any], bool]]
+
 
 class Journal:
     def __init__(self) -> None:
-        self._entries: list[tuple[Copy, list[Any], bool]] | None = None
+        self._entries: _Entries | None = None
 
     def note(self, copy: Copy, is_expected: bool) -> None:
         """Called before a value of this side's is overwritten."""
@@ -21,8 +23,8 @@ class Journal:
         Then, or if it raises, every value is as it was. The other side learns so with the next
         message, as it does of any change.
         """
-        outer, entries, stands = self._entries, [], False
-        self._entries = entries
+        entries: _Entries = []
+        outer, self._entries, stands = self._entries, entries, False
         try:
             result = trip()
             stands = all(is_expected for _, _, is_expected in entries)
