@@ -21,7 +21,7 @@ class Ledger:
         self.permits = Permits(task)
         self.copies = Copies(task.trusted)
         self.lending = Lending(task)
-        self.journal = Journal()
+        self.journal = Journal(self.copies)
         self.proxies = Proxies(request, self.permits, self.journal, limited=not task.trusted)
         self.mirrors = Mirrors(task, self.proxies, self.lending)
         self.exception = exception_kind(secretive=task.trusted)

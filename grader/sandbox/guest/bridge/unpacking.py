@@ -53,6 +53,7 @@ class Unpacker:
                 self._fill(number, contents)
             for number in forgotten:
                 self.taken_back.append(self._copies[number])
+                self._ledger.journal.before_forgetting(self._copies[number])
                 self._copies.forget(number)
             for number in dropped:
                 if not names.is_class(self._ledger.lending[number]):
@@ -207,8 +208,7 @@ class Unpacker:
         assert kind.fill is not None and kind.contents is not None
         was_ours = self._copies.is_ours(number)
         copied_back = self._ledger.by_value(type(value)) if kind is records.RECORD else None
-        if was_ours:
-            self._ledger.journal.note(copy, is_expected=copied_back is not None)
+        self._ledger.journal.before_filling(copy)
         if was_ours and copied_back is not None:
             _copy_back(value, copied_back, records.unflattened(contents))
         elif not (was_ours and self._is_protected(value, kind)):

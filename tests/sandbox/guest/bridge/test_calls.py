@@ -45,6 +45,20 @@ def test_at_once_changes_a_row_only_when_its_call_is_made(connect, make):
     assert second()[0] == 6
 
 
+def test_at_once_holds_back_a_change_inside_a_row_and_calls_nothing_twice(connect):
+    source = "START = [1]\ndef bump(x, tell):\n    tell()\n    x[0]['k'][0] += 1"
+    solution, told = connect(source).solution, []
+    theirs, whole = solution.START, np.array([7, 7])
+    rows = [(({"k": inner},), lambda: told.append(1)) for inner in (theirs, whole, whole[1:])]
+    first, *others = at_once(solution.bump, rows)
+    assert (theirs, whole.tolist()) == ([1], [7, 7])
+    first()
+    assert (theirs, whole.tolist()) == ([2], [7, 7])
+    for call in others:
+        call()
+    assert (solution.START, whole.tolist(), told) == ([2], [8, 8], [1, 1, 1])
+
+
 def test_at_once_takes_one_trip_though_a_generator_moves_on(connect):
     link = connect("def draw(c):\n    c.step()\n    return c.count", by_value=BY_VALUE)
     draw, counter, calls = link.solution.draw, Counter(), []

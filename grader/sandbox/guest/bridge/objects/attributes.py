@@ -55,7 +55,7 @@ class Attributes:
                 {**found, **_kept(target)}, functools.partial(self._store, target)
             )
         if name == "__dict__" and type(found) is dict and isinstance(target, FunctionType):
-            return OfAFunction(found, functools.partial(self._proxies.each_unnoticed, target))
+            return OfAFunction(found, functools.partial(self._proxies.each_in_its_turn, target))
         return self._proxies.name(found, name)
 
     def write(self, target: Any, name: str, *value: object) -> None:

@@ -91,9 +91,10 @@ class Proxies:
         name = self._names.get(self._by_id.get(id(target), -1), "")
         return self.request("each", target, tuple(map(tuple, rows)), name=name)
 
-    def each_unnoticed(self, target: object, rows: Iterable[Sequence[Any]]) -> Any:
-        """As `each`, for a test that looks at a row before its call. None if a row would change."""
-        return self._journal.unless_it_changes(lambda: self.each(target, rows))
+    def each_in_its_turn(self, target: object, rows: Iterable[Sequence[Any]]) -> Any:
+        """As `each`, but a row changes only when its result is taken from the list."""
+        kept = tuple(map(tuple, rows))
+        return self._journal.held_back(lambda: self.each(target, kept), kept)
 
     def plain(self, target: object) -> tuple[Any, bool]:
         """The object as plain data, or None, and whether it says that it equals that."""
