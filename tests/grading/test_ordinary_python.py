@@ -183,6 +183,25 @@ def test_sum(evens): assert sum(evens) == 2
     assert not_passed(report) == {"test_sum": "timeout"}
 
 
+@pytest.mark.parametrize(
+    ("half", "verdict"), [("os._exit(0)", "crashed"), exhaustive("time.sleep(60)", "timeout")]
+)
+def test_a_test_whose_cases_are_cut_off_by_another_runs_them_all(pool, half, verdict):
+    tests = """
+import pytest, solution
+@pytest.fixture(scope="module", params=[1, 2])
+def n(request): return request.param
+def test_double(n): assert solution.double(n) == 2 * n
+def test_same(n): assert solution.same(n) == n
+def test_half(n): assert solution.half(2 * n) == n
+"""
+    code = "def double(n): return 2 * n\ndef same(n): return n\ndef half(n): return n // 2"
+    wrong = f"{code}\nimport os, time\ndef double(n): return 2\ndef half(n): {half}"
+    report = graded(pool, one_module(code, tests), wrong)
+    assert not_passed(report) == {"test_double": "failed", "test_half": verdict}
+    assert [case.name for case in report.tests[1].cases] == ["test_same[1]", "test_same[2]"]
+
+
 def test_a_catalog_of_plain_data_never_needs_its_baseline(pool, monkeypatch):
     monkeypatch.delattr(Baselines, "_record")
     course = one_module("def f(): return [1]", "from solution import f\ndef test_f(): assert f()")

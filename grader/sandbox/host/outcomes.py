@@ -46,7 +46,7 @@ class Outcome:
 @dataclass
 class RunResult:
     cases: dict[str, dict[str, Outcome]] = field(default_factory=dict)
-    """For each test that started, the outcomes of its cases."""
+    """For each test that ran whole or did not pass, the outcomes of its cases."""
     collected: list[str] = field(default_factory=list)
     stopped: Outcome | None = None
     """Why the tests that have no cases did not run."""

@@ -166,8 +166,15 @@ class _Relay:
             if self._pending and not self._suite_has_stopped:
                 self._sides[0].lease.discard()  # The tests' runner has gone on to the next test.
                 del self._containers[0]
+        self._forget_unfinished_tests()
         for container in self._containers:
             container.quit()
+
+    def _forget_unfinished_tests(self) -> None:
+        """A fixture can interleave the cases of tests. Some of a test's cases are no pass."""
+        for test in {test for test, _ in self._pending or ()} & self._result.cases.keys():
+            if self._result.passed(test):
+                del self._result.cases[test]
 
     def _on_tick(self) -> None:
         self._clock.on_tick()
@@ -287,8 +294,6 @@ class _Relay:
         elif self._pending and self._clock.exhausted:
             limit = self._limits.cpu_seconds_in_all
             self._result.stopped = Outcome(Verdict.TIMEOUT, f"The run had used its {limit:g} s.")
-            if self._pending[0][0] == test:
-                cases[self._pending[0][1]] = self._result.stopped
 
     def _blame_course_unless(self, student_involved: bool, detail: str) -> None:
         catalog_grades_student = len(self._sides) == 2 and self._sides[0].task.trusted
