@@ -47,6 +47,10 @@ class SandboxError(GraderError):
     """A container failed through no fault of the code inside. Trying again may help."""
 
 
+class ReferenceFailedError(SandboxError):
+    """The reference failed a test, so nobody knows what that test may ask of a solution."""
+
+
 class InvalidSubmissionError(GraderError):
     """There is nothing to grade. The text names the cause and the cure."""
 

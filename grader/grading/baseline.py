@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from grader.sandbox.host.outcomes import RunResult
+from grader.errors import ReferenceFailedError
+from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.protocol.messages import FIXTURES, OUTSIDE_TESTS
 
 
@@ -20,6 +21,8 @@ class Baseline:
     """Of each test's slowest case."""
     seconds_in_all: float = 0.0
     collected: frozenset[str] = frozenset()
+    failures: dict[str, Outcome] = field(default_factory=dict)
+    """The tests that the reference did not pass. It has shown only a part of what they need."""
 
     @classmethod
     def of(cls, run: RunResult) -> Self:
@@ -36,7 +39,19 @@ class Baseline:
             seconds=seconds | {OUTSIDE_TESTS: run.import_seconds},
             seconds_in_all=total,
             collected=frozenset(run.collected),
+            failures={test: run.outcome(test) for test in run.collected if not run.passed(test)},
         )
+
+    def check_is_enough_for(self, run: RunResult, tests: Iterable[str]) -> None:
+        """Raise if one of the tests may have failed for want of what the reference did not show."""
+        for test in (test for test in tests if test in self.failures and not run.passed(test)):
+            ours, references = run.outcome(test), self.failures[test]
+            if ours.verdict == Verdict.TIMEOUT:
+                is_in_doubt = references.verdict != Verdict.TIMEOUT
+            else:
+                is_in_doubt = ours.unpermitted or run.changed
+            if is_in_doubt:
+                raise ReferenceFailedError(f"{test} fails on the reference. {references.message}")
 
     def with_permits_of(self, other: "Baseline") -> Self:
         tests: Iterable[str] = self.permits.keys() | other.permits.keys()

@@ -10,7 +10,13 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from grader.course.model import Course, Module
-from grader.errors import CourseError, GraderError, InvalidSubmissionError, SandboxError
+from grader.errors import (
+    CourseError,
+    GraderError,
+    InvalidSubmissionError,
+    ReferenceFailedError,
+    SandboxError,
+)
 from grader.grading.baseline import Baseline
 from grader.grading.catalog import names_of_tests
 from grader.grading.catalog_run import CatalogRun
@@ -113,9 +119,11 @@ class Grader:
         origins = Origins(replaced=self.course.dependencies(module))
         clock = SubmissionClock()
         with self.pool.student() as student:
-            problem = retrying(
-                partial(self._first_problem, student, 0, clock, module, solution, origins)
-            )
+            attempt = partial(self._first_problem, student, 0, clock, module, solution, origins)
+            try:
+                problem = retrying(attempt)
+            except ReferenceFailedError as error:
+                problem = Failure(message=str(error))
         return f"The reference of {module.id} does not pass: {problem.message}" if problem else ""
 
     def _first_problem(
@@ -216,7 +224,9 @@ class Grader:
             # A test that draws its steps at random may ask for other things with another seed.
             wider = baseline.with_permits_of(self._baselines.on_seed(module.id, seed))
             run = run if wider == baseline else catalog.bridged(tests, baseline := wider)
-        return catalog.finished(run, tests, baseline)
+        run = catalog.finished(run, tests, baseline)
+        baseline.check_is_enough_for(run, names_of_tests(module))
+        return run
 
 
 def _had_too_little_time(run: RunResult, tasks: Tasks, baseline: Baseline) -> bool:

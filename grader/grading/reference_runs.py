@@ -13,6 +13,7 @@ from grader.grading.catalog import catalog_suite, names_of_tests
 from grader.grading.catalog_run import CatalogRun
 from grader.grading.tasks import Origins, Tasks
 from grader.sandbox.host.guest_bundle import guest_bundle
+from grader.sandbox.host.outcomes import Verdict
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.host.run import CatalogFailedError
 from grader.sandbox.protocol.messages import FIXTURES, LENDS, OUTSIDE_TESTS, Source
@@ -59,9 +60,12 @@ class Baselines:
         return self._known.get(module_id)
 
     def get(self, module_id: str) -> Baseline:
+        """One with failures is not kept, since their cause may be the machine's, and pass."""
         if (baseline := self.known(module_id)) is None:
-            self._known[module_id] = baseline = self._record(self._course.modules[module_id])
-            self._caches[module_id].write(baseline)
+            baseline = self._record(self._course.modules[module_id])
+            if not baseline.failures:
+                self._known[module_id] = baseline
+                self._caches[module_id].write(baseline)
         return baseline
 
     def on_seed(self, module_id: str, seed: int) -> Baseline:
@@ -76,7 +80,9 @@ class Baselines:
             tests = [test.name for test in module.tests if _is_worth_isolating(test, baseline)]
             copies = run.with_copies(tests, baseline)
         needs_changes = frozenset(test for test in tests if not copies.passed(test))
-        return replace(baseline, needs_changes=needs_changes)
+        outcomes = {test: copies.outcome(test) for test in needs_changes}
+        crashes = {test: each for test, each in outcomes.items() if each.verdict == Verdict.CRASHED}
+        return replace(baseline, needs_changes=needs_changes, failures=baseline.failures | crashes)
 
 
 def _is_worth_isolating(test: CatalogTest, baseline: Baseline) -> bool:

@@ -1,5 +1,6 @@
 """Runs the course's own code under plain pytest and as it would be graded, and compares the two."""
 
+import functools
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -25,7 +26,7 @@ class Comparison:
         self._tasks = own_tasks(course, module)
         self._baselines = Baselines(course, pool)
 
-    @property
+    @functools.cached_property
     def baseline(self) -> Baseline:
         return retrying(lambda: self._baselines.get(self._module.id))
 

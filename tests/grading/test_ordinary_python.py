@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from grader.grading.engine import Grader
+from grader.grading import reference_runs
+from grader.grading.engine import TRIES, Grader
 from grader.grading.reference_runs import Baselines
 from grader.mutation.student_tests import scorer
 from grader.reports.wording import remarks
@@ -207,6 +208,25 @@ def test_a_catalog_of_plain_data_never_needs_its_baseline(pool, monkeypatch):
     course = one_module("def f(): return [1]", "from solution import f\ndef test_f(): assert f()")
     assert graded(pool, course).status == "PASS"
     assert graded(pool, course, "def f(): return []").status == "FAIL"
+
+
+BOX = "class Box:\n    def size(self): return 2\ndef make(): return Box()"
+
+
+@pytest.mark.parametrize(("bad_runs", "status"), [(1, "PASS"), (TRIES, "ERROR")])
+def test_a_bad_run_of_the_reference_fails_nobody_and_is_not_kept(
+    pool, monkeypatch, bad_runs, status
+):
+    tests = f"import solution\ndef test_{status}(): assert solution.make().size() == 2"
+    dying = iter([b"import os\ndef make(): os._exit(9)"] * bad_runs)
+    own_run = reference_runs.own_run
+    monkeypatch.setattr(
+        reference_runs, "own_run", lambda *given: own_run(*given[:2], next(dying, given[2]))
+    )
+    grader = Grader(one_module(BOX, tests), pool, scorer)
+    assert grade(grader, {"solution.py": BOX}, "m").status == status
+    assert not list(dying)
+    assert graded(pool, grader.course).status == "PASS"
 
 
 def test_a_test_may_ask_for_other_things_with_another_seed(pool):

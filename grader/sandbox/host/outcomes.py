@@ -41,6 +41,8 @@ class Outcome:
     """A line of the test's file, for its author."""
     own_seconds: float = 0.0
     """The CPU time or, if more, the wall-clock time that it was charged."""
+    unpermitted: bool = False
+    """It asked for something that it had no permit for."""
 
 
 @dataclass
@@ -93,6 +95,7 @@ def outcome_of(finished: Finished) -> Outcome:
         frames=tuple((clean(path, 1000), line) for path, line in frames if 0 < line < 10**9),
         skipped=finished.skipped and finished.passed,
         line=finished.line,
+        unpermitted=finished.unpermitted,
     )
 
 
