@@ -21,6 +21,7 @@ _ONLY_BY_CHANGING = (
     "This test passes only because your code changes what it was given. "
     "When it is given a copy, it fails: "
 )
+_ON_COPIES = "Your code changes what a test gave it, so the tests ran again on copies. That time: "
 
 
 @dataclass(frozen=True)
@@ -122,8 +123,9 @@ class CatalogRun:
         for test in doubted:
             if not again.passed(test):
                 outcome = again.outcome(test)
-                message = _ONLY_BY_CHANGING + outcome.message
-                run.cases[test] = {test: Outcome(Verdict.FAILED, message, line=outcome.line)}
+                why = _ONLY_BY_CHANGING if outcome.verdict == Verdict.FAILED else _ON_COPIES
+                message = why + outcome.message
+                run.cases[test] = {test: Outcome(outcome.verdict, message, line=outcome.line)}
 
     def _seeing_changes(self, baseline: Baseline) -> frozenset[str]:
         """The tests whose pass may depend on what a call did to its arguments."""

@@ -171,6 +171,25 @@ def test_few_looks(): probe.looks = 0; search(); assert 0 < probe.looks < 3
     assert graded(pool, course, code + "; probe.look(); probe.look()").status == "FAIL"
 
 
+def test_a_crash_on_copies_is_told_as_a_crash(pool):
+    tests = """
+import solution
+def test_it():
+    xs = [1]
+    assert solution.add(xs) and solution.add(xs)
+"""
+    code = """
+import os
+calls = []
+def add(xs):
+    calls.append(xs.append(0))
+    return len(xs) == len(calls) + 1 or os._exit(1)
+"""
+    course = one_module("def add(xs): return True", tests)
+    (test,) = graded(pool, course, code).tests
+    assert test.verdict == "crashed" and "ran again on copies" in test.message
+
+
 def test_a_result_that_hangs_a_later_test_is_the_students_fault(pool):
     tests = """
 import pytest, solution

@@ -246,7 +246,7 @@ class Bridge:
 
     def _isolated(self, value: Any) -> Any:
         memo: dict[Any, Any] = {KEEP_PROXIES: True}
-        with self.permits.judging_nothing():
+        with self.permits.judging_nothing(), self._turn.as_overhead():
             copied = self._copy(value, memo)
         if (changeable := self._ledger.changeable) is not None:
             changeable.update((id(each), each) for each in memo.values())

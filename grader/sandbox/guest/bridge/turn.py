@@ -1,9 +1,10 @@
 """Passing from a task's code into the bridge, and back."""
 
+import contextlib
 import sys
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import thread_time
 
 # The bridge's own frames must not count against the task's limit of recursion.
@@ -70,6 +71,15 @@ class Turn:
         if self._waiting:
             self._lock.notify_all()
         self._lock.release()
+
+    @contextlib.contextmanager
+    def as_overhead(self) -> Iterator[None]:
+        """For work of the bridge's that must be done without the turn."""
+        is_counted, start = self._held > 0, thread_time()
+        try:
+            yield
+        finally:
+            self.overhead += 0 if is_counted else thread_time() - start
 
     def count(self) -> float:
         before, self._since = self._since, thread_time()

@@ -3,6 +3,7 @@ import gc
 import numpy as np
 import pytest
 
+from grader.sandbox.guest.bridge import turn
 from grader.sandbox.guest.bridge.objects import proxies
 from grader.sandbox.guest.bridge.values.records import REMOTE
 from grader.sandbox.protocol.messages import Blocked, CannotCross, Undecodable
@@ -201,3 +202,18 @@ def test_a_view_of_an_array_with_gaps_is_what_numpy_would_give(connect, cut):
     view, expected = connect(f"def cut(A): return {cut}").solution.cut(A), eval(cut)
     assert np.array_equal(view, expected)
     assert np.shares_memory(view, table) == np.shares_memory(expected, table)
+
+
+def test_copying_for_a_test_that_passes_copies_is_the_bridges_time(connect, monkeypatch):
+    seconds = [0]
+
+    class Slow(list):
+        def __deepcopy__(self, memo):
+            seconds[0] += 7
+            return []
+
+    monkeypatch.setattr(turn, "thread_time", lambda: seconds[0])
+    link = connect("def f(x): pass")
+    link.bridge.begin_test("isolated")
+    link.solution.f(Slow())
+    assert link.their_bridge._channel.received[-1].message.overhead == 7
