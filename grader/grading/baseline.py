@@ -21,6 +21,7 @@ class Baseline:
     """Of each test's slowest case."""
     seconds_in_all: float = 0.0
     collected: frozenset[str] = frozenset()
+    skipped: frozenset[str] = frozenset()
     failures: dict[str, Outcome] = field(default_factory=dict)
     """The tests that the reference did not pass. It has shown only a part of what they need."""
 
@@ -39,6 +40,7 @@ class Baseline:
             seconds=seconds | {OUTSIDE_TESTS: run.import_seconds},
             seconds_in_all=total,
             collected=frozenset(run.collected),
+            skipped=frozenset(test for test in run.collected if run.outcome(test).skipped),
             failures={test: run.outcome(test) for test in run.collected if not run.passed(test)},
         )
 

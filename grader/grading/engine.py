@@ -26,6 +26,7 @@ from grader.grading.findings import findings, skipped_tests, test_results
 from grader.grading.reference_runs import Baselines
 from grader.grading.report import Failure, Finding, MutationScore, Report, Status
 from grader.grading.scoring import missed_bar, scored
+from grader.grading.skips import outdated_skips, set_skipped_aside
 from grader.grading.tasks import Origins, Tasks, submission_seconds
 from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
 from grader.sandbox.host.outcomes import RunResult, Verdict
@@ -116,15 +117,15 @@ class Grader:
         """Why the reference fails when it is graded as a student's file. Empty if it passes."""
         solution = find_solution(self.course, module, [File(module.path, module.reference)])
         assert solution is not None
-        origins = Origins(replaced=self.course.dependencies(module))
-        clock = SubmissionClock()
+        tasks = Tasks(self.course, module, 0, Origins(replaced=self.course.dependencies(module)))
         with self.pool.student() as student:
-            attempt = partial(self._first_problem, student, 0, clock, module, solution, origins)
             try:
-                problem = retrying(attempt)
+                run = retrying(lambda: self._run_catalog(tasks, solution, student, witnesses=False))
             except ReferenceFailedError as error:
-                problem = Failure(message=str(error))
-        return f"The reference of {module.id} does not pass: {problem.message}" if problem else ""
+                return f"The reference of {module.id} does not pass: {error}"
+        if problem := _problem_in(run, module, solution):
+            return f"The reference of {module.id} does not pass: {problem.message}"
+        return next((f"{module.id}: {each}" for each in outdated_skips(module, run)), "")
 
     def _first_problem(
         self,
@@ -137,9 +138,7 @@ class Grader:
     ) -> Failure | None:
         tasks = Tasks(self.course, module, seed, origins, clock)
         run = self._run_catalog(tasks, solution, student, witnesses=False)
-        if not (found := findings(module, run, [], _violations(solution, run))):
-            return None
-        return Failure(message=f"{found[0].title}. {found[0].message}").at(found[0].locations)
+        return _problem_in(run, module, solution)
 
     def _grade(self, request: Request) -> Report:
         module = request.module
@@ -212,7 +211,8 @@ class Grader:
         """Most runs never need the baseline, so one that is not known yet is tried without."""
         module, seed = catalog.tasks.module, catalog.tasks.seed
         baseline, run = self._baselines.known(module.id), None
-        if baseline is None and not module.manifest.shared:
+        is_needed = module.manifest.shared or any(test.skipped for test in module.tests)
+        if baseline is None and not is_needed:
             with contextlib.suppress(CatalogFailedError):
                 run = catalog.bridged(tests, Baseline(), stop_if_unpermitted=True)
             if run and not (run.unpermitted or run.changed or run.has_timeouts):
@@ -226,7 +226,14 @@ class Grader:
             run = run if wider == baseline else catalog.bridged(tests, baseline := wider)
         run = catalog.finished(run, tests, baseline)
         baseline.check_is_enough_for(run, names_of_tests(module))
+        set_skipped_aside(module, baseline, run)
         return run
+
+
+def _problem_in(run: RunResult, module: Module, solution: Solution) -> Failure | None:
+    if not (found := findings(module, run, [], _violations(solution, run))):
+        return None
+    return Failure(message=f"{found[0].title}. {found[0].message}").at(found[0].locations)
 
 
 def _had_too_little_time(run: RunResult, tasks: Tasks, baseline: Baseline) -> bool:

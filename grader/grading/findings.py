@@ -42,7 +42,7 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
                 verdict=outcome.verdict,
                 seconds=round(sum(case.seconds for case in cases.values()), 4),
                 description=test.description,
-                points=test.settings.points,
+                points=0 if test.name in run.without_points else test.settings.points,
                 extended=test.settings.extended,
                 cases=[
                     CaseResult(name, case.verdict)

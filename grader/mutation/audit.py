@@ -12,6 +12,7 @@ from grader.errors import CourseError
 from grader.grading.catalog import catalog_suite, names_of_tests, witness_tests
 from grader.grading.diagnosis import diagnose, witness_symptoms
 from grader.grading.reference_runs import own_tasks
+from grader.grading.skips import outdated_skips
 from grader.mutation.cache import JudgementCache
 from grader.mutation.comparison import Comparison, differences
 from grader.mutation.forgeries import forgeries
@@ -148,18 +149,12 @@ class Auditor:
             graded = self._runs.graded(reference, tests)
         except CourseError as error:
             return [f"{error} Under plain pytest it does run."], []
-        # An export to another platform states the module's points, and so must know of skips.
-        stale = [
-            f"Whether {test.name} is skipped has changed. Run `grader renew`."
-            for test in self._module.tests
-            if test.skipped != plain.outcome(test.name).skipped
-        ]
         passing = [*filter(plain.passed, tests)]
         if found := differences(plain, graded, passing):
             # A test that broke off on the reference lacks permits too, which is not the cause.
             freely = differences(plain, self._runs.graded(reference, tests, permits=None), passing)
             found = list(({d.test: d for d in found} | {d.test: d for d in freely}).values())
-        return _failures(plain, tests, 0) or stale, found
+        return _failures(plain, tests, 0) or outdated_skips(self._module, plain), found
 
     def _check_seed(self, seed: int) -> list[str]:
         return _failures(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from grader.course.loading import course_from
 from grader.grading import reference_runs
 from grader.grading.engine import TRIES, Grader
 from grader.grading.reference_runs import Baselines
@@ -280,6 +281,35 @@ def test_some(n): assert 2 * half(n) == n
     assert [case.name for case in report.tests[-1].cases] == ["test_some[2]"]
     wrong = graded(measured_pool, course, "def half(n): return min(n / 2, 9)")
     assert list(not_passed(wrong)) == ["test_large", "test_some"] and wrong.score == 1 / 3
+
+
+BONUS = """
+import pytest, solution
+def test_f(): assert solution.f() == 1
+@pytest.mark.skipif(not hasattr(solution, "make"), reason="optional")
+def test_bonus(): assert solution.make().size() == 2
+"""
+
+
+def with_skips(code, *skipped):
+    course = one_module(code, BONUS)
+    return course_from(course.files | {"reference/m/collected.toml": b"skipped = %a" % [*skipped]})
+
+
+@pytest.mark.parametrize(
+    ("more", "status", "aside"),
+    [(BOX, "PASS", ["test_bonus"]), ("def make(): raise ValueError", "FAIL", [])],
+)
+def test_a_test_that_the_reference_skips_costs_no_points_where_it_runs(pool, more, status, aside):
+    report = graded(pool, with_skips("def f(): return 1", "test_bonus"), f"f = lambda: 1\n{more}")
+    assert (report.status, report.score, [t.name for t in report.skipped]) == (status, 1, aside)
+
+
+def test_a_skip_on_record_that_no_longer_holds_counts_and_stops_a_server(pool):
+    course = with_skips(f"def f(): return 1\n{BOX}", "test_bonus")
+    assert graded(pool, course, "f = make = lambda: 1").score == 1 / 2
+    problem = Grader(course, pool, scorer).reference_problem(course.modules["m"])
+    assert problem == "m: Whether test_bonus is skipped has changed. Run `grader renew`."
 
 
 @pytest.mark.exhaustive

@@ -66,6 +66,7 @@ class RunResult:
     unpermitted: bool = False
     changed: bool = False
     """The code under test changed something that a test had passed."""
+    without_points: set[str] = field(default_factory=set)
 
     def outcome(self, test: str) -> Outcome:
         """A test's first case that did not pass. A test that nobody reported on did not pass."""
