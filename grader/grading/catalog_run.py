@@ -90,7 +90,10 @@ class CatalogRun:
             run.cases[test] = shared.cases.get(test) or {test: shared.outcome(test)}
             run.collected.append(test)
         run.used |= shared.used
-        run.notes |= shared.notes
+        for note, noted_in in shared.notes.items():
+            run.notes.setdefault(note, set()).update(noted_in)
+        for call, made_in in shared.forbidden_calls.items():
+            run.forbidden_calls.setdefault(call, set()).update(made_in)
         run.unpermitted |= shared.unpermitted
         return run
 

@@ -101,8 +101,8 @@ class Tasks:
 
     def with_its_tests(self, solution: Solution, suite: Suite) -> Task:
         """A student's task that has shared tests."""
-        task = self.student_side(solution, suite)
-        return msgspec.structs.replace(task, on_disk=True, concurrency="processes")
+        task = self.student_side(solution)
+        return msgspec.structs.replace(task, suite=suite, on_disk=True, concurrency="processes")
 
     def student_side(
         self,

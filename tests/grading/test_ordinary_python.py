@@ -9,6 +9,7 @@ from grader.grading import reference_runs
 from grader.grading.engine import TRIES, Grader
 from grader.grading.reference_runs import Baselines
 from grader.mutation.student_tests import scorer
+from grader.reports.stored import to_json
 from grader.reports.wording import remarks
 from tests.support.courses import one_module
 from tests.support.grading import grade, not_passed
@@ -376,6 +377,7 @@ AS_A_PROGRAM = """
 import subprocess, sys, solution
 from helper import ONE
 def test_script():
+    getattr(solution, "look", int)()
     done = subprocess.run([sys.executable, solution.__file__], input=ONE, capture_output=True)
     assert done.stdout == b"2\\n"
 """
@@ -385,12 +387,11 @@ def test_a_shared_file_runs_apart_and_takes_no_secret_along(any_pool):
     secret = "from solution import add\ndef test_add(): assert add(7) == 8"
     beside = {"test_script": AS_A_PROGRAM, "helper": "ONE = b'1'", "answers": "SECRET = 1"}
     course = one_module(SCRIPT, secret, manifest='shared = ["test_script.py"]', **beside)
-    prying = f"""{SCRIPT}
-import glob
-def add(n, files=str(glob.glob("../suites/*/*.py"))):
-    return n + 1 if "answers" not in files and "test_solution" not in files else 0
-"""
-    report = graded(any_pool, course, prying)
+    prying = "import glob\ndef look(): print(*glob.glob('../suites/*/*.py'))\n"
+    (_, seen) = graded(any_pool, course, prying).tests
+    assert "test_script.py" in seen.printed and "helper.py" in seen.printed
+    assert "answers" not in seen.printed and "test_solution" not in seen.printed
+    report = graded(any_pool, course)
     assert [(test.name, test.verdict, test.shared) for test in report.tests] == [
         ("test_add", "passed", False),
         ("test_script.py::test_script", "passed", True),
@@ -399,3 +400,27 @@ def add(n, files=str(glob.glob("../suites/*/*.py"))):
     assert course.modules["m"].catalog.shared_files == ("test_script.py", "helper.py")
     wrong = graded(any_pool, course, SCRIPT.replace("print", ""))
     assert list(not_passed(wrong)) == ["test_script.py::test_script"]
+
+
+@pytest.mark.parametrize("shared", ["test_solution.py", "test_more.py"])
+def test_a_forbidden_call_counts_in_a_shared_test_unless_the_test_makes_it(pool, shared):
+    tests = "import math, solution\ndef test_it(): assert solution.root(4) == math.sqrt(4)"
+    files = {"test_solution": "def test_nothing(): pass", shared.removesuffix(".py"): tests}
+    manifest = f'forbidden = ["math.sqrt"]\nshared = ["{shared}"]'
+    course = one_module(
+        "def root(x): return x**.5", files.pop("test_solution"), manifest=manifest, **files
+    )
+    assert graded(pool, course).status == "PASS"
+    sly = "import math\ndef root(x): return getattr(math, 'sq' + 'rt')(x)"
+    assert [(v.name, v.line) for v in graded(pool, course, sly).violations] == [("math.sqrt", 2)]
+
+
+def test_a_path_that_the_solution_returns_does_not_lead_to_the_catalog(container_pool):
+    tests = """
+import solution
+def test_it(tmp_path):
+    assert [path.read_text() for path in solution.folder(tmp_path).rglob("*.py")] == []  # SECRET
+"""
+    course = one_module("def folder(given): return given", tests)
+    code = "import pathlib\ndef folder(given): return pathlib.Path.cwd().parent / 'suites'"
+    assert "SECRET" not in to_json(graded(container_pool, course, code))

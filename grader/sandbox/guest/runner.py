@@ -57,7 +57,8 @@ def run_task(
     signal.signal(SHOW_PRINTS, lambda *_: write_all(1, output.take()[0].encode()))
     seed_everything(task.seed)
     if task.forbidden:
-        importer.builtins |= Tripwires(task, _once_in_a_test(channel, bridge, optional)).builtins
+        report = _once_in_a_test(channel, bridge, optional)
+        importer.builtins |= Tripwires(task, folders.suite, report).builtins
     bridge.start()
 
     # Pinned only now, so that the two sides can get ready on a core each.

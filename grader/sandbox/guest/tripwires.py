@@ -27,8 +27,11 @@ _READS_AN_ATTRIBUTE = {"LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"}
 
 
 class Tripwires:
-    def __init__(self, task: Task, report: Callable[[ForbiddenCall], None]) -> None:
+    def __init__(
+        self, task: Task, suite_folder: str, report: Callable[[ForbiddenCall], None]
+    ) -> None:
         self._report = report
+        self._tests = suite_folder if task.suite else None
         self._own_paths = {source.path for source in task.sources.values()}
         self._graded = next((task.sources[n].path for n in task.exports if n in task.sources), "")
         self._library_folders = (*filter(None, sys.path), "<frozen ", PUBLIC_FOLDER)
@@ -123,8 +126,11 @@ class Tripwires:
         self._blame(frame, full_name)
 
     def _blame(self, frame: FrameType | None, name: str) -> None:
-        while frame and frame.f_code.co_filename not in self._own_paths:
-            frame = frame.f_back
+        """Shared tests run in this process, and may use what is forbidden to compare with."""
+        while frame and (file := frame.f_code.co_filename) not in self._own_paths:
+            frame = None if self._tests and file.startswith(self._tests) else frame.f_back
+        if self._tests and not frame:
+            return
         place = (frame.f_code.co_filename, frame.f_lineno) if frame else (self._graded, 1)
         self._report(ForbiddenCall(name, *place))
 

@@ -1,2 +1,0 @@
-def export(folder):
-    return folder.parents[2] / "suites"
