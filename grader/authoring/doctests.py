@@ -32,7 +32,12 @@ def holds_examples(tests: File, solution: File) -> bool:
 def catalog_of_examples(tests: File, module: str, solution: ast.Module) -> File:
     """A student cannot change these, as they could the docstrings of their own file."""
     if tests.name.endswith(".py"):
-        found = dict(_docstrings(solution, []))
+        found: dict[str, str] = {}
+        for name, text in _docstrings(solution, []):
+            # A property's setter has the getter's name, and `A_b` may be a method or a function.
+            while ">>>" in found.get(name, ""):
+                name += "_"
+            found[name] = text
     else:
         try:
             text = io.TextIOWrapper(io.BytesIO(tests.content), "utf-8-sig").read()
