@@ -7,6 +7,7 @@ from grader.course.interface import imported_names
 from grader.course.top_level import at_top_level
 
 _CONCURRENT = {"threading", "_thread", "asyncio", "concurrent", "multiprocessing"}
+_CAPTURING = {"capsys", "capfd", "redirect_stdout", "stdout", "sys.stdout", "doctest"}
 
 
 def tests_in(scope: ast.Module | ast.ClassDef) -> dict[str, str]:
@@ -52,6 +53,21 @@ class CatalogSource:
         """If not, a test imports it, perhaps to see what that prints."""
         statements = [node for tree in self._trees.values() for node in at_top_level(tree)]
         return any(f"{name}.".startswith(f"{self._module}.") for name in _imports(statements))
+
+    def reads_prints(self) -> bool:
+        """Whether its code names a way to capture them. A comment or a message does not count."""
+        for node in (node for nodes in self._nodes.values() for node in nodes):
+            match node:
+                case (
+                    ast.Name(word)
+                    | ast.arg(word)
+                    | ast.Attribute(attr=word)
+                    | ast.alias(word)
+                    | ast.ImportFrom(str(word))
+                    | ast.Constant(str(word))
+                ) if word in _CAPTURING:
+                    return True
+        return False
 
     def assigned_attributes(self) -> tuple[str, ...]:
         """As in `time.sleep = ...`, which replaces a library's function all by itself."""

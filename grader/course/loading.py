@@ -43,8 +43,6 @@ from grader.errors import CourseError
 
 T = TypeVar("T")
 
-_READS_PRINTS = re.compile(rb"\b(capsys|capfd|redirect_stdout|stdout|doctest)\b")
-
 
 def load_course(folder: Path | None = None) -> Course:
     """The course in `folder`, or the bundled one."""
@@ -173,7 +171,7 @@ class _Loader:
                 source.imports_solution_at_once(),
                 source.assigned_attributes(),
                 tuple(source.with_helpers(manifest.shared)) if manifest.shared else (),
-                any(map(_READS_PRINTS.search, catalog_files.values())),
+                source.reads_prints(),
                 manifest.threads
                 or any(map(is_concurrent, (tree, *trees.values(), *self._public_trees))),
             ),

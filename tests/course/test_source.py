@@ -57,3 +57,17 @@ def test_a_list_limits_what_students_get_but_not_what_is_graded():
 )
 def test_a_module_has_threads_if_it_has_any_use_for_them(code, manifest, threads):
     assert one_module(code, A_TEST, manifest=manifest).modules["m"].catalog.threads is threads
+
+
+@pytest.mark.parametrize(
+    ("test", "reads"),
+    [
+        ("def test_it(capsys): pass", True),
+        ("def test_it(): patch('sys.stdout')", True),
+        ("def test_it(): contextlib.redirect_stdout(None)", True),
+        ("from doctest import testmod\ndef test_it(): pass", True),
+        ("def test_it(): 'Nothing goes to stdout.'  # no doctest", False),
+    ],
+)
+def test_only_a_catalogs_code_says_that_it_reads_prints(test, reads):
+    assert one_module("def f(): pass", test).modules["m"].catalog.reads_prints == reads
