@@ -68,7 +68,7 @@ def at_once(
 ) -> list[Callable[[], object]]:
     """For each row, something that gives what `function(*row)` does.
 
-    In grading, all rows go to the solution in one trip. If one raises, each is called by itself.
+    In grading, the rows go to the solution together. If one raises, each is called by itself.
     """
     with contextlib.suppress(Exception):
         results = vars(function)["each"](rows)

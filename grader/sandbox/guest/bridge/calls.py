@@ -187,6 +187,7 @@ class Bridge:
             if isinstance(message, Reply):
                 return self._read(payload)
             self._turn.depth += 1
+            self.proxies.calls_answered += 1
             self._send(self._answer(payload))
             self._turn.depth -= 1
 

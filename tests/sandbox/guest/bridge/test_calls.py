@@ -60,6 +60,20 @@ def test_at_once_holds_back_a_change_inside_a_row_and_calls_nothing_twice(connec
     assert (solution.START, whole.tolist(), told) == ([2], [8, 8], [1, 1, 1])
 
 
+def test_rows_that_call_back_cross_a_few_at_a_time_and_others_together(connect):
+    link = connect("def f(x, tell=None): return x[0] + (tell() if tell else 0)")
+    f, copies, crossed = link.solution.f, link.bridge._ledger.copies._by_number, []
+
+    def tell():
+        crossed.append(len(copies))
+        return 1
+
+    assert f.each([([n], tell) for n in range(200)]) == list(range(1, 201))
+    assert max(crossed) < 20
+    each, rows = f.each, [([n],) for n in range(200)]
+    assert trips(link, lambda: each(rows)) == 2
+
+
 def test_at_once_takes_one_trip_though_a_generator_moves_on(connect):
     link = connect("def draw(c):\n    c.step()\n    return c.count", by_value=BY_VALUE)
     draw, counter, calls = link.solution.draw, Counter(), []

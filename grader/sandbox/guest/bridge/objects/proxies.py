@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import itertools
 import sys
 import weakref
 from collections import deque
@@ -18,6 +19,7 @@ from .lending import MAX_OBJECTS
 
 _FEW_PROXIES = 1000
 _RECENT_PROXIES = 32
+_FEW_ROWS = 8
 
 
 class Proxies:
@@ -38,6 +40,7 @@ class Proxies:
         self.answers: dict[tuple[int | None, str], Any] = {}
         """What objects without a permit have said since the test last called the solution."""
         self._names: dict[int, str] = {}
+        self.calls_answered = 0
         self.is_reading = False
         """While a set or a dict is rebuilt, whose keys are known to differ."""
 
@@ -87,9 +90,20 @@ class Proxies:
         return self.request("call", target, args, tuple(kwargs.items()), name=name)
 
     def each(self, target: object, rows: Iterable[Sequence[Any]]) -> Any:
-        """`[target(*row) for row in rows]`, in one trip."""
+        """`[target(*row) for row in rows]`, in a trip or two unless the target calls back.
+
+        Every message looks for changes in all the rows that have crossed. So if each row takes
+        messages of its own, the rows cross a few at a time.
+        """
         name = self._names.get(self._by_id.get(id(target), -1), "")
-        return self.request("each", target, tuple(map(tuple, rows)), name=name)
+        waiting = map(tuple, rows)
+        results: list[Any] = []
+        count: int | None = _FEW_ROWS
+        while some := tuple(itertools.islice(waiting, count)):
+            answered = self.calls_answered
+            results += list.__iter__(self.request("each", target, some, name=name))
+            count = _FEW_ROWS if self.calls_answered > answered else None
+        return results
 
     def each_in_its_turn(self, target: object, rows: Iterable[Sequence[Any]]) -> Any:
         """As `each`, but a row changes only when its result is taken from the list."""

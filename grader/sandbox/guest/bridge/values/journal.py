@@ -1,4 +1,4 @@
-"""Holds back what many calls in one trip did to their arguments, until each result is asked for.
+"""Holds back what many calls at once did to their arguments, until each result is asked for.
 
 Under plain pytest, `_lib.checks.at_once` makes a call only then, so a test may look at a row first.
 The other side learns of an undone change with the next message, as it does of any other.
@@ -37,7 +37,9 @@ class Journal:
         if self._trip:
             self._trip.forgotten[id(copy.value)] = copy
 
-    def held_back(self, call: Callable[[], Any], rows: Iterable[tuple[Any, ...]]) -> Any:
+    def held_back(
+        self, call: Callable[[], list[Any]], rows: Iterable[tuple[Any, ...]]
+    ) -> list[Any]:
         """The results of `call`. If it raises, the rows stay as they were."""
         trip = _Trip()
         outer, self._trip = self._trip, trip
@@ -46,7 +48,7 @@ class Journal:
         finally:
             self._trip = outer
             changes = [self._undo(row, trip) for row in rows]
-        return _Results(results, changes) if type(results) is list else results
+        return _Results(results, changes)
 
     def _undo(self, row: tuple[Any, ...], trip: _Trip) -> _Redo:
         """A value that several rows share changes with the first of them."""
