@@ -1,5 +1,6 @@
 """The student's command. It imports no web or database code, so that it starts quickly."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -64,7 +65,9 @@ def start(
             typer.echo(line)
     if needs := module.manifest.needs:
         typer.echo(f"It needs {' and '.join(needs)}: start that too, or Python cannot import it.")
-    typer.echo(f"When you are ready: ol {'submit' if remote else 'check'} {module.id}")
+    command = ["ol", "submit" if remote else "check", module.id]
+    command += ["--course", str(course_folder)] if course_folder and not remote else []
+    typer.echo(f"When you are ready: {shlex.join(command)}")
 
 
 @app.command("tests")

@@ -27,6 +27,11 @@ def states(ol, **settings):
     return {row["module"]: row["state"] for row in document["modules"]}
 
 
+def test_start_suggests_a_check_of_the_same_course(ol):
+    said = ol("start", "base", "--course", TOY).stdout
+    assert said.endswith(f"ol check base --course {TOY}\n")
+
+
 def test_start_writes_a_stub_and_never_overwrites(ol, tmp_path):
     assert f"Wrote {RV.path}" in ol("start", RV.id).stdout
     stub = (tmp_path / RV.path).read_text()
