@@ -257,6 +257,7 @@ def test_a_demo_that_needs_a_missing_module_blocks_only_itself(short_grader):
         ("import pdb; pdb.set_trace()", "no keyboard for a debugger"),
         ("import threading; threading.Thread().start()", "start no other thread or process"),
         ("import multiprocessing as m; m.Pool(2)", "start no other thread or process"),
+        ("import multiprocessing as m; m.Lock()", "Use threading.Lock"),
         ("import subprocess; subprocess.run('ls')", "start no other thread or process"),
     ],
 )

@@ -46,7 +46,9 @@ def cause_of(error: BaseException, task: Task) -> str:
         case NameError(name="get_ipython"):
             return "It exists only in a notebook."
     for frame, _ in walk_tb(error.__traceback__):
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package in ("multiprocessing", "subprocess"):
+        module = str(frame.f_globals.get("__name__"))
+        if module == "multiprocessing.context" and frame.f_code.co_name in ("Lock", "RLock"):
+            return f"Use threading.{frame.f_code.co_name}: this one is for processes. {alone}"
+        if module.partition(".")[0] in ("multiprocessing", "subprocess"):
             return alone
     return ""
