@@ -18,6 +18,10 @@ from grader.text import clean
 Judged = list[tuple[Generated, Judgement]]
 
 _TESTS_SHOWN = 8
+_WHAT_FORGERIES_ARE = (
+    "A forgery keeps your solution's constants and constructors, and puts a trick in place of its "
+    "other functions and methods. If a test above is meant to check those, make it stricter."
+)
 _WAY_OUT = (
     "Change those tests, or list their file as shared (`grader new --shared`). A shared file runs "
     "in the student's container, where it can be read and its verdicts can be forged."
@@ -79,6 +83,8 @@ def caution_texts(audit: Audit) -> list[str]:
         if tests:
             more = f" and {len(tests) - _TESTS_SHOWN} more" if len(tests) > _TESTS_SHOWN else ""
             texts.append(f"A forgery, {title}, passes {', '.join(tests[:_TESTS_SHOWN])}{more}.")
+    if texts:
+        texts.append(_WHAT_FORGERIES_ARE)
     for file in audit.module.manifest.shared:
         texts.append(f"{file} is shared: students' code can read it, and can forge its verdicts.")
     return texts
