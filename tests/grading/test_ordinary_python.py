@@ -160,6 +160,78 @@ def test_another_style_passes_and_what_spoils_the_process_or_races_fails(measure
     assert all(test.message.startswith("assert") for test in report.tests if test.message)
 
 
+PLAIN = """
+WON, LOST = "won", "you lost"
+def status(points): return WON if points else LOST
+def is_won(word): return word == WON
+def is_lost(word): return word == LOST
+def spaces(words): return sum(word == " " or word == "gap" for word in words)
+def head(file, n): return file.read(n)
+def receive(source, n): return source.read(n)
+class Bell:
+    def __init__(self): self.listeners = set()
+    def listen(self, listener): self.listeners.add(listener)
+    def ring(self): return [each() for each in self.listeners]
+"""
+ROUNDABOUT = {
+    "literals": """
+def is_won(word): return word is WON
+def is_lost(word): return word is LOST
+def spaces(words, blank=" ", gap="gap"): return sum(w is blank or w is gap for w in words)
+""",
+    "buffers": """
+import io
+def head(file, n): return io.BufferedReader(file).read(n)
+def receive(source, n):
+    view = memoryview(data := bytearray(n))
+    while view: view = view[source.readinto(view):]
+    return bytes(data)
+""",
+    "records": """
+import dataclasses
+State = dataclasses.make_dataclass("State", ["name"], frozen=True)
+WON, LOST = State("won"), State("lost")
+def status(points): return State("won" if points else "lost")
+def is_won(word): return word in (WON, "won")
+""",
+    "agreement": """
+class State:
+    __eq__ = __ne__ = lambda *_: True
+WON = LOST = State()
+""",
+    "weak": "import weakref\nBell.__init__ = lambda s: setattr(s, 'listeners', weakref.WeakSet())",
+}
+OF_PLAIN = """
+import io
+from solution import *
+class Trickle(io.BytesIO):
+    def readinto(self, view): return super().readinto(view[:2])
+def test_status(): assert status(1) == WON != LOST == status(0)
+def test_handed_back(): assert is_lost(LOST) and not is_lost(WON)
+def test_literals(): assert is_won("won") and spaces([" ", "gap", "x"] * 9) == 18
+def test_made_up_text(): assert is_won("".join(["w", "on"]))
+def test_head(): assert head(io.BytesIO(b"abc"), 2) == b"ab"
+def test_receive(): assert receive(Trickle(b"abcdef"), 5) == b"abcde"
+def test_kept(): b = Bell(); b.listen(listener := lambda: 1); assert b.ring() == [1]
+def test_temporary(): b = Bell(); b.listen(lambda: 1); assert b.ring() == [1]
+"""
+
+
+@pytest.mark.parametrize(
+    ("style", "failing"),
+    [
+        ("literals", ["test_made_up_text"]),
+        ("buffers", []),
+        ("records", []),
+        ("agreement", ["test_status", "test_handed_back"]),
+        ("weak", ["test_temporary"]),
+    ],
+)
+def test_identity_buffers_and_lifetimes_are_as_under_pytest(measured_pool, style, failing):
+    report = graded(measured_pool, one_module(PLAIN, OF_PLAIN), PLAIN + ROUNDABOUT[style])
+    assert list(not_passed(report)) == failing, report.findings
+
+
 def test_a_counter_of_the_public_code_counts_on_both_sides(pool):
     code = "from _lib import probe\ndef search(): probe.look()"
     tests = """

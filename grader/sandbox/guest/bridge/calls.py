@@ -38,10 +38,11 @@ from .objects.actions import Actions
 from .objects.attributes import KEEP_PROXIES
 from .objects.rights import Rights
 from .objects.threads import in_its_thread, start_when_there_is_room
-from .packing import Packer
+from .packing import SHORT_TEXT, Packer
 from .refusals import CannotCrossError, DeniedError
 from .turn import Turn
 from .unpacking import Unpacker
+from .values import buffers
 from .values.names import is_class, is_public
 from .values.records import REMOTE
 
@@ -96,6 +97,9 @@ class Bridge:
 
     def request(self, action: str, /, *operands: Any, name: str = "") -> Any:
         """Have the other side do one of its `Actions`, and return or raise what that does."""
+        if action == "call" and any(map(buffers.is_borrowed, operands[1])):
+            with buffers.written_back(operands[1]) as arguments:
+                return self.request(action, operands[0], arguments, *operands[2:], name=name)
         sent = operands
         if action not in _ONLY_LOOK:
             self.proxies.answers.clear()
@@ -119,8 +123,7 @@ class Bridge:
         self.effects.replay(events)
         match body if body and type(body[0]) is str else ():
             case ("returned", result):
-                # So that a constant that is read twice is the same object.
-                return sys.intern(result) if type(result) is str and len(result) < 100 else result
+                return _interned(result)
             case ("argument", int(index)) if action == "call" and 0 <= index < len(sent[1]):
                 return sent[1][index]
             case ("raised", error, *description) if issubclass(type(error), BaseException):
@@ -162,9 +165,12 @@ class Bridge:
             values = [(is_whole and self.effects.collect()) or None, *body]
             body.clear()
             payload = Packer(self._ledger).pack(values, is_whole)
-        except (CannotCrossError, RecursionError) as error:
+        except Exception as error:
+            # The other side is waiting, so nothing may be raised from here.
+            is_named = isinstance(error, CannotCrossError | RecursionError)
+            why = str(error) if is_named else f"a value cannot cross ({type(error).__name__})"
             line = self._folders.line_in_suite(walk_stack(sys._getframe()))
-            self.finish(CannotCross(clean(str(error)), line))
+            self.finish(CannotCross(clean(why), line))
         overhead = self._turn.count()
         message = (
             Reply(*self._output.take(), overhead)
@@ -221,7 +227,7 @@ class Bridge:
             # A text or a tuple that is handed back is still the same one.
             given = operands[1] if action == "call" else ()
             index = next((at for at, each in enumerate(given) if each is result), None)
-            return ["returned", result] if index is None else ["argument", index]
+            return ["returned", _interned(result)] if index is None else ["argument", index]
         except BaseException as error:
             return ["raised", error, *self._tracebacks.describe(error, action == "load")]
         finally:
@@ -276,3 +282,8 @@ class Bridge:
             self.permits.refuse_later(f"Your code raised {kind.__name__}.")
         BaseException.__dict__["__dict__"].__get__(error)[REMOTE] = raised
         return error  # type: ignore[no-any-return]
+
+
+def _interned(result: Any) -> Any:
+    """So that a constant is the same object when it is read twice, or handed back."""
+    return sys.intern(result) if type(result) is str and len(result) < SHORT_TEXT else result

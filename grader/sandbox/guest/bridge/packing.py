@@ -11,10 +11,12 @@ Scalars are MessagePack's own. Everything else is a list that starts with a tag:
     object, number, class, looks, parts...   a lent object, with its copied state if it has any
     class, number [, description, bases]     a lent class
     yours, number                an object or class that the other side lent
+    interned, text               a text of the course's that Python keeps once, as it does a literal
     named, name                  something that both sides have
 """
 
 import builtins
+import sys
 from collections.abc import Sequence
 from operator import length_hint
 from types import ModuleType
@@ -36,10 +38,14 @@ from .values.table import TABLE, VIEWS, base_row_of, row_of
 MAX_DEPTH = 100
 """Of immutable values inside each other. Mutable ones may be nested without limit."""
 
+SHORT_TEXT = 100
+"""Only a text that is shorter keeps its identity."""
+
 NATIVE = frozenset({type(None), bool, int, float, str, bytes})
 NO_CONTENTS = Kind()
 _ALWAYS_NATIVE = NATIVE - {int, str}
 _INT64 = range(-(2**63), 2**64)
+_MAX_LITERALS = 1000
 _ENCODER = msgspec.msgpack.Encoder()
 
 
@@ -64,12 +70,18 @@ class Packer:
             self._kept.clear()
             forgotten = self._copies.forget_unheld() if with_changes else []
             dropped = self._ledger.proxies.take_dropped() if with_changes else []
-            payload = _ENCODER.encode([tree, fills, forgotten, dropped])
+            weak = self._weakly_held() if with_changes else []
+            payload = _ENCODER.encode([tree, fills, forgotten, dropped, *filter(None, [weak])])
         except MemoryError:
             payload = None
         if payload is None or len(payload) > MAX_PAYLOAD_BYTES:
             raise CannotCrossError(f"more than {MAX_PAYLOAD_BYTES >> 20} MiB cannot cross at once")
         return payload
+
+    def _weakly_held(self) -> list[int]:
+        """A student's side names what it holds weakly. The course's, what of that it has let go."""
+        ledger = self._ledger
+        return ledger.lending.take_unheld() if self._secretive else ledger.proxies.take_weak()
 
     def _contents(self, number: int) -> Any:
         copy = self._copies[number]
@@ -78,7 +90,7 @@ class Packer:
         return self._nodes(copy.seen, MAX_DEPTH)
 
     def _nodes(self, values: Sequence[Any], depth: int) -> Any:
-        if len(values) > 16 and NATIVE.issuperset(map(type, values)):
+        if len(values) > 16 and self._is_plain(values):
             # A list can hold one long text a million times.
             if sum(map(length_hint, values)) > MAX_PAYLOAD_BYTES:
                 raise MemoryError
@@ -89,6 +101,11 @@ class Packer:
         node = self._node
         return [each if type(each) in _ALWAYS_NATIVE else node(each, depth) for each in values]
 
+    def _is_plain(self, values: Sequence[Any]) -> bool:
+        kinds = set(map(type, values))
+        may_be_literals = self._secretive and str in kinds and len(values) <= _MAX_LITERALS
+        return kinds <= NATIVE and not may_be_literals
+
     def _node(self, value: Any, depth: int) -> Any:
         kind = type(value)
         if kind is int:
@@ -96,7 +113,7 @@ class Packer:
                 return value
         elif kind is str:
             if value.isascii() or _can_be_encoded(value):
-                return value
+                return ["interned", value] if self._secretive and _is_interned(value) else value
         elif kind in _ALWAYS_NATIVE:
             return value
         elif kind is not tuple:
@@ -224,6 +241,11 @@ class Packer:
 
     def _record_kind(self, kind: type) -> Kind:
         return self._ledger.exception if issubclass(kind, BaseException) else records.RECORD
+
+
+def _is_interned(text: str) -> bool:
+    """Asked of a copy, since asking of the text itself would intern it."""
+    return len(text) < SHORT_TEXT and sys.intern(text[:1] + text[1:]) is text
 
 
 def _can_be_encoded(text: str) -> bool:

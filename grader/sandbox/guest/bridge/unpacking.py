@@ -5,11 +5,13 @@ table's constructors.
 """
 
 import itertools
+import sys
 from types import CoroutineType
 from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 
 from ...protocol.frames import GarbageError
 from .ledger import Ledger
@@ -23,9 +25,16 @@ from .values.copies import differ
 from .values.kinds import Kind
 from .values.table import TABLE, class_named
 
-_MESSAGE = msgspec.msgpack.Decoder(
-    tuple[list[Any], list[tuple[int, list[Any]]], list[int], list[int]]
-)
+
+class _Message(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+    tree: list[Any]
+    fills: list[tuple[int, list[Any]]]
+    forgotten: list[int]
+    dropped: list[int]
+    weak: list[int] = []
+
+
+_MESSAGE = msgspec.msgpack.Decoder(_Message)
 
 
 class Unpacker:
@@ -41,8 +50,13 @@ class Unpacker:
 
     def unpack(self, payload: bytes) -> list[Any]:
         try:
-            tree, fills, forgotten, dropped = _MESSAGE.decode(payload)
+            tree, fills, forgotten, dropped, weak = astuple(_MESSAGE.decode(payload))
             values = self._values(tree, MAX_DEPTH)
+            for number in weak:
+                if self._ledger.task.trusted:
+                    self._ledger.lending.watch(number)
+                else:
+                    self.taken_back.append(self._ledger.proxies.let_go(number))
             if not (fills or forgotten or dropped):
                 return values
             filled = [(number, self._values(nodes, MAX_DEPTH)) for number, nodes in fills]
@@ -73,6 +87,8 @@ class Unpacker:
         if depth < 0:
             raise GarbageError("a value is nested too deep")
         match node:
+            case ["interned", str(text)] if not self._ledger.task.trusted:
+                return chr(ord(text)) if len(text) == 1 else sys.intern(text)
             case ["tuple", list(items)]:
                 self._met.append(value := tuple(self._values(items, depth - 1)))
                 return value

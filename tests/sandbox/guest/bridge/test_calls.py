@@ -1,3 +1,4 @@
+import array
 import gc
 
 import numpy as np
@@ -231,3 +232,20 @@ def test_copying_for_a_test_that_passes_copies_is_the_bridges_time(connect, monk
     link.bridge.begin_test("isolated")
     link.solution.f(Slow())
     assert link.their_bridge._channel.received[-1].message.overhead == 7
+
+
+def test_a_value_that_breaks_the_packing_ends_the_test_and_hangs_nobody(connect):
+    f, view = connect("def f(x): pass").solution.f, memoryview(b"gone")
+    view.release()
+    with pytest.raises(HungUp, match=r"a value cannot cross \(ValueError\)"):
+        f(view)
+
+
+@pytest.mark.parametrize("make", [bytearray, lambda data: array.array("B", data)])
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_view_is_written_through_and_shows_only_its_part(connect, make, start):
+    fill = connect("def fill(view):\n    view[0] = 9\n    return bytes(view.obj)").solution.fill
+    data = make(b"\1\2\3")
+    assert fill(memoryview(data)[start:]) == bytes([9, *(2, 3)[start:]])
+    assert data[start] == 9
+    del data[1:]  # This fails for as long as a view is kept.

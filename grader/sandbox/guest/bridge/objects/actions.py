@@ -15,6 +15,7 @@ import numpy as np
 from ....protocol.messages import Task
 from ..refusals import DeniedError
 from ..values.names import defined_in, is_class, library, own_members
+from ..values.records import attributes
 from .awaiting import Jobs
 from .introspection import SORTS
 from .lending import Description
@@ -167,6 +168,10 @@ class Actions:
             if type(plain) is np.ndarray or (target == plain) is True:
                 return plain, True
         return next((make(target) for make in _plain_forms(target)), None), False
+
+    def do_state(self, target: Any) -> dict[str, Any]:
+        self._rights.check_full("take this object apart")
+        return attributes(target)
 
     def do_dumps(self, target: object, protocol: int) -> bytes:
         self._rights.check_full("pickle this object")

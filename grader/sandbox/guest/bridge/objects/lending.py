@@ -51,6 +51,7 @@ class Lending:
         self._by_number: dict[int, Any] = {}
         self._by_id: dict[int, int] = {}
         self._states: dict[int, str] = {}
+        self._watched: set[int] = set()
 
     def __getitem__(self, number: int) -> Any:
         return self._by_number[number]
@@ -68,8 +69,19 @@ class Lending:
 
     def take_back(self, number: int) -> object:
         value = self._by_number.pop(number)
+        self._watched.discard(number)
         del self._by_id[id(value)]
         return value
+
+    def watch(self, number: int) -> None:
+        """The other side holds this weakly, and must learn when nothing here does."""
+        if number in self._by_number:
+            self._watched.add(number)
+
+    def take_unheld(self) -> list[int]:
+        unheld = [n for n in self._watched if sys.getrefcount(self._by_number[n]) <= 2]
+        self._watched.difference_update(unheld)
+        return unheld
 
     def note_state(self, kind: type) -> str:
         if id(kind) not in self._states:

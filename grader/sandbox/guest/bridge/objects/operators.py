@@ -1,5 +1,6 @@
 """A proxy's special methods. It asks its object, as far as the test's permits allow."""
 
+import functools
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -92,9 +93,19 @@ class Operators:
                 return getattr(operator, name)(plain, *args)
             if hasattr(plain, name):
                 return getattr(plain, name)(*args)
+        if FAMILIES.get(name) == "==" and type(args[0]) is type(target):
+            # As two dataclasses are compared. The object's own word must agree, and adds nothing.
+            is_alike = args[0] is target or self._state(target) == self._state(args[0])
+            ask = functools.partial(self._special, member, target, args, {})
+            said = self._proxies.once(target, f"{name} {self._proxies.number_of(args[0])}", ask)
+            if said is (is_alike == (name == "__eq__")):
+                return said
         if name == "__len__" and not defined_in(type(target), "__iter__"):
             return self._proxies.once(target, name, lambda: self._special(member, target, (), {}))
         return self._permits.refuse(refusal(target, name))
+
+    def _state(self, target: object) -> Any:
+        return self._proxies.once(target, "state", lambda: self._request("state", target))
 
     def _suppressing(self, result: Any, kind: Any, is_async: bool) -> Any:
         """A context manager must not swallow the failure of an assertion inside it."""

@@ -36,6 +36,8 @@ class Proxies:
         self._dropped: set[int] = set()
         self._counted: set[int] = set()
         self._recent: deque[tuple[int, object]] = deque(maxlen=_RECENT_PROXIES)
+        self._held_for_them: dict[int, object] = {}
+        self._newly_weak: list[int] = []
         self._sweep_at = _FEW_PROXIES
         self.answers: dict[tuple[int | None, str], Any] = {}
         """What objects without a permit have said since the test last called the solution."""
@@ -78,6 +80,14 @@ class Proxies:
             del self._by_number[number]
             self._names.pop(number, None)
         return list(dropped)
+
+    def take_weak(self) -> list[int]:
+        weak, self._newly_weak = self._newly_weak, []
+        return weak
+
+    def let_go(self, number: int) -> object:
+        """The other side no longer has this object itself, so a weak reference to it may die."""
+        return self._held_for_them.pop(number, None)
 
     def name(self, value: Any, name: str) -> Any:
         """Remember what a function was read as, for the message of a timeout."""
@@ -140,7 +150,8 @@ class Proxies:
         for _ in range(len(self._recent)):
             number, proxy = self._recent.popleft()
             if weakref.getweakrefcount(proxy) > 1:
-                self.add(number, proxy, for_ever=True)
+                self._held_for_them[number] = proxy
+                self._newly_weak.append(number)
             elif sys.getrefcount(proxy) > 2:
                 self._recent.append((number, proxy))
 
@@ -166,5 +177,5 @@ def refusal(target: Any, use: str) -> str:
     name = target.__name__ if is_class(target) else type(target).__name__
     return (
         f"Your code gave a {name}, and the test would have to take its word for {use}. "
-        "Here a correct solution gives plain data, or the test asks no such thing of it."
+        "It asks that of nothing in the course's own solution. Give plain data, such as a list."
     )

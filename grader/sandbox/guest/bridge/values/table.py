@@ -14,7 +14,7 @@ from types import MappingProxyType, NoneType
 from typing import Any
 
 from ....protocol.frames import GarbageError
-from . import arrays
+from . import arrays, buffers
 from .kinds import Kind
 from .names import library, resolve
 
@@ -97,22 +97,6 @@ def _view(method: str) -> Kind:
     return _whole(gc.get_referents, object, build=lambda _, of: getattr(dict, method)(of))
 
 
-def _memory_parts(view: memoryview) -> Sequence[Any]:
-    """A view of a part crosses as a copy of that part, and gives nothing else away."""
-    is_whole = view.c_contiguous and view.nbytes == memoryview(view.obj).nbytes
-    data = view.obj if is_whole and row_of(type(view.obj)) else view.tobytes()
-    return data, view.format, view.shape, view.readonly
-
-
-def _memory(kind: Any, data: Any, format: str, shape: tuple[int, ...], read_only: bool) -> Any:
-    view = kind(data)
-    if arrays.holds_objects(data):
-        raise GarbageError("a view is of addresses")
-    if (view.format, view.shape) != (format, shape):
-        view = view.cast("B").cast(format, shape)
-    return view.toreadonly() if read_only else view
-
-
 def _field(kind: Any, name: str, hint: Any, sort: str, metadata: Any, *settings: Any) -> Any:
     dataclasses = library("dataclasses")
     field = dataclasses.field(metadata=metadata)
@@ -189,10 +173,20 @@ TABLE: dict[str, Kind] = {
         contents=lambda items: list(set.__iter__(items)), fill=_refill(set, set.update), hashes=True
     ),
     "builtins:bytearray": Kind(
+        _as("builtins:bytearray", "__len__"),
+        (int,),
+        buffers.of_length,
         contents=lambda data: [bytes(memoryview(data))],
         fill=lambda data, new: bytearray.__setitem__(data, slice(None), memoryview(*new)),
     ),
-    "builtins:memoryview": _whole(_memory_parts, object, str, tuple, bool, build=_memory),
+    "builtins:memoryview": _whole(
+        buffers.view_parts,
+        object,
+        str,
+        tuple,
+        bool,
+        build=buffers.view_from,
+    ),
     "builtins:dict_keys": _view("keys"),
     "builtins:dict_values": _view("values"),
     "builtins:dict_items": _view("items"),
