@@ -60,10 +60,6 @@ class Container:
         self._stdin, self._stdout = process.stdin.fileno(), process.stdout.fileno()
         self._stderr = process.stderr.fileno()
         os.set_blocking(self._stdin, False)
-        if sys.platform == "linux":
-            with contextlib.suppress(OSError):
-                # Room for the whole bundle, or the container could not come up unattended.
-                fcntl.fcntl(self._stdin, _F_SETPIPE_SZ, 2**18)
         self._events = select.poll()
         self._events.register(self._stdout, select.POLLIN)
         self._events.register(self._stderr, select.POLLIN)
@@ -81,7 +77,12 @@ class Container:
 
         options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
         bundle = {"files": guest_bundle(), "options": options, "user": self._launched.user}
-        self._write(json.dumps(bundle).encode() + b"\n")
+        line = json.dumps(bundle).encode() + b"\n"
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                # Room for the whole bundle, or the container could not come up unattended.
+                fcntl.fcntl(self._stdin, _F_SETPIPE_SZ, len(line))
+        self._write(line)
 
     def seconds_without_a_core(self) -> float:
         """The runner's. Bubblewrap's warden has no /proc, and the host cannot see into Docker."""
