@@ -14,7 +14,8 @@ def test_a_container_comes_up_while_the_host_does_nothing(any_pool, monkeypatch)
         reports, said = launched.process.stderr, b""
         while pack(Up()) not in said:
             assert select.select([reports], [], [], 60)[0], "it still waits for its bundle"
-            assert (chunk := reports.read(4096)), said
+            chunk = reports.read(4096)
+            assert chunk, said
             said += chunk
 
 
