@@ -55,4 +55,5 @@ lock:
 	    --output-file requirements.lock pyproject.toml
 
 bench: setup
+	@$(BIN)/python -c "import test.test_textwrap" 2>/dev/null || .ci/apt-install libpython3.11-testsuite
 	for name in speed crowding faults diagnosis audit fidelity fuzz pages seeds; do $(BIN)/python -m tests.benchmarks.$$name; done
