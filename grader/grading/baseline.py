@@ -51,7 +51,7 @@ class Baseline:
             if ours.verdict == Verdict.TIMEOUT:
                 is_in_doubt = references.verdict != Verdict.TIMEOUT
             else:
-                is_in_doubt = ours.unpermitted or run.changed
+                is_in_doubt = ours.unpermitted or ours.only_on_copies
             if is_in_doubt:
                 raise ReferenceFailedError(f"{test} fails on the reference. {references.message}")
 

@@ -127,8 +127,10 @@ class CatalogRun:
             if not again.passed(test):
                 outcome = again.outcome(test)
                 why = _ONLY_BY_CHANGING if outcome.verdict == Verdict.FAILED else _ON_COPIES
-                message = why + outcome.message
-                run.cases[test] = {test: Outcome(outcome.verdict, message, line=outcome.line)}
+                failure = Outcome(
+                    outcome.verdict, why + outcome.message, line=outcome.line, only_on_copies=True
+                )
+                run.cases[test] = {test: failure}
 
     def _seeing_changes(self, baseline: Baseline) -> frozenset[str]:
         """The tests whose pass may depend on what a call did to its arguments."""

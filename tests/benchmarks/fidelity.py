@@ -66,6 +66,8 @@ def as_graded(course, pool, code):
     """Each case's verdict and its test's message, when the code is sent as a student's."""
     module = course.modules["m"]
     report = Grader(course, pool, scorer).grade(Request(module, [File(module.path, code)]))
+    if report.status == "ERROR":
+        return lambda case: ("errs", report.message)
     verdicts = {test.name: ("is skipped", "") for test in report.skipped}
     for test in report.tests:
         verdicts[test.name] = ("is skipped" if test.cases else "fails", test.message)
@@ -97,6 +99,8 @@ def on_a_mutant(suite, course, pool, mutant):
     truth = by_pytest(suite, mutant.source, 20)
     failing = {_test(case) for case, verdict in truth.items() if verdict == "fails"}
     ours = as_graded(course, pool, mutant.source) if failing else None
+    if ours and ours(min(failing))[0] == "errs":
+        return Counter(mutants=1, errors=1)
     missed = {t for t in failing if all(ours(c)[0] != "fails" for c in truth if _test(c) == t)}
     missed &= set(names_of_tests(module))
     judgement = Comparison(course, module, pool).judge(mutant.source) if missed else None

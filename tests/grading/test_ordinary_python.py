@@ -306,20 +306,32 @@ def test_a_catalog_of_plain_data_never_needs_its_baseline(pool, monkeypatch):
 BOX = "class Box:\n    def size(self): return 2\ndef make(): return Box()"
 
 
+@pytest.mark.parametrize("check", ["assert make().size() == 2", "add(xs := []); assert xs"])
 @pytest.mark.parametrize(("bad_runs", "status"), [(1, "PASS"), (TRIES, "ERROR")])
 def test_a_bad_run_of_the_reference_fails_nobody_and_is_not_kept(
-    pool, monkeypatch, bad_runs, status
+    pool, monkeypatch, bad_runs, status, check
 ):
-    tests = f"import solution\ndef test_{status}(): assert solution.make().size() == 2"
-    dying = iter([b"import os\ndef make(): os._exit(9)"] * bad_runs)
+    code = BOX + "\ndef add(xs): xs.append(0)"
+    tests = f"from solution import add, make\ndef test_{status}(): {check}"
+    dying = iter([b"import os\ndef make(*_): os._exit(9)\nadd = make"] * bad_runs)
     own_run = reference_runs.own_run
     monkeypatch.setattr(
         reference_runs, "own_run", lambda *given: own_run(*given[:2], next(dying, given[2]))
     )
-    grader = Grader(one_module(BOX, tests), pool, scorer)
-    assert grade(grader, {"solution.py": BOX}, "m").status == status
+    grader = Grader(one_module(code, tests), pool, scorer)
+    assert grade(grader, {"solution.py": code}, "m").status == status
     assert not list(dying)
     assert graded(pool, grader.course).status == "PASS"
+
+
+def test_a_test_that_fails_by_itself_is_no_fault_of_ours(pool):
+    tests = """
+from solution import add
+def test_adds(): add(xs := []); assert xs == [0]
+def test_mistaken(): add(xs := []); assert xs == [1]
+"""
+    report = graded(pool, one_module("def add(xs): xs.append(0)", tests))
+    assert list(not_passed(report)) == ["test_mistaken"]
 
 
 def test_a_test_may_ask_for_other_things_with_another_seed(pool):

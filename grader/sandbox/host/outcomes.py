@@ -43,6 +43,8 @@ class Outcome:
     """The CPU time or, if more, the wall-clock time that it was charged."""
     unpermitted: bool = False
     """It asked for something that it had no permit for."""
+    only_on_copies: bool = False
+    """It passed, but not when it ran again and the code was given copies."""
 
 
 @dataclass
