@@ -6,9 +6,11 @@ import tarfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import msgspec
 import tomli_w
 
 from grader.course.loading import course_from
+from grader.course.manifests import TestSettings
 from grader.mutation.comparison import Comparison
 
 # From Debian's libpython3.11-testsuite.
@@ -61,7 +63,17 @@ class PublicSuite:
         written = [test.name for test in draft.modules["m"].tests]
         collected = {"more": run.collected, "fewer": sorted({*written} - {*run.collected})}
         files["reference/m/collected.toml"] = tomli_w.dumps(collected).encode()
-        return replace(course_from(files), public_files=self.siblings)
+        return without_slow_tests(replace(course_from(files), public_files=self.siblings), pool)
+
+
+def without_slow_tests(course, pool):
+    """`grader new` refuses a test that the reference has no time for. Left out, it fails."""
+    module = course.modules["m"]
+    failures = Comparison(course, module, pool).baseline.failures
+    slow = {test for test, outcome in failures.items() if outcome.verdict == "timeout"}
+    manifest = msgspec.structs.replace(module.manifest, tests=dict.fromkeys(slow, TestSettings()))
+    tests = tuple(test for test in module.tests if test.name not in slow)
+    return replace(course, modules={"m": replace(module, manifest=manifest, tests=tests)})
 
 
 def fetch(folder):
