@@ -13,6 +13,7 @@ import re
 import sys
 import time
 import types
+import zoneinfo
 
 import msgspec
 import numpy as np
@@ -23,7 +24,6 @@ from hypothesis.extra import numpy as npst
 from grader.sandbox.guest.bridge.ledger import Ledger
 from grader.sandbox.guest.bridge.packing import Packer
 from grader.sandbox.guest.bridge.unpacking import Unpacker
-from grader.sandbox.guest.bridge.values.table import TABLE
 from grader.sandbox.protocol.messages import Suite, Task
 
 
@@ -100,6 +100,7 @@ OF_ROW = {
     "datetime:timedelta": st.timedeltas(),
     "datetime:timezone": ZONES | st.just(dt.UTC),
     "datetime:tzinfo": st.builds(dt.tzinfo),
+    "zoneinfo:ZoneInfo": st.sampled_from(["UTC", "Asia/Tokyo"]).map(zoneinfo.ZoneInfo),
     "time:struct_time": st.integers(0, 10**9).map(time.gmtime),
     "decimal:Decimal": st.decimals(),
     "fractions:Fraction": st.fractions(),
@@ -139,7 +140,7 @@ _WORDS = (
     "tuple value again new view copy record object class yours named exception <f8 |O T".split()
 )
 STRAYS = st.recursive(
-    st.sampled_from([*_WORDS, *TABLE, "builtins:eval", "os:system", "builtins:type", "__del__"])
+    st.sampled_from([*_WORDS, *OF_ROW, "builtins:eval", "os:system", "builtins:type", "__del__"])
     | st.integers(-2, 12)
     | st.integers(-(2**63), 2**63)
     | KEYS.filter(lambda key: type(key) is not int),
@@ -152,9 +153,9 @@ def _no_answer(*operands, **options):
     raise ConnectionError
 
 
-def written(value):
-    """As a student's side would send it."""
-    return Packer(Ledger(Task(0, trusted=False), _no_answer, set())).pack([value])
+def written(value, trusted=False):
+    """As a student's side would send it, or the course's."""
+    return Packer(Ledger(Task(0, trusted=trusted), _no_answer, set())).pack([value])
 
 
 def read(payload):

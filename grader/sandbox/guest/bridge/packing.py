@@ -19,7 +19,7 @@ import builtins
 import sys
 from collections.abc import Sequence
 from operator import length_hint
-from types import ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import msgspec
@@ -27,13 +27,14 @@ import numpy as np
 
 from ...protocol.frames import MAX_PAYLOAD_BYTES
 from ...protocol.messages import LENDS
+from .. import packages
 from .ledger import Ledger
 from .objects.lending import EXCEPTION, RECORD, is_mirrored
 from .objects.rights import may_be_lent
 from .refusals import CannotCrossError, DeniedError
-from .values import arrays, names, records
+from .values import arrays, names, records, symbolic
 from .values.kinds import Kind
-from .values.table import TABLE, VIEWS, base_row_of, row_of
+from .values.table import OF_PACKAGES, TABLE, VIEWS, base_row_of, package_of, row_of
 
 MAX_DEPTH = 100
 """Of immutable values inside each other. Mutable ones may be nested without limit."""
@@ -46,6 +47,8 @@ NO_CONTENTS = Kind()
 _ALWAYS_NATIVE = NATIVE - {int, str}
 _INT64 = range(-(2**63), 2**64)
 _MAX_LITERALS = 1000
+_NEVER_LENT = {"pandas": "", "sympy": "", "matplotlib": ". Make figures with pyplot"}
+"""Their objects' public methods evaluate text or write files. Each has its advice."""
 _ENCODER = msgspec.msgpack.Encoder()
 
 
@@ -138,6 +141,8 @@ class Packer:
             return self._value(value, row, depth)
         if name := self._name(value):
             return ["named", name]
+        if self._secretive:
+            _check_lending(value)
         if names.is_class(value):
             return self._class(value, depth)
         return self._other(value, depth)
@@ -150,6 +155,9 @@ class Packer:
         for base in (np.generic, np.dtype):
             if issubclass(kind, base) and names.is_library(kind.__module__):
                 return self._value(value, f"numpy:{base.__name__}", depth)
+        if symbolic.is_expression(value):
+            # As a proxy it could be no part of another expression.
+            raise CannotCrossError(f"a {kind.__name__} of sympy cannot cross")
         if issubclass(kind, ModuleType) and (module := vars(kind).get("served_module")):
             return self._node(module(value), depth)
         if self._is_record(value):
@@ -162,6 +170,7 @@ class Packer:
 
     def _value(self, value: Any, row: str, depth: int) -> Any:
         kind = TABLE[row]
+        _check_shared(row, type(value))
         if row == "numpy:ndarray":
             for whole in self._copies.arrays_beside(value):
                 if place := arrays.place_in(value, whole):
@@ -221,6 +230,7 @@ class Packer:
         if not (names.has_a_name(type(value)) or names.is_class(value)):
             return names.constant_name(value)
         name = (names.is_class(value) and row_of(value)) or names.name_of(value)
+        _check_shared(name, value)
         module, named = name.partition(":")[0], self._ledger.named
         if self._secretive and (names.is_library(module) or names.is_public(module)):
             named[name] = value
@@ -241,6 +251,25 @@ class Packer:
 
     def _record_kind(self, kind: type) -> Kind:
         return self._ledger.exception if issubclass(kind, BaseException) else records.RECORD
+
+
+def _check_shared(row: str, kind: type) -> None:
+    if row in OF_PACKAGES and (package := package_of(row)) in packages.for_tests_alone:
+        raise CannotCrossError(
+            f"a {kind.__name__} cannot cross, since {package} is for the tests alone"
+        )
+
+
+def _check_lending(value: Any) -> None:
+    owner: Any = value.__self__ if type(value) is MethodType else value
+    kind: Any = owner if names.is_class(owner) or type(owner) is FunctionType else type(owner)
+    if names.is_class(kind) and issubclass(kind, BaseException):
+        return
+    for base in getattr(kind, "__mro__", [kind]):
+        package = package_of(str(base.__module__))
+        if package in _NEVER_LENT and not is_mirrored(base):
+            what = kind.__name__ if owner is value else f"method of a {kind.__name__}"
+            raise CannotCrossError(f"a {what} of {package} cannot cross{_NEVER_LENT[package]}")
 
 
 def _is_interned(text: str) -> bool:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from grader.sandbox.guest.bridge.packing import MAX_DEPTH
 from grader.sandbox.guest.bridge.refusals import CannotCrossError
 from grader.sandbox.guest.bridge.values.copies import differ
-from grader.sandbox.guest.bridge.values.table import TABLE
+from grader.sandbox.guest.bridge.values.table import OF_PACKAGES, TABLE
 from grader.sandbox.protocol.frames import MAX_PAYLOAD_BYTES, GarbageError
 from tests.support.crossing import OF_ROW, VALUES, near_misses, read, written
 from tests.support.hostile_bytes import refused_cleanly_if_at_all
@@ -35,10 +35,10 @@ def fingerprint(value):
 
 
 def test_every_type_of_the_table_has_a_strategy():
-    assert OF_ROW.keys() == TABLE.keys()
+    assert OF_ROW.keys() == TABLE.keys() - OF_PACKAGES.keys()
 
 
-@pytest.mark.parametrize("row", TABLE)
+@pytest.mark.parametrize("row", OF_ROW)
 @settings(max_examples=25)
 @given(st.data())
 def test_a_value_arrives_as_it_left(row, data):

@@ -43,7 +43,7 @@ def dtype_from(described: Any, in_a_record: bool = False) -> np.dtype[Any]:
         case str(text) if len(text) < 30 and text[1:2] in "SUVMm" and "," not in text:
             return np.dtype(text)
         case (base, tuple(shape)):
-            return np.dtype((dtype_from(base, True), _shape(shape)))
+            return np.dtype((dtype_from(base, True), checked_shape(shape)))
         case (tuple(names), tuple(formats), tuple(offsets), tuple(titles), int(size)):
             kinds = [dtype_from(each, True) for each in formats]
             fields: Any = {"names": names, "formats": kinds, "offsets": offsets, "itemsize": size}
@@ -51,7 +51,7 @@ def dtype_from(described: Any, in_a_record: bool = False) -> np.dtype[Any]:
     raise GarbageError("an array has no proper dtype")
 
 
-def _shape(shape: tuple[Any, ...], item_bytes: int = 1) -> tuple[int, ...]:
+def checked_shape(shape: tuple[Any, ...], item_bytes: int = 1) -> tuple[int, ...]:
     if len(shape) > 64 or not all(type(side) is int and side >= 0 for side in shape):
         raise GarbageError("an array has no proper shape")
     if math.prod(shape) * max(item_bytes, 1) > MAX_PAYLOAD_BYTES:
@@ -75,7 +75,7 @@ def _parts(array: Array) -> Sequence[Any]:
 
 def _build(kind: type[Array], described: Any, shape: tuple[Any, ...], fortran: bool) -> Array:
     dtype = dtype_from(described)
-    _shape(shape, dtype.itemsize)
+    checked_shape(shape, dtype.itemsize)
     zeros = np.zeros(shape, dtype, "F" if fortran else "C")
     return zeros if kind is np.ndarray else zeros.view(kind)
 
@@ -145,7 +145,7 @@ def view_of(
         raise GarbageError("a view is of nothing that can have one")
     if type(offset) is not int or not 0 <= offset < whole.nbytes:
         raise GarbageError("a view lies outside its array")
-    shape = _shape(tuple(shape), dtype.itemsize)
+    shape = checked_shape(tuple(shape), dtype.itemsize)
     # NumPy's own check multiplies these, and could overflow.
     if not all(type(step) is int and abs(step) <= MAX_PAYLOAD_BYTES for step in strides):
         raise GarbageError("a view lies outside its array")

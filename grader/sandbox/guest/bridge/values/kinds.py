@@ -37,3 +37,12 @@ class Kind:
             among = allowed if type(allowed) is tuple else (allowed,)
             if allowed is not object and type(part) not in among:
                 raise GarbageError("a value has a part of the wrong type")
+
+
+def called(kind: Any, *parts: Any) -> Any:
+    return kind(*parts)
+
+
+def whole(parts: Callable[[Any], Sequence[Any]], *types: Any, build: Any = called) -> Kind:
+    """An immutable type whose subclasses are not copied."""
+    return Kind(parts, types, build, has_subclasses=False)

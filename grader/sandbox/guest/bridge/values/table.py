@@ -5,6 +5,7 @@ A class is named here and imported when it is first met, so that a container sta
 
 import functools
 import gc
+import re
 import sys
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Sequence
@@ -14,9 +15,10 @@ from types import MappingProxyType, NoneType
 from typing import Any
 
 from ....protocol.frames import GarbageError
-from . import arrays, buffers
-from .kinds import Kind
-from .names import library, resolve
+from ... import packages
+from . import arrays, buffers, frames, sparse, symbolic, tensors, times
+from .kinds import Kind, called, whole
+from .names import library, loaded, resolve
 
 MAX_FRACTION_BITS = 2**18
 _DAY = ("year", "month", "day")
@@ -54,14 +56,6 @@ def _as(name: str, method: str = "__str__") -> Callable[[Any], Sequence[Any]]:
     return lambda value: [getattr(class_named(name), method)(value)]
 
 
-def _called(kind: Any, *parts: Any) -> Any:
-    return kind(*parts)
-
-
-def _whole(parts: Callable[[Any], Sequence[Any]], *types: Any, build: Any = _called) -> Kind:
-    return Kind(parts, types, build, has_subclasses=False)
-
-
 def _new_then_init(name: str) -> Callable[..., Any]:
     def build(kind: Any, *parts: Any) -> Any:
         class_named(name).__init__(value := class_named(name).__new__(kind), *parts)
@@ -94,7 +88,7 @@ def _fill_default_dict(mapping: Any, contents: list[Any]) -> None:
 
 
 def _view(method: str) -> Kind:
-    return _whole(gc.get_referents, object, build=lambda _, of: getattr(dict, method)(of))
+    return whole(gc.get_referents, object, build=lambda _, of: getattr(dict, method)(of))
 
 
 def _field(kind: Any, name: str, hint: Any, sort: str, metadata: Any, *settings: Any) -> Any:
@@ -140,8 +134,11 @@ def _union(kind: Any, arguments: tuple[Any, ...]) -> Any:
     return union
 
 
-_TEXT = _whole(lambda value: [str(value)], str)
+_TEXT = whole(lambda value: [str(value)], str)
 _IP = "Address Network Interface".split()
+
+OF_PACKAGES = frames.TABLE | sparse.TABLE | symbolic.TABLE | tensors.TABLE
+"""The rows that only some courses have the packages for."""
 
 TABLE: dict[str, Kind] = {
     "builtins:int": Kind(
@@ -165,8 +162,8 @@ TABLE: dict[str, Kind] = {
         None,
         lambda kind, *items: frozenset.__new__(kind, items),
     ),
-    "builtins:range": _whole(attrgetter("start", "stop", "step"), int, int, int),
-    "builtins:slice": _whole(attrgetter("start", "stop", "step"), object, object, object),
+    "builtins:range": whole(attrgetter("start", "stop", "step"), int, int, int),
+    "builtins:slice": whole(attrgetter("start", "stop", "step"), object, object, object),
     "builtins:list": Kind(contents=list.copy, fill=_refill(list, list.extend)),
     "builtins:dict": _mapping(),
     "builtins:set": Kind(
@@ -179,7 +176,7 @@ TABLE: dict[str, Kind] = {
         contents=lambda data: [bytes(memoryview(data))],
         fill=lambda data, new: bytearray.__setitem__(data, slice(None), memoryview(*new)),
     ),
-    "builtins:memoryview": _whole(
+    "builtins:memoryview": whole(
         buffers.view_parts,
         object,
         str,
@@ -190,10 +187,10 @@ TABLE: dict[str, Kind] = {
     "builtins:dict_keys": _view("keys"),
     "builtins:dict_values": _view("values"),
     "builtins:dict_items": _view("items"),
-    "builtins:mappingproxy": _whole(gc.get_referents, object),
-    "builtins:traceback": _whole(lambda _: (), build=_some_traceback),
-    "types:GenericAlias": _whole(attrgetter("__origin__", "__args__"), object, tuple),
-    "types:UnionType": _whole(lambda union: [union.__args__], tuple, build=_union),
+    "builtins:mappingproxy": whole(gc.get_referents, object),
+    "builtins:traceback": whole(lambda _: (), build=_some_traceback),
+    "types:GenericAlias": whole(attrgetter("__origin__", "__args__"), object, tuple),
+    "types:UnionType": whole(lambda union: [union.__args__], tuple, build=_union),
     "array:array": Kind(
         _of("array:array", "typecode"),
         (str,),
@@ -227,9 +224,10 @@ TABLE: dict[str, Kind] = {
     "datetime:timedelta": Kind(
         _of("datetime:timedelta", "days", "seconds", "microseconds"), (int,) * 3
     ),
-    "datetime:timezone": Kind(lambda zone: zone.__getinitargs__(), None, _called),
+    "datetime:timezone": Kind(lambda zone: zone.__getinitargs__(), None, called),
     "datetime:tzinfo": Kind(),
-    "time:struct_time": _whole(lambda moment: moment.__reduce__()[1], tuple, dict),
+    "zoneinfo:ZoneInfo": times.ZONE_INFO,
+    "time:struct_time": whole(lambda moment: moment.__reduce__()[1], tuple, dict),
     "decimal:Decimal": Kind(_as("decimal:Decimal"), (str,)),
     "fractions:Fraction": Kind(
         _of("fractions:Fraction", "_numerator", "_denominator"), (int, int), _fraction
@@ -240,26 +238,27 @@ TABLE: dict[str, Kind] = {
     "py:path.local": _TEXT,
     "uuid:UUID": _TEXT,
     **{f"ipaddress:IPv{version}{sort}": _TEXT for version in (4, 6) for sort in _IP},
-    "re:Pattern": _whole(
+    "re:Pattern": whole(
         attrgetter("pattern", "flags"),
         (str, bytes),
         int,
         # The flag that is left out would print the compiled pattern.
         build=lambda _, text, flags: library("re").compile(text, flags & ~128),
     ),
-    "logging:Logger": _whole(
+    "logging:Logger": whole(
         lambda log: [log.name], str, build=lambda _, name: library("logging").getLogger(name)
     ),
-    "logging:RootLogger": _whole(lambda _: (), build=lambda _: library("logging").getLogger()),
-    "dataclasses:Field": _whole(_field_parts, str, object, str, dict, *[object] * 7, build=_field),
-    "inspect:Parameter": _whole(_parameter_parts, str, int, tuple, tuple, build=_parameter),
-    "inspect:Signature": _whole(
+    "logging:RootLogger": whole(lambda _: (), build=lambda _: library("logging").getLogger()),
+    "dataclasses:Field": whole(_field_parts, str, object, str, dict, *[object] * 7, build=_field),
+    "inspect:Parameter": whole(_parameter_parts, str, int, tuple, tuple, build=_parameter),
+    "inspect:Signature": whole(
         lambda found: [tuple(found.parameters.values()), _optional(found.return_annotation)],
         tuple,
         tuple,
         build=lambda kind, taken, given: kind(taken, return_annotation=(*given, kind.empty)[0]),
     ),
     **arrays.TABLE,
+    **OF_PACKAGES,
 }
 
 VIEWS = ("builtins:dict_keys", "builtins:dict_values", "builtins:dict_items")
@@ -272,24 +271,38 @@ _UNNAMED: dict[str, type] = {
     "builtins:mappingproxy": MappingProxyType,
     "builtins:traceback": resolve("types:TracebackType"),
 }
-_OTHER_NAMES = {"_pytest:LocalPath": "py:path.local", "numpy:MaskedArray": arrays.MASKED}
+# Where in its package a class is defined changes between versions.
+_BY_SHORT_NAME = {re.sub(r"[.:](.*[.:])?", ":", row): row for row in TABLE}
+_BY_SHORT_NAME["_pytest:LocalPath"] = "py:path.local"
 _names: dict[int, tuple[type, str]] = {}
 
 
-@functools.cache
+def package_of(name: str) -> str:
+    """Of a row or a module."""
+    return name.partition(":")[0].partition(".")[0]
+
+
 def class_named(name: str) -> Any:
     """The class of a row. Any other name is an error."""
-    if name not in TABLE:
+    if name not in TABLE or (name in OF_PACKAGES and package_of(name) in packages.for_tests_alone):
         raise GarbageError("a value is of no known kind")
+    return _class_of(name)
+
+
+@functools.cache
+def _class_of(name: str) -> Any:
     return _UNNAMED.get(name) or resolve(name)
 
 
 def row_of(kind: type) -> str:
     """The name of this very class in the table. Empty if it is not there."""
     if id(kind) not in _names:
-        name = f"{str(kind.__module__).partition('.')[0]}:{kind.__qualname__}"
-        name = _OTHER_NAMES.get(name, name)
-        _names[id(kind)] = kind, name if name in TABLE and class_named(name) is kind else ""
+        name = _BY_SHORT_NAME.get(f"{package_of(str(kind.__module__))}:{kind.__qualname__}", "")
+        if type(kind) is loaded(symbolic.UNDEFINED):
+            name = symbolic.APPLIED  # Each of SymPy's undefined functions is a class of its own.
+        elif name and _class_of(name) is not kind:
+            name = ""
+        _names[id(kind)] = kind, name
     return _names[id(kind)][1]
 
 
