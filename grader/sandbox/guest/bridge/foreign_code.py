@@ -21,11 +21,15 @@ from ...protocol.messages import PUBLIC_FOLDER, Source
 from ..after_import import after_import
 from ..scratch import Folders
 from .ledger import Ledger
+from .plain_mathematics import is_plain_mathematics
 from .refusals import DeniedError
 from .values.names import is_class, is_public, loaded
-from .values.table import row_of
+from .values.table import OF_PACKAGES, row_of
 
-_RUNS_TEXT = re.compile(rb"\b(eval|exec|pickle|marshal|runpy|doctest|allow_pickle|shelve)\b")
+_RUNS_TEXT = re.compile(
+    rb"\b(eval|exec|pickle|marshal|runpy|doctest|allow_pickle|shelve"
+    rb"|read_pickle|joblib|dill|torch\.load|from torch import .*\bload)\b"
+)
 _DOES_SOMETHING = re.compile(r"[(\[=]|import\s")
 _TEXTS_KEPT = 1000
 REFUSAL = (
@@ -53,6 +57,7 @@ class ForeignCode:
             self._is_needed = True
             sys.path_hooks.insert(0, self._no_imports_from_their_folders)
             sys.path_importer_cache.pop("", None)
+            after_import("sympy.parsing.sympy_parser", self._parse_only_mathematics)
             if any(map(_RUNS_TEXT.search, self._files.values())):
                 self._ledger.texts = deque(maxlen=_TEXTS_KEPT)
                 self.guard()
@@ -136,6 +141,18 @@ class ForeignCode:
         is_the_courses = is_public(found.__module__) or file.startswith(self._folders.suite)
         return is_the_courses or found is object or _is_data(found)
 
+    def _parse_only_mathematics(self, parser: Any) -> None:
+        """Most of SymPy's functions parse a text that they get in place of an expression."""
+        to_code = parser.stringify_expr
+
+        def checked(s: str, local_dict: Any, global_dict: Any, transformations: Any) -> Any:
+            text = str.__str__(s)
+            if not (is_plain_mathematics(text, local_dict, global_dict) or self._is_own(text)):
+                self._permits.refuse(REFUSAL)
+            return to_code(text, local_dict, global_dict, transformations)
+
+        parser.stringify_expr = checked
+
     def _run_their_examples_there(self, doctest: Any) -> None:
         """The examples in a student's docstring run in the student's container."""
         run, find = doctest.DocTestRunner.run, doctest.DocTestFinder.find
@@ -168,7 +185,9 @@ class _FindsNothing:
 
 
 def _is_data(kind: type) -> bool:
-    return bool(row_of(kind)) or issubclass(kind, Exception)
+    """A package's class is safe to build only as its row does, with checks."""
+    row = row_of(kind)
+    return bool(row and row not in OF_PACKAGES) or issubclass(kind, Exception)
 
 
 def _is_harmless(code: CodeType, caller: Any) -> bool:
