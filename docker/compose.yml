@@ -61,7 +61,7 @@ services:
       GRADER_TIMEZONE: *zone
       GRADER_RUNTIME: docker
       GRADER_WORKERS: ${GRADER_WORKERS:-2}
-    volumes: ["/var/run/docker.sock:/var/run/docker.sock"]
+    volumes: ["/var/run/docker.sock:/var/run/docker.sock", "cache:/var/cache/mutation-grader"]
 
 networks:
   database: { internal: true }
@@ -72,3 +72,4 @@ networks:
 
 volumes:
   data: {}
+  cache: {}

@@ -39,6 +39,14 @@ class CourseError(GraderError):
     """A course is broken. Trying again will not help."""
 
 
+class NotebookError(GraderError):
+    """The text says what is wrong with a notebook, and follows its name."""
+
+
+class BuildError(CourseError):
+    """A course's packages or data cannot be made ready."""
+
+
 class RuntimeUnavailableError(GraderError):
     """No container can be started here. The text says how to mend that."""
 

@@ -21,6 +21,9 @@ class Settings(BaseSettings):
     timezone: ZoneInfo = ZoneInfo("UTC")
     workers: int = Field(default=2, ge=0, le=256)
     max_queue: int = Field(default=5000, ge=1)
+    max_memory_mib: int = Field(default=8192, ge=512)
+    max_threads: int = Field(default=64, ge=1)
+    max_cpu_seconds: float = Field(default=150, ge=2)
     takeover_seconds: float = Field(default=10, ge=2, le=3600)
     public_url: str | None = None
     trusted_proxies: Annotated[list[IPvAnyNetwork] | None, NoDecode] = None

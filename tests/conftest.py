@@ -1,4 +1,6 @@
 import os
+import shutil
+import tempfile
 from contextlib import ExitStack, closing
 from functools import cache
 
@@ -29,6 +31,11 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Not in pyproject.toml, which also applies when students' code runs under `pytest reference`.
     config.addinivalue_line("filterwarnings", "error")
+    if not hasattr(config, "workerinput"):
+        # All processes of a run share what is installed. Other users must be able to reach it.
+        os.environ["GRADER_CACHE_DIR"] = cache_folder = tempfile.mkdtemp(dir="/tmp")
+        os.chmod(cache_folder, 0o711)
+        config.add_cleanup(lambda: shutil.rmtree(cache_folder, ignore_errors=True))
 
 
 @pytest.fixture(scope="session", autouse=True)

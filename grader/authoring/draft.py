@@ -1,15 +1,18 @@
 """A module that is being made or renewed. Its files are written only once it has been proved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import tomli_w
 
 from grader.authoring.first_mutants import first_mutants
-from grader.course.loading import course_from, read_course
+from grader.authoring.writing import write_course
+from grader.course.data import DataFile, pieces_of
+from grader.course.loading import course_from
 from grader.course.model import COLLECTED, Course, is_generated
-from grader.errors import UsageError
+from grader.environments.building import Say, build
 from grader.mutation.audit import STUB_PASSES, Audit, Auditor, Depth, OnStep
 from grader.mutation.comparison import Comparison
 from grader.sandbox.host.pool import Pool
@@ -19,20 +22,25 @@ _COLLECTED_HEAD = "# What pytest finds beyond what is written out. `grader renew
 
 
 class Draft:
-    def __init__(self, folder: Path, module_id: str, new: dict[str, bytes]) -> None:
+    def __init__(
+        self, folder: Path, module_id: str, files: dict[str, bytes], origins: Mapping[str, Path]
+    ) -> None:
+        """`files` are the whole course's. `origins` says where its new data files are now."""
         self._folder = folder
         self.cautions: list[str] = []
-        self._before = read_course(folder)
-        for name in sorted(new.keys() & self._before.keys()):
-            if new[name] != self._before[name]:
-                raise UsageError(f"{folder / name} is there already, and differs from yours.")
-        self._files = self._before | new
-        self._id = course_from(self._files, folder, is_draft=True).module(module_id).id
+        self._files = dict(files)
+        self._origins = origins
+        self._id = self.course(is_draft=True).module(module_id).id
 
     def course(self, is_draft: bool = False) -> Course:
-        return course_from(self._files, self._folder, is_draft)
+        return course_from(self._files, self._folder, is_draft, self._read_data)
 
-    def prove(self, pool: Pool, on_step: OnStep, quick: bool) -> Audit:
+    def _read_data(self, file: DataFile) -> Iterator[bytes]:
+        return pieces_of(self._origins.get(file.path, self._folder / file.path))
+
+    def prove(self, pool: Pool, on_step: OnStep, quick: bool, say: Say) -> Audit:
+        course = self.course(is_draft=True)
+        build(course, pool.runtime, say, [course.modules[self._id]])
         if problem := self._find_tests(pool):
             return Audit(self.course(is_draft=True).modules[self._id], _SEEDS, [problem])
         course = self.course(is_draft=True)
@@ -52,7 +60,9 @@ class Draft:
         reasons = {judgement.reason for judgement in audit.named.values()}
         # The stub may rightly hold what is tested, such as a docstring. An empty file cannot.
         if STUB_PASSES in audit.problems:
-            empty = Comparison(course, only_ours, pool).graded(b"", names)
+            empty = Comparison(course, only_ours, pool).graded(
+                dict.fromkeys(module.references, b""), names
+            )
             reasons |= set() if all(map(empty.passed, names)) else {STUB_PASSES}
             self.cautions.append(
                 f"{STUB_PASSES} Students would pass with the file that they start from."
@@ -68,15 +78,7 @@ class Draft:
         return audit
 
     def write(self) -> Iterator[str]:
-        """Gives a line for each file that changes."""
-        for name, content in self._files.items():
-            if content != self._before.get(name):
-                (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (self._folder / name).write_bytes(content)
-                yield f"Wrote {self._folder / name}"
-        for name in sorted(self._before.keys() - self._files.keys()):
-            (self._folder / name).unlink()
-            yield f"Removed {self._folder / name}"
+        return write_course(self._folder, self._files, self._origins)
 
     def _find_tests(self, pool: Pool) -> str:
         """Ask pytest, since a catalog may generate tests. Returns what is wrong, if anything."""
@@ -84,16 +86,17 @@ class Draft:
         self._files.pop(path, None)
         course = self.course(is_draft=True)
         module = course.modules[self._id]
-        run = Comparison(course, module, pool).plain(module.reference, None)
+        run = Comparison(course, module, pool).plain(module.references, None)
         if not run.collected:
             why = run.stopped.message if run.stopped else "pytest finds no test."
-            return f"{module.test_file_name} cannot run on the solution: {why}"
+            return f"{', '.join(module.test_files)} cannot run on the solution: {why}"
         written = [*(test.name for test in module.tests), *module.manifest.tests]
         collected = {
             "more": [name for name in run.collected if name not in {t.name for t in module.tests}],
             "fewer": [name for name in dict.fromkeys(written) if name not in run.collected],
             "skipped": [name for name in run.collected if run.outcome(name).skipped],
         }
-        if any(collected.values()):
-            self._files[path] = (_COLLECTED_HEAD + tomli_w.dumps(collected)).encode()
+        marks = {"marks": msgspec.to_builtins(run.marks)} if run.marks else {}
+        if any(collected.values()) or marks:
+            self._files[path] = (_COLLECTED_HEAD + tomli_w.dumps(collected | marks)).encode()
         return ""

@@ -16,12 +16,15 @@ MUTANTS_KEPT = 8
 def first_mutants(audit: Audit, taken: list[Mutant]) -> dict[str, bytes]:
     """A few that the tests kill, spread over tests and lines, under the ids that are still free."""
     module = audit.module
-    sources, ids = {mutant.source for mutant in taken}, {mutant.id for mutant in taken}
+    sources, ids = (
+        {(mutant.file, mutant.source) for mutant in taken},
+        {mutant.id for mutant in taken},
+    )
     killed = [
         (mutant, judgement.killed_by)
         for mutant, judgement in audit.generated
         if judgement.fate == Fate.KILLED and not judgement.differences
-        if mutant.source not in sources
+        if (mutant.file, mutant.source) not in sources
     ]
     free = [key for number in range(1, MUTANTS_KEPT + 1) if (key := f"g{number:02}") not in ids]
     used: Counter[object] = Counter()
@@ -32,17 +35,18 @@ def first_mutants(audit: Audit, taken: list[Mutant]) -> dict[str, bytes]:
             # A mutant that only puts in a None comes last, since any test notices that.
             key=lambda pair: (
                 "None" in pair[0].new,
-                used[pair[0].line] + used[pair[0].function] + used[pair[1]],
+                used[pair[0].place] + used[pair[0].file] + used[pair[0].function] + used[pair[1]],
             ),
         )
         killed.remove((mutant, killer))
-        used.update([mutant.line, mutant.function, killer])
+        used.update([mutant.place, mutant.file, mutant.function, killer])
         manifest = {
             "title": f"A small mistake in {mutant.function}",
             "hint": f"Compare {mutant.function} with the brief, case by case.",
             "nudge": f"Is all that {mutant.function} promises checked?",
             "killed_by": [killer],
-            "edits": [_edit(module.reference, mutant)],
+            "edits": [_edit(module.references[mutant.file], mutant)],
+            **({"file": mutant.file} if module.parts[1:] else {}),
         }
         files[f"mutants/{module.id}/{key}.toml"] = tomli_w.dumps(manifest).encode()
     return files

@@ -1,21 +1,23 @@
-"""A module made from a solution and an ordinary pytest file, both taken as they are."""
+"""A module made from a solution and ordinary pytest files, all taken as they are."""
 
 import ast
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import tomli_w
 
-from grader.authoring.doctests import catalog_of_examples, holds_examples
+from grader.authoring.assignment import Assignment
+from grader.authoring.data_files import is_data
+from grader.authoring.own_files import OwnFile, files_under
 from grader.course.catalog_source import CatalogSource
+from grader.course.data import pointer_to
+from grader.course.files import is_pointer
 from grader.course.interface import offered_by_default
-from grader.course.model import SOURCE_ROOT
-from grader.errors import InvalidSubmissionError, UsageError
-from grader.submission import static_analysis
-from grader.submission.folders import read_file
-from grader.submission.syntax import parse
-from grader.submission.uploads import File
+from grader.course.model import SOURCE_ROOT, import_name_of
+from grader.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -26,79 +28,102 @@ class NewModule:
     title: str = ""
     needs: tuple[str, ...] = ()
     shared: bool = False
+    packages: tuple[str, ...] = ()
+    given: tuple[Path, ...] = ()
+    private: tuple[Path, ...] = ()
 
-    def files(self) -> dict[str, bytes]:
-        """The module's files, by their paths in a course."""
+    def __post_init__(self) -> None:
         if not re.fullmatch(r"[^\W_][\w.-]{0,60}", self.id):
             raise UsageError(f"{self.id!r} is no id. Use letters, digits, dots and dashes.")
-        solution, tests = read_file(self.solution), read_file(self.tests)
-        tree = _parse(solution)
-        if holds_examples(tests, solution):
-            tests = catalog_of_examples(tests, self.solution.stem, tree)
-        helpers = self._helpers(tests)
-        module = self._import_name([tests, *helpers])
-        file = module.replace(".", "/") + ".py"
-        catalog = f"test_{Path(file).name}"
-        about = (ast.get_docstring(tree) or "").strip()
+
+    def add_named_files(self, assignment: Assignment) -> None:
+        """Those of `--given` and `--private`."""
+        for named in (*self.given, *self.private):
+            if not named.exists():
+                raise UsageError(f"Cannot read {named}: No such file or directory.")
+            for path in map(Path.absolute, files_under(named) if named.is_dir() else [named]):
+                if is_data(path):
+                    assignment.data[name := _name_of(path, assignment)] = path
+                    (assignment.public.add if named in self.given else assignment.public.discard)(
+                        name
+                    )
+                elif named in self.given and path.suffix == ".py":
+                    _give(path, assignment)
+
+    def files(self, assignment: Assignment) -> tuple[dict[str, bytes], dict[str, Path]]:
+        """The module's files by their paths in a course, and where its data files are now."""
+        main = assignment.theirs[0]
+        usual = f"test_{PurePosixPath(main.name).name}"
+        tests = {file.name: file.content for file in assignment.tests}
+        if len(tests) == 1 and "/" not in assignment.tests[0].name:
+            tests = {usual: assignment.tests[0].content}
+        public = assignment.public & assignment.data.keys()
+        about = (ast.get_docstring(main.tree) or "").strip()
         title = self.title or about.partition("\n")[0].rstrip(".") or self.id
-        trees = {each.name: _parse(each) for each in (tests, *helpers)}
-        names = offered_by_default(tree, CatalogSource(trees, module).tested_names())
-
-        manifest: dict[str, object] = {"title": title, "file": file, "needs": self.needs}
-        manifest |= {"shared": [catalog]} if self.shared else {}
-        listed = ", ".join(f"`{name}`" for name in names) or "the program"
-        paragraphs = [f"# {title}", about.partition("\n")[2].strip()]
-        paragraphs.append(f"In `{SOURCE_ROOT}/{file}`, write {listed}.")
+        optional = {
+            "more_files": [file.name for file in assignment.theirs[1:]],
+            "given": [*(file.name for file in assignment.given), *_in_short(public)],
+            "catalog": [] if list(tests) == [usual] else list(tests),
+            "private": _in_short(assignment.data.keys() - public),
+            "shared": list(tests) if self.shared else [],
+        }
+        manifest = {"title": title, "file": main.name, "needs": self.needs}
+        manifest |= {key: listed for key, listed in optional.items() if listed}
+        paragraphs = [f"# {title}", about.partition("\n")[2].strip(), *_tasks(assignment)]
         files = {
-            "module.toml": tomli_w.dumps(manifest).encode(),
-            "brief.md": "\n\n".join(filter(None, paragraphs)).encode() + b"\n",
-            f"{SOURCE_ROOT}/{file}": solution.content,
-            catalog: tests.content,
-            **{helper.name: helper.content for helper in helpers},
+            **{
+                f"{SOURCE_ROOT}/{f.stored_name}": f.content
+                for f in assignment.theirs + assignment.given
+            },
+            **tests,
+            **{helper.name: helper.content for helper in assignment.helpers},
         }
-        files = {f"reference/{self.id}/{name}": content for name, content in files.items()}
-        return files | self._public_files([solution, tests, *helpers])
-
-    def _public_files(self, files: list[File]) -> dict[str, bytes]:
-        """A folder `_lib` beside the tests, if anything imports from it."""
-        if not any(name.partition(".")[0] == "_lib" for file in files for name in _imports(file)):
-            return {}
-        root = self.tests.parent
-        paths = sorted((root / "_lib").rglob("*.py"))
-        return {
-            f"reference/{path.relative_to(root).as_posix()}": path.read_bytes() for path in paths
-        }
-
-    def _helpers(self, tests: File) -> list[File]:
-        """conftest.py, and what the tests import from beside them."""
-        beside = {path.stem: path for path in self.tests.parent.glob("*.py")}
-        for own in (self.solution, self.tests):
-            beside.pop(own.stem, None)
-        found = [tests]
-        for file in found:
-            names = sorted((_imports(file) | {"conftest"}) & beside.keys())
-            found += [read_file(beside.pop(name)) for name in names]
-        return found[1:]
-
-    def _import_name(self, files: list[File]) -> str:
-        stem, imports = self.solution.stem, {name for file in files for name in _imports(file)}
-        # In `from stats import stats`, the module is the shorter of the two.
-        if names := sorted((n for n in imports if n.rpartition(".")[2] == stem), key=len):
-            return names[0]
-        # A test may import it by a name in quotes, or run it as a program.
-        quoted = re.compile(rb"[/'\"]%b(\.py)?['\"]" % re.escape(stem.encode()))
-        if any(quoted.search(file.content) for file in files):
-            return stem
-        raise UsageError(f"{self.tests} does not import {stem}. Name the file that it tests.")
+        folder, origins = f"reference/{self.id}/", {}
+        files = {folder + name: content for name, content in files.items()}
+        for name, path in assignment.data.items():
+            if name in ("module.toml", "brief.md") or name.startswith(f"{SOURCE_ROOT}/"):
+                raise UsageError(f"{path} has a name that a module needs for itself. Rename it.")
+            origins[place := folder + (f"{SOURCE_ROOT}/{name}" if name in public else name)] = path
+            files[place] = pointer_to(path) if is_pointer(place) else path.read_bytes()
+        files[f"{folder}brief.md"] = "\n\n".join(filter(None, paragraphs)).encode() + b"\n"
+        files[f"{folder}module.toml"] = tomli_w.dumps(manifest).encode()
+        return files | _lib(assignment), origins
 
 
-def _imports(file: File) -> set[str]:
-    nodes = ast.walk(_parse(file))
-    return static_analysis.imports(n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom))
+def _name_of(path: Path, assignment: Assignment) -> str:
+    roots = (root for root in (assignment.root, assignment.test_root) if path.is_relative_to(root))
+    return path.relative_to(next(roots, path.parent)).as_posix()
 
 
-def _parse(file: File) -> ast.Module:
-    try:
-        return parse(file)
-    except InvalidSubmissionError as error:
-        raise UsageError(str(error)) from error
+def _give(path: Path, assignment: Assignment) -> None:
+    for files in (assignment.theirs, assignment.given, assignment.helpers):
+        files[:] = [file for file in files if not file.path.samefile(path)]
+    if not assignment.theirs:
+        raise UsageError(f"With {path.name} given, nothing is left for students to write.")
+    assignment.given.append(OwnFile.read(path, _name_of(path, assignment)))
+
+
+def _in_short(names: set[str]) -> list[str]:
+    """A folder stands for many files. Public and private ones lie apart in a course."""
+    counts = Counter(name.partition("/")[0] for name in names)
+    return sorted({f"{top}/" if counts[top := n.partition("/")[0]] > 3 else n for n in names})
+
+
+def _tasks(assignment: Assignment) -> Iterator[str]:
+    catalog = CatalogSource(
+        {file.name: file.tree for file in assignment.tests + assignment.helpers}
+    )
+    for file in assignment.theirs:
+        names = offered_by_default(file.tree, catalog.tested_names(import_name_of(file.name)))
+        listed = ", ".join(f"`{name}`" for name in names) or "the program"
+        yield f"In `{file.stored_name}`, write {listed}."
+
+
+def _lib(assignment: Assignment) -> dict[str, bytes]:
+    """A folder `_lib` beside the tests, if anything imports from it."""
+    files = (*assignment.theirs, *assignment.given, *assignment.tests, *assignment.helpers)
+    if not any("_lib" in file.imports() for file in files):
+        return {}
+    root = assignment.test_root
+    paths = sorted((root / "_lib").rglob("*.py"))
+    return {f"reference/{path.relative_to(root).as_posix()}": path.read_bytes() for path in paths}

@@ -42,12 +42,13 @@ def _study(classroom: Classroom, student: Viewer, chance: random.Random) -> None
     """Go through the modules, skipping one now and then, until one defeats the student."""
     moment = now() - timedelta(days=chance.uniform(4, 13))
 
-    def send(module: Module, code: bytes) -> None:
+    def send(module: Module, code: dict[str, bytes]) -> None:
         nonlocal moment
         moment += (now() - moment) * chance.uniform(0.02, 0.25)
-        submit(
-            classroom, student, module, [File(module.file_name, code)], False, received_at=moment
-        )
+        files = [
+            File(name if code.keys() - {name} else module.file_name, code[name]) for name in code
+        ]
+        submit(classroom, student, module, files, False, received_at=moment)
 
     for module in student.modules():
         if chance.random() < 0.08:
@@ -55,7 +56,8 @@ def _study(classroom: Classroom, student: Viewer, chance: random.Random) -> None
         mistakes = chance.choice([0, 1, 1, 1, 2, 2, 5]) if module.mutants else 0
         for _ in range(mistakes):
             # Early mutants are the common mistakes.
-            send(module, module.mutants[int(len(module.mutants) * chance.random() ** 3)].source)
+            mutant = module.mutants[int(len(module.mutants) * chance.random() ** 3)]
+            send(module, module.with_file(mutant.file, mutant.source))
         if mistakes and chance.random() < 0.6 * len(module.manifest.needs) + mistakes / 25:
             return
-        send(module, module.reference)
+        send(module, module.references)

@@ -1,17 +1,22 @@
-"""`grader new`, `grader renew` and `grader audit`."""
+"""`grader new`, `grader renew`, `grader lock` and `grader audit`."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from grader.bundled import bundled
 from grader.cli.common import CourseOption, JsonOption, RuntimeOption, complete_module, open_pool
-from grader.cli.output import OutputOption, progress_bar, write_json, write_lines
+from grader.cli.output import OutputOption, progress_bar, say, write_json, write_lines
 from grader.course.loading import load_course
 from grader.course.model import Course
+from grader.environments.building import build
 from grader.errors import CourseError, UsageError
-from grader.mutation.audit import DEFAULT_SEEDS, Auditor, Depth
+from grader.mutation.audit import DEFAULT_SEEDS, Audit, Auditor, Depth
+
+if TYPE_CHECKING:
+    from grader.authoring.draft import Draft
 
 app = typer.Typer()
 
@@ -21,9 +26,12 @@ OwnCourseOption = Annotated[Path, typer.Option("--course", envvar="GRADER_COURSE
 @app.command()
 def new(
     module_id: Annotated[str, typer.Argument(metavar="MODULE", help="An id for it.")],
-    solution: Annotated[Path, typer.Argument(metavar="SOLUTION", help="A Python file.")],
+    solution: Annotated[
+        Path, typer.Argument(metavar="SOLUTION", help="A Python file, a folder or a notebook.")
+    ],
     tests: Annotated[
-        Path, typer.Argument(metavar="TESTS", help="A pytest file, or a file of doctests.")
+        Path,
+        typer.Argument(metavar="TESTS", help="A pytest file, a folder, or a file of doctests."),
     ],
     course_folder: OwnCourseOption = Path(),
     title: Annotated[str, typer.Option(help="Default: from the solution's docstring.")] = "",
@@ -34,18 +42,44 @@ def new(
     shared: Annotated[
         bool, typer.Option("--shared", help="Run the tests in the student's container.")
     ] = False,
+    packages: Annotated[
+        list[str] | None,
+        typer.Option("--package", metavar="NAME", help="One to install. Repeatable."),
+    ] = None,
+    given: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Code or data for students. Repeatable."),
+    ] = None,
+    private: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Data for the tests alone. Repeatable."),
+    ] = None,
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Make a module of a solution and its tests. Nothing is written unless the tests pass."""
+    from grader.authoring.making import Making
     from grader.authoring.new_module import NewModule
     from grader.course.briefs import check_briefs
 
-    files = NewModule(module_id, solution, tests, title, tuple(needs or ()), shared).files()
-    for part in ("reference", "mutants"):
-        if (course_folder / part / module_id).exists():
-            raise UsageError(f"{course_folder / part / module_id} is there already.")
-    course = _prove_and_write(course_folder, module_id, files, quick, runtime)
-    typer.echo(f"\nIt grades now: ol check {module_id} {solution} --course {course_folder}")
+    new_module = NewModule(
+        module_id,
+        solution,
+        tests,
+        title,
+        tuple(needs or ()),
+        shared,
+        tuple(packages or ()),
+        tuple(given or ()),
+        tuple(private or ()),
+    )
+    making = Making(new_module, course_folder, say)
+    with open_pool(runtime) as pool, progress_bar(module_id) as progress:
+        audit = making.prove(pool, progress, quick)
+    course = _write_if_sound(making.draft, audit)
+    if choices := list(making.choices()):
+        typer.echo("\n".join(["", *choices]))
+    command = ["ol", "check", module_id, str(solution), "--course", str(course_folder)]
+    typer.echo(f"\nIt grades now: {shlex.join(command)}")
     try:
         check_briefs(course, course_folder)
     except CourseError as error:
@@ -62,19 +96,34 @@ def renew(
     runtime: RuntimeOption = "auto",
 ) -> None:
     """After an edit, find a module's tests again and replace generated mutants that do not fit."""
-    _prove_and_write(course_folder, module_id, {}, quick, runtime)
+    from grader.authoring.draft import Draft
+    from grader.environments.locking import relocked
+
+    draft = Draft(course_folder, module_id, relocked(course_folder), {})
+    with open_pool(runtime) as pool, progress_bar(module_id) as progress:
+        audit = draft.prove(pool, progress, quick, say)
+    _write_if_sound(draft, audit)
     typer.echo(f"\n{module_id} is up to date.")
 
 
-def _prove_and_write(
-    folder: Path, module_id: str, new: dict[str, bytes], quick: bool, runtime: str
-) -> Course:
-    from grader.authoring.draft import Draft
+@app.command()
+def lock(
+    course_folder: OwnCourseOption = Path(),
+    upgrade: Annotated[bool, typer.Option("--upgrade", help="Take the newest versions.")] = False,
+) -> None:
+    """Resolve the packages that course.toml names. Nothing is written unless they install."""
+    from grader.authoring.writing import write_course
+    from grader.course.loading import course_from
+    from grader.environments.locking import relocked
+
+    files = relocked(course_folder, upgrade)
+    build(course_from(files, course_folder, is_draft=True), None, say)
+    typer.echo("\n".join(write_course(course_folder, files, {})) or "The locks are up to date.")
+
+
+def _write_if_sound(draft: "Draft", audit: Audit) -> Course:
     from grader.reports.audits import proof_lines, survivor_lines
 
-    draft = Draft(folder, module_id, new)
-    with open_pool(runtime) as pool, progress_bar(module_id) as progress:
-        audit = draft.prove(pool, progress, quick)
     if audit.problems or audit.on_reference:
         proof = proof_lines(audit) if audit.differences else ()
         lines = [line.plain.strip("\n") for line in proof]
@@ -117,6 +166,7 @@ def audit(
     modules = [course.module(module_id)] if module_id else course.modules.values()
     audits = []
     with open_pool(runtime) as pool:
+        build(course, pool.runtime, say, modules)
         for module in modules:
             with progress_bar(module.id) as progress:
                 depth: Depth = "compare" if compare else "first kill"

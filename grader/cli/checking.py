@@ -60,7 +60,7 @@ class Check:
             files = self._read(module)
             if len(self.modules) > 1:
                 files = files_needed(self.backend.course, module, files, any_name=False)
-                if files and self.backend.stub(module) in (file.content for file in files):
+                if files and self.backend.is_untouched(module, files):
                     return Graded(
                         module, [], self.backend.ungraded(module, Status.NOT_STARTED, _STUB)
                     )

@@ -16,8 +16,9 @@ from grader.cli.common import (
     open_pool,
 )
 from grader.cli.formats import FormatOption, show
-from grader.cli.output import progress_bar, write_text
+from grader.cli.output import progress_bar, say, write_text
 from grader.course.loading import load_course
+from grader.environments.building import build
 from grader.errors import UsageError
 from grader.grading.engine import Grader, Request
 from grader.grading.report import Status
@@ -30,7 +31,7 @@ Layout = Literal[
 ]
 
 app = typer.Typer()
-exports = typer.Typer(no_args_is_help=True, help="Write an autograder for another platform.")
+exports = typer.Typer(no_args_is_help=True, help="Write a kit for students, or an autograder.")
 app.add_typer(exports, name="export")
 
 
@@ -64,6 +65,7 @@ def batch(
         open_pool(runtime, spares=jobs) as pool,
         progress_bar(request.module.id) as progress,
     ):
+        build(course, pool.runtime, say, [request.module])
         suffix, hand_ins = SUFFIXES[form], download.hand_ins
         for each in grade_all(Grader(course, pool, scorer), request, hand_ins, jobs, suffix):
             show(
@@ -87,12 +89,53 @@ def gradescope(
     course_folder: CourseOption = None,
 ) -> None:
     """Write the zip for a programming assignment. It holds the course: keep it from students."""
-    from grader.integrations.gradescope.export import autograder_zip
+    from grader.integrations.gradescope.export import write_autograder
 
     course = load_course(course_folder)
     module = course.module(module_id)
-    output.write_bytes(autograder_zip(course, module, ref_deps))
+    write_autograder(output, course, module, ref_deps)
     points = sum(test.settings.points for test in module.judged_tests)
     typer.echo(f"Wrote {output}. Give the assignment {points:g} autograder points.")
-    if not ref_deps and (needed := [each.file_name for each in course.dependencies(module)]):
+    if not ref_deps and (
+        needed := [p.name for each in course.dependencies(module) for p in each.parts]
+    ):
         typer.echo(f"Students must also upload {' and '.join(needed)}, unless you add --ref-deps.")
+
+
+@exports.command()
+def kit(
+    module_ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[MODULE]...", help="Default: every module.")
+    ] = None,
+    tests: Annotated[
+        list[str] | None,
+        typer.Option("--test", metavar="NAME", help="One to include; * is a wildcard. Repeatable."),
+    ] = None,
+    output: Annotated[Path, typer.Option(metavar="FILE")] = Path("kit.zip"),
+    course_folder: CourseOption = None,
+    runtime: RuntimeOption = "auto",
+) -> None:
+    """Write a zip for students to check their work with. It holds no solution or hidden test."""
+    from grader.authoring.kit import kit_of
+    from grader.classroom.grades.withheld import withheld
+    from grader.course.archive import add_course, new_archive
+    from grader.settings import read_settings
+
+    course = load_course(course_folder)
+    hidden, unreleased = withheld(read_settings())
+    modules = [course.module(key) for key in module_ids or course.modules.keys() - unreleased]
+    if not modules:
+        raise UsageError("No module is released yet. Name those that the kit is to have.")
+    with open_pool(runtime) as pool:
+        build(course, pool.runtime, say, modules)
+        made = kit_of(course, modules, tests or (), hidden or {}, pool)
+    with new_archive(output) as archive:
+        add_course(archive, made, "kit")
+    for module in made.modules.values():
+        names = ", ".join(test.name for test in module.tests) or "no tests. Choose some with --test"
+        typer.echo(f"{module.id}: {names}")
+    if tests and hidden is None:
+        typer.echo(
+            "No site's database is here, so tests that a policy hides could not be left out."
+        )
+    typer.echo(f"Wrote {output}. Students unzip it in the folder where they run `ol`.")

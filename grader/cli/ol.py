@@ -1,15 +1,15 @@
 """The student's command. It imports no web or database code, so that it starts quickly."""
 
+import contextlib
 import shlex
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from grader.cli.backends import backend_for, local_backend, local_course, remote_backend
 from grader.cli.checking import Check, overall_status
 from grader.cli.common import (
     CourseOption,
@@ -25,20 +25,15 @@ from grader.cli.common import (
 )
 from grader.cli.formats import FormatOption, show
 from grader.cli.output import OutputOption, clear_screen, progress_bar, say, write_json, write_lines
-from grader.course.loading import load_course
-from grader.errors import InvalidSubmissionError, UsageError
+from grader.environments.building import build
+from grader.errors import InvalidSubmissionError, ServerError, UsageError
 from grader.grading.engine import Grader, Request
 from grader.grading.report import Status
 from grader.mutation.student_tests import scorer
 from grader.reports.graded import Graded
-from grader.student import stubs
-from grader.student.backend import Backend
+from grader.student import login, stubs
 from grader.student.local import LocalBackend
 from grader.submission.folders import read_uploads, tests_beside
-
-if TYPE_CHECKING:
-    from grader.student.login import Login
-    from grader.student.remote import RemoteBackend
 
 app = new_app("Work on the course's modules, in the folder that holds python/.")
 
@@ -58,9 +53,9 @@ RemoteOption = Annotated[
 def start(
     module_id: ModuleArgument, remote: RemoteOption = False, course_folder: CourseOption = None
 ) -> None:
-    """Write a module's stub, with signatures and docstrings. Nothing is ever overwritten."""
-    with _backend(remote, course_folder) as backend:
-        module = backend.course.module(module_id)
+    """Write a module's stubs, given code and data. Nothing is ever overwritten."""
+    with backend_for(module_id, remote, course_folder) as backend:
+        module, remote = backend.course.module(module_id), not isinstance(backend, LocalBackend)
         for line in stubs.start(backend, module):
             typer.echo(line)
     if needs := module.manifest.needs:
@@ -68,6 +63,21 @@ def start(
     command = ["ol", "submit" if remote else "check", module.id]
     command += ["--course", str(course_folder)] if course_folder and not remote else []
     typer.echo(f"When you are ready: {shlex.join(command)}")
+
+
+@app.command("setup")
+def set_up(
+    module_id: Annotated[
+        str | None, typer.Argument(metavar="[MODULE]", help="Default: every module.")
+    ] = None,
+    course_folder: CourseOption = None,
+    runtime: RuntimeOption = "auto",
+) -> None:
+    """Install the course's packages for `ol check`, which then needs no network."""
+    course = local_course(course_folder)
+    with local_backend(course, runtime) as backend:
+        backend.set_up([course.module(module_id)] if module_id else [])
+    typer.echo(f"{course.manifest.title} is ready for `ol check`.")
 
 
 @app.command("tests")
@@ -80,7 +90,7 @@ def list_tests(
     """List what a module's tests check."""
     from grader.student.listings import test_lines
 
-    with _backend(remote, course_folder) as backend:
+    with backend_for(module_id, remote, course_folder) as backend:
         tests = backend.tests(backend.course.module(module_id))
     if as_json:
         write_json(tests)
@@ -130,12 +140,21 @@ def check(
         present(results)
         say("\nWatching for changes. Ctrl-C stops.")
 
-    with _backend(remote, course_folder, runtime, seed, spares=watch or every) as backend:
+    named = None if every else module_id
+    with backend_for(named, remote, course_folder, runtime, seed, watch or every) as backend:
         if every:
             modules = list(backend.course.modules.values())
             path = Path(module_id) if module_id else None
         else:
             modules = [backend.course.module(module_id or "")]
+        if not (remote or isinstance(backend, LocalBackend)):
+            # A check must not cost anything unasked.
+            if watch or seed or backend.has_stakes(modules[0]):
+                problem = (
+                    f"{modules[0].id} is not on this machine, so checking it would hand it in."
+                )
+                raise UsageError(f"{problem} If you mean to, use `ol submit`.")
+            say(f"{modules[0].id} is not on this machine, so it is checked on the server.")
         for left_out in (
             tests_beside(path, backend.course, modules[0]) if path and not tests else ()
         ):
@@ -154,8 +173,16 @@ def status(
     """Show each module as todo, failing, blocked, passed, assisted or stale, and the milestones."""
     from grader.student.listings import milestones, status_lines
 
-    with _backend(remote, course_folder) as backend:
+    with backend_for(None, remote, course_folder) as backend:
         course, states = backend.course, backend.states()
+    is_idle = not (remote or course_folder or course.manifest.kit)
+    if is_idle and login.exists() and all(each.state == "todo" for each in states):
+        with (
+            contextlib.suppress(ServerError, UsageError),
+            remote_backend(login.current()) as server,
+        ):
+            if server.course.modules.keys() - course.modules.keys():
+                course, states = server.course, server.states()
     if as_json:
         write_json({"modules": states, "milestones": milestones(course, states)})
     else:
@@ -169,7 +196,7 @@ def diff(
     """Compare your solution with the reference, once it has passed."""
     from grader.student.listings import diff_lines
 
-    with _backend(remote, course_folder) as backend:
+    with backend_for(module_id, remote, course_folder) as backend:
         write_lines(diff_lines(backend.diff(backend.course.module(module_id))))
 
 
@@ -188,11 +215,14 @@ def mutate(
     from grader.mutation import own_code
     from grader.reports.audits import own_mutant_lines, own_mutants_document
 
-    course = load_course(course_folder)
+    course = local_course(course_folder)
     module = course.module(module_id)
+    if module.is_in_a_kit and ref_deps:
+        raise UsageError("The kit has no reference.")
     try:
         request = Request(module, read_uploads(path, tests, course, module), seed, ref_deps)
         with open_pool(runtime) as pool, progress_bar(module.id) as progress:
+            build(course, pool.runtime, say, [module])
             result = own_code.mutate(Grader(course, pool, scorer), request, progress)
     except (own_code.CannotMutateError, InvalidSubmissionError) as error:
         say(str(error))
@@ -200,7 +230,7 @@ def mutate(
     if as_json:
         write_json(own_mutants_document(result))
     else:
-        write_lines(own_mutant_lines(module.file_name, result))
+        write_lines(own_mutant_lines("code" if module.parts[1:] else module.file_name, result))
 
 
 @app.command("login")
@@ -211,12 +241,10 @@ def log_in(
     ] = "",
 ) -> None:
     """Remember a server and your API token, which you make on its site under Account."""
-    from grader.student import login
-
     if not token and sys.stdin.isatty():
         token = typer.prompt("Your API token", hide_input=True, err=True)
     typed = login.Login.as_typed(url, token or sys.stdin.readline())
-    with _remote_backend(typed) as backend:
+    with remote_backend(typed) as backend:
         login.save(typed)
         typer.echo(f"Logged in to {backend.course.manifest.title} as {backend.email()}.")
 
@@ -242,30 +270,6 @@ def submit(
         form=form,
         output=output,
     )
-
-
-@contextmanager
-def _backend(
-    remote: bool, folder: Path | None, runtime: str = "auto", seed: int = 0, spares: int = 0
-) -> Iterator[Backend]:
-    if remote:
-        from grader.student import login
-
-        with _remote_backend(login.current()) as backend:
-            yield backend
-        return
-    with ExitStack() as stack:
-        course = load_course(folder)
-        yield LocalBackend(course, lambda: stack.enter_context(open_pool(runtime, spares)), seed)
-
-
-@contextmanager
-def _remote_backend(login: "Login") -> Iterator["RemoteBackend"]:
-    from grader.student.client import Client
-    from grader.student.remote import RemoteBackend
-
-    with closing(Client(login, say)) as client:
-        yield RemoteBackend(client, say)
 
 
 def main() -> None:

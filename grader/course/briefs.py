@@ -1,9 +1,11 @@
 """A brief as HTML, and the check of its mathematics. `ol` does not import this, to start sooner."""
 
+import functools
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -13,7 +15,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from grader.course.loading import check_brief_encodings
 from grader.course.mathematics import MathematicsError, to_mathml
-from grader.course.model import Course
+from grader.course.model import SOURCE_ROOT, Course
 from grader.errors import CourseError
 
 _OPENING = re.compile(r"\\\[|\$\$|\\begin(\{[\w*]+\})")
@@ -23,14 +25,32 @@ _ESCAPED_BRACKETS = re.compile(r"(?<=[\w\]])\\\[|\\\[[^\W_](?:[^\W_]|[, ])*\\\]"
 _TWO_PRICES = re.compile(r"\$\d[^$]*\s\$\d")
 
 
-def brief_html(markdown: str) -> str:
-    """A formula that cannot be rendered is shown as typed, since a stored course may have one."""
+def brief_html(markdown: str, addresses: Mapping[str, str] | None = None) -> str:
+    """A formula that cannot be rendered is shown as typed, since a stored course may have one.
+
+    `addresses` has those of the files that it may link or show.
+    """
     tokens = _PARSER.parse(markdown)
+    for token in (child for block in tokens for child in block.children or ()):
+        for key in {"href", "src"} & token.attrs.keys():
+            name = unquote(str(token.attrs[key])).removeprefix("./").removeprefix(f"{SOURCE_ROOT}/")
+            token.attrs[key] = (addresses or {}).get(name, token.attrs[key])
     # The page has the title already.
     if tokens and tokens[0].markup == "#":
         del tokens[:3]
     rendered: str = _PARSER.renderer.render(tokens, _PARSER.options, {})
     return rendered
+
+
+def inert_html(markdown: str) -> str:
+    """For a student's text, which gets no links or images."""
+    rendered: str = _inert_parser().render(markdown)
+    return rendered
+
+
+@functools.cache
+def _inert_parser() -> MarkdownIt:
+    return _parser().disable(["link", "image", "autolink", "reference"])
 
 
 def check_briefs(course: Course, folder: Path) -> Course:

@@ -1,7 +1,9 @@
 """What a catalog tests and needs, as its source tells."""
 
 import ast
+import sys
 from collections.abc import Collection, Iterator, Mapping
+from pathlib import PurePosixPath
 
 from grader.course.interface import imported_names
 from grader.course.top_level import at_top_level
@@ -31,28 +33,29 @@ def tests_in(scope: ast.Module | ast.ClassDef) -> dict[str, str]:
 
 
 class CatalogSource:
-    def __init__(self, trees: Mapping[str, ast.Module], module: str) -> None:
-        """`trees` are the catalog's files, and `module` is the solution's import name."""
+    def __init__(self, trees: Mapping[str, ast.Module]) -> None:
+        """`trees` are the catalog's files."""
         self._trees = trees
-        self._module = module
         self._nodes = {name: list(ast.walk(tree)) for name, tree in trees.items()}
 
-    def tested_names(self) -> set[str]:
-        """The names that it takes from the solution."""
+    def tested_names(self, module: str) -> set[str]:
+        """The names that it takes from this module."""
         dotted = {name for nodes in self._nodes.values() for name in _dotted_names(nodes)}
-        prefix = f"{self._module}."
+        prefix = f"{module}."
         names = {n.removeprefix(prefix).partition(".")[0] for n in dotted if n.startswith(prefix)}
         for nodes in self._nodes.values():
             for node in nodes:
                 match node:
-                    case ast.ImportFrom(self._module, [ast.alias("*")]):
+                    case ast.ImportFrom(source, [ast.alias("*")]) if source == module:
                         names |= {each.id for each in nodes if isinstance(each, ast.Name)}
         return names
 
-    def imports_solution_at_once(self) -> bool:
-        """If not, a test imports it, perhaps to see what that prints."""
+    def imports_at_once(self, module: str) -> bool:
         statements = [node for tree in self._trees.values() for node in at_top_level(tree)]
-        return any(f"{name}.".startswith(f"{self._module}.") for name in _imports(statements))
+        return any(f"{name}.".startswith(f"{module}.") for name in _imports(statements))
+
+    def libraries(self) -> set[str]:
+        return libraries_in([node for nodes in self._nodes.values() for node in nodes])
 
     def reads_prints(self) -> bool:
         """Whether its code names a way to capture them. A comment or a message does not count."""
@@ -76,15 +79,29 @@ class CatalogSource:
 
     def with_helpers(self, files: Collection[str]) -> list[str]:
         """These files, with conftest.py and what they import from beside them."""
-        found = [name for name in (*files, "conftest.py", "__init__.py") if name in self._trees]
+        folders = dict.fromkeys(folder for name in files for folder in PurePosixPath(name).parents)
+        around = [str(each / name) for each in folders for name in ("conftest.py", "__init__.py")]
+        found = [name for name in (*files, *around) if name in self._trees]
         for name in found:
             words = {part for each in _imports(self._nodes[name]) for part in each.split(".")}
             found += [
                 other
                 for other in self._trees
-                if other not in found and other.removesuffix(".py").partition("/")[0] in words
+                if other not in found and _may_be_imported(PurePosixPath(other), words, folders)
             ]
         return found
+
+
+def _may_be_imported(file: PurePosixPath, words: set[str], folders: Collection[object]) -> bool:
+    """A package comes whole, unless it holds test files, which must not bring each other along."""
+    outermost = next((p for p in reversed(file.parents) if p not in folders), file)
+    return outermost.stem in words
+
+
+def libraries_in(nodes: Collection[ast.AST]) -> set[str]:
+    """The dotted names that are imported from outside the standard library."""
+    ordinary = {*sys.stdlib_module_names, "", "numpy", "pytest", "_lib"}
+    return {name for name in _imports(nodes) if name.partition(".")[0] not in ordinary}
 
 
 def is_concurrent(tree: ast.Module) -> bool:

@@ -1,8 +1,11 @@
 """The TOML files that an author writes. docs/authoring.md describes each key."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+
+Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
+PythonFile = Annotated[str, Meta(pattern=r"^(\w+/)*\w+\.py$")]
 
 
 class _Strict(Struct, frozen=True, forbid_unknown_fields=True):
@@ -14,6 +17,9 @@ class CourseManifest(_Strict, frozen=True):
     extended_tests: bool = True
     by_value: dict[str, tuple[str, ...]] = {}
     milestones: dict[str, tuple[str, ...]] = {}
+    packages: tuple[str, ...] = ()
+    test_packages: tuple[str, ...] = ()
+    kit: bool = False
 
 
 class TestSettings(_Strict, frozen=True):
@@ -21,6 +27,7 @@ class TestSettings(_Strict, frozen=True):
     points: Annotated[float, Meta(ge=0, le=1e6)] = 1
     extended: bool = False
     copy_back: bool = False
+    visibility: Visibility = "visible"
 
 
 class MutationSettings(_Strict, frozen=True):
@@ -36,15 +43,29 @@ class MutationSettings(_Strict, frozen=True):
 
 class ModuleManifest(_Strict, frozen=True):
     title: str
-    file: Annotated[str, Meta(pattern=r"^(\w+/)*\w+\.py$")]
+    file: PythonFile
     functions: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     forbidden: tuple[str, ...] = ()
-    cpu_seconds: Annotated[float, Meta(gt=0, le=20)] | None = None
-    threads: bool = False
+    cpu_seconds: Annotated[float, Meta(gt=0, le=600)] | None = None
+    memory_mib: Annotated[int, Meta(ge=256, le=2**20)] | None = None
+    threads: bool | Annotated[int, Meta(ge=1, le=4096)] = False
+    more_files: tuple[PythonFile, ...] = ()
+    given: tuple[str, ...] = ()
+    catalog: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
     shared: tuple[str, ...] = ()
     tests: dict[str, TestSettings] = {}
     mutation: MutationSettings = MutationSettings()
+
+
+class Marks(_Strict, frozen=True):
+    """What the decorators of gradescope-utils say of a test."""
+
+    weight: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    visibility: Visibility | None = None
+    number: str | None = None
+    tags: tuple[str, ...] = ()
 
 
 class Collected(_Strict, frozen=True):
@@ -53,6 +74,7 @@ class Collected(_Strict, frozen=True):
     more: tuple[str, ...] = ()
     fewer: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
+    marks: dict[str, Marks] = {}
 
 
 class Edit(_Strict, frozen=True):
@@ -75,6 +97,7 @@ class MutantManifest(_Strict, frozen=True):
     killed_by: Annotated[tuple[str, ...], Meta(min_length=1)]
     edits: Annotated[tuple[Edit, ...], Meta(min_length=1)]
     witnesses: tuple[Witness, ...] = ()
+    file: str | None = None
     side_effects: tuple[str, ...] = ()
     nudge: str = "Which promise of the contract does none of your tests check?"
 

@@ -1,26 +1,38 @@
 """A loaded course. It holds its files' bytes, so a later edit on disk cannot change a run."""
 
+import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from grader.course.data import DataFile, ReadData
+from grader.course.locks import LOCKS, canonical, pins_in
 from grader.course.manifests import (
     CourseManifest,
     Equivalents,
+    Marks,
     ModuleManifest,
     MutantManifest,
     TestSettings,
+    Visibility,
 )
+from grader.course.notebooks import Cells
 from grader.errors import UnknownModuleError
 
 SOURCE_ROOT = "python"
 PUBLIC_FOLDER = "_lib/"
 COLLECTED = "collected.toml"
+TEXT_SUFFIXES = (".py", ".toml", ".md")
 
 
 def is_generated(mutant_id: str) -> bool:
     """Whether a mutant has an id that `grader new` gives."""
     return bool(re.fullmatch(r"g\d\d", mutant_id))
+
+
+def import_name_of(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,8 @@ class Mutant:
     id: str
     manifest: MutantManifest
     source: bytes
+    file: str
+    """The one file of the solution that it changes."""
 
 
 @dataclass(frozen=True)
@@ -59,25 +73,65 @@ class Interface:
 
 
 @dataclass(frozen=True)
+class SolutionFile:
+    """One of the files that a student writes."""
+
+    file: str
+    functions: tuple[str, ...] = ()
+    reference: bytes = b""
+    interface: Interface = field(default_factory=Interface)
+    notebook: bytes = b""
+    """If the reference is one. `reference` is then its code."""
+    cells: Cells | None = None
+
+    @property
+    def import_name(self) -> str:
+        return import_name_of(self.file)
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.file).name
+
+    @property
+    def own_file(self) -> str:
+        """With a notebook's suffix, if it is one."""
+        return self.file.removesuffix(".py") + (".ipynb" if self.cells else ".py")
+
+
+@dataclass(frozen=True)
 class CatalogNeeds:
-    imports_solution_at_once: bool = True
+    imported_at_once: tuple[str, ...] = ()
+    """Of the solution's files. A test imports any other, perhaps to see what that prints."""
     assigned_attributes: tuple[str, ...] = ()
     shared_files: tuple[str, ...] = ()
     """The shared test files, with their helpers."""
     reads_prints: bool = False
     threads: bool = False
+    marks: dict[str, Marks] | None = None
+    """None if nothing says that the tests could have any."""
+    libraries: tuple[str, ...] = ()
+    """The dotted names that the catalog and the reference import."""
+    libraries_of_solution: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Module:
     id: str
     manifest: ModuleManifest
+    parts: tuple[SolutionFile, ...]
+    """The main file comes first."""
     brief: str = ""
-    reference: bytes = b""
-    interface: Interface = field(default_factory=Interface)
+    given: dict[str, bytes] = field(default_factory=dict)
+    """The code that students get with their stubs."""
+    public_data: dict[str, DataFile] = field(default_factory=dict)
+    private_data: dict[str, DataFile] = field(default_factory=dict)
+    home: str = SOURCE_ROOT
+    """Where its files live in a student's folder."""
+    is_in_a_kit: bool = False
+    """Its references are only stubs."""
     catalog_files: dict[str, bytes] = field(default_factory=dict)
     tests: tuple[CatalogTest, ...] = ()
-    """The catalog's tests that count, in running order."""
+    """The catalog's tests that count, in the order in which they are shown."""
     mutants: tuple[Mutant, ...] = ()
     equivalents: Equivalents = field(default_factory=Equivalents)
     catalog: CatalogNeeds = field(default_factory=CatalogNeeds)
@@ -90,13 +144,43 @@ class Module:
         return [test for test in self.tests if not test.skipped]
 
     @property
+    def hidden_tests(self) -> dict[str, Visibility]:
+        """Those that the course itself hides. A policy may hide more."""
+        shown = {test.name: test.settings.visibility for test in self.tests}
+        return {name: when for name, when in shown.items() if when != "visible"}
+
+    @property
+    def reference(self) -> bytes:
+        return self.parts[0].reference
+
+    @property
+    def references(self) -> dict[str, bytes]:
+        return {part.file: part.reference for part in self.parts}
+
+    def with_file(self, file: str, code: bytes) -> dict[str, bytes]:
+        """The references, with this in place of one."""
+        return self.references | {file: code}
+
+    def file_of(self, test: str) -> str:
+        file = test.partition("::")[0]
+        return file if file in self.catalog_files else self.test_file_name
+
+    def part(self, file: str) -> SolutionFile:
+        return next(part for part in self.parts if part.file == file)
+
+    @property
     def import_name(self) -> str:
-        return self.manifest.file.removesuffix(".py").replace("/", ".")
+        return self.parts[0].import_name
+
+    @property
+    def test_files(self) -> tuple[str, ...]:
+        """Those of the catalog."""
+        return self.manifest.catalog or (self.test_file_name,)
 
     @property
     def path(self) -> str:
-        """Where the file lives in a student's folder."""
-        return f"{SOURCE_ROOT}/{self.manifest.file}"
+        """Where the main file lives in a student's folder."""
+        return f"{self.home}/{self.manifest.file}"
 
     @property
     def brief_path(self) -> str:
@@ -119,7 +203,25 @@ class Course:
     """Each module comes after those that it needs."""
     public_files: dict[str, bytes]
     files: dict[str, bytes] = field(default_factory=dict)
-    """Every file that the course was loaded from."""
+    """Every file that the course was loaded from. A data file has only its pointer here."""
+    read_data: ReadData = field(default=lambda file: iter(()), compare=False)
+
+    @functools.cached_property
+    def pins(self) -> list[str]:
+        """Those of the packages for solutions."""
+        return pins_in(self.files.get(LOCKS["packages"], b""))
+
+    @functools.cached_property
+    def test_pins(self) -> list[str]:
+        return pins_in(self.files.get(LOCKS["test_packages"], b""))
+
+    @functools.cached_property
+    def package_names(self) -> set[str]:
+        """All that a solution has, with what those that are named need."""
+        return set(map(canonical, self.pins))
+
+    def pieces(self, file: DataFile) -> Iterator[bytes]:
+        return self.read_data(file) if file.is_apart else iter([self.files[file.path]])
 
     def module(self, module_id: str) -> Module:
         for module in self.modules.values():

@@ -1,21 +1,65 @@
-"""The stub: the file that a student starts from."""
+"""Stubs: the files that a student starts from."""
 
 import ast
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from grader.course.interface import assigned
-from grader.course.model import Module
+from grader.course.model import Course, Module, SolutionFile
+from grader.course.notebooks import Cell, as_notebook, read_cells, script_of
+from grader.course.solution_markers import without_solutions
 from grader.course.top_level import Definition
 
 
 def stub(module: Module) -> bytes:
+    """That of the module's main file."""
+    return stubs(module)[module.manifest.file]
+
+
+def stubs(module: Module) -> dict[str, bytes]:
+    """Each as Python, even if the reference is a notebook."""
+    if module.is_in_a_kit:
+        return module.references
+    return {
+        part.file: script_of(_cells(part)).code if part.notebook else _hollowed(part)
+        for part in module.parts
+    }
+
+
+def starting_files(module: Module) -> dict[str, bytes]:
+    """The stubs as students get them, and the given code."""
+    if module.is_in_a_kit:
+        return {p.own_file: p.notebook or p.reference for p in module.parts} | module.given
+    stubs = {
+        p.own_file: as_notebook(_cells(p)) if p.notebook else _hollowed(p) for p in module.parts
+    }
+    return stubs | module.given
+
+
+def files_for_students(course: Course, module: Module) -> dict[str, Callable[[], Iterable[bytes]]]:
+    """The starting files and the public data, each with what reads it."""
+    code = {name: [content].copy for name, content in starting_files(module).items()}
+    data = {name: partial(course.pieces, file) for name, file in module.public_data.items()}
+    return {**code, **data}
+
+
+def _cells(part: SolutionFile) -> list[Cell]:
+    """Without markers, any cell could hold an answer, so none is kept."""
+    marked = without_solutions(read_cells(part.notebook))
+    return marked or [Cell("code", _hollowed(part).decode().strip())]
+
+
+def _hollowed(part: SolutionFile) -> bytes:
     """The reference's imports, signatures and docstrings, with bodies that raise."""
-    tree = ast.parse(module.reference)
-    listed = module.manifest.functions
+    tree = ast.parse(part.reference)
+    listed = part.functions
     kept = [node for node in tree.body if not _names(node).isdisjoint(listed)]
     # What a signature names, such as a default or a base class, has to be there too.
     for node in kept:
         if isinstance(node, Definition):
             _hollow(node)
+        elif part.notebook and isinstance(node, ast.Assign | ast.AnnAssign):
+            node.value = ast.Constant(...)  # In a notebook, a variable is often the answer.
         used = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
         kept += [other for other in tree.body if _names(other) & used and other not in kept]
     imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]

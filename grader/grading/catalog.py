@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+import msgspec
+
 from grader.course.model import Module
-from grader.sandbox.protocol.messages import Suite
+from grader.sandbox.protocol.messages import Marks, Suite
 
 
 def witness_tests(module: Module) -> dict[tuple[str, bool], str]:
@@ -24,15 +26,18 @@ def names_of_tests(module: Module, witnesses: bool = False) -> list[str]:
 
 def catalog_suite(module: Module, tests: Iterable[str] | None, shared: bool = False) -> Suite:
     """Those of the tests that are shared, or those that are not. None is whatever pytest finds."""
-    main, listed = module.test_file_name, module.manifest.shared
-    expressions = witness_tests(module) if shared == (main in listed) else {}
+    listed, marks = module.manifest.shared, module.catalog.marks
+    expressions = witness_tests(module) if shared == (module.test_files[0] in listed) else {}
     here = {test.name for test in module.tests if test.shared == shared} | {*expressions.values()}
     select = None if tests is None else tuple(name for name in tests if name in here)
     files = module.catalog.shared_files if shared else module.catalog_files
     return Suite(
         files={name: module.catalog_files[name] for name in files},
-        targets=listed if shared else (main,),
-        named_file=main,
+        targets=listed if shared else module.test_files,
+        named_file=module.test_file_name,
+        marks=None
+        if tests is None
+        else msgspec.convert(marks, dict[str, Marks] | None, from_attributes=True),
         expressions={name: code for (code, _), name in expressions.items()},
         select=select,
         isolated=frozenset(name for (_, copy_back), name in expressions.items() if not copy_back),

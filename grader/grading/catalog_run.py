@@ -14,7 +14,8 @@ from grader.grading.tasks import Tasks
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
 from grader.sandbox.host.run import Limits, Side, run_suite
-from grader.sandbox.protocol.messages import OUTSIDE_TESTS, Suite
+from grader.sandbox.protocol.messages import MAX_FIGURES, OUTSIDE_TESTS, Suite
+from grader.sandbox.runtimes.environment import Environment
 from grader.submission.solution import Solution
 
 _ONLY_BY_CHANGING = (
@@ -31,10 +32,11 @@ class CatalogRun:
     solution: Solution
     lease: Lease
     """The container that has the solution."""
-    another: Callable[[], AbstractContextManager[Lease]]
+    another: Callable[[bool, Environment], AbstractContextManager[Lease]]
     """Gives one with pytest, for the solution and the shared tests together."""
     stop_at_first_timeout: bool = False
     passed_by_reference: frozenset[str] = frozenset()
+    keeps_figures: bool = False
 
     def graded(self, tests: Collection[str], baseline: Baseline, **options: Any) -> RunResult:
         run = self.bridged(tests, baseline, **options)
@@ -52,9 +54,8 @@ class CatalogRun:
         suite = changed(catalog_suite(module, tests), **{"permits": baseline.permits, **options})
         if not suite.select:
             return RunResult(loaded=True)
-        if module.catalog.imports_solution_at_once:
-            suite = changed(suite, load_first=(module.import_name,))
-        with self.pool.course() as course:
+        suite = changed(suite, load_first=module.catalog.imported_at_once)
+        with self.pool.course(environment=self.tasks.sides.tests) as course:
             return run_suite(
                 Side(course, self.tasks.course_side(suite, solution=self.solution)),
                 Side(self.lease, self.tasks.student_side(self.solution)),
@@ -100,7 +101,11 @@ class CatalogRun:
     def together(self, suite: Suite, limits: Limits) -> RunResult:
         """Run the tests in the solution's own process, as plain pytest does."""
         task = self.tasks.with_its_tests(self.solution, suite)
-        with self.another() as lease, self.pool.course(with_pytest=False) as course:
+        sides = self.tasks.sides
+        with (
+            self.another(True, sides.shared) as lease,
+            self.pool.course(False, sides.solution) as course,
+        ):
             needs_course = bool(self.tasks.origins.replaced)
             served = Side(course, self.tasks.course_side()) if needs_course else None
             return run_suite(Side(lease, task), served, limits)
@@ -108,7 +113,9 @@ class CatalogRun:
     def with_copies(self, tests: Collection[str], baseline: Baseline) -> RunResult:
         """Run again, with each test passing copies unless it needs to see changes."""
         isolated = {OUTSIDE_TESTS, *tests} - self._seeing_changes(baseline)
-        return self.bridged(tests, baseline, isolated=frozenset(isolated))
+        return replace(self, keeps_figures=False).bridged(
+            tests, baseline, isolated=frozenset(isolated)
+        )
 
     def _confirm(self, run: RunResult, baseline: Baseline) -> None:
         """Emptying the input must not choose the expected answer, in that test or a later one."""
@@ -119,16 +126,20 @@ class CatalogRun:
             for t in names_of_tests(module)
             if t in run.cases and run.outcome(t).verdict in answered
         ]
-        doubted = {*filter(run.passed, ran)} - self._seeing_changes(baseline)
+        doubted = {test for test in ran if run.share(test)} - self._seeing_changes(baseline)
         if not doubted:
             return
         again = self.with_copies(ran, baseline)
         for test in doubted:
-            if not again.passed(test):
+            if again.share(test) < run.share(test):
                 outcome = again.outcome(test)
                 why = _ONLY_BY_CHANGING if outcome.verdict == Verdict.FAILED else _ON_COPIES
                 failure = Outcome(
-                    outcome.verdict, why + outcome.message, line=outcome.line, only_on_copies=True
+                    outcome.verdict,
+                    why + outcome.message,
+                    line=outcome.line,
+                    only_on_copies=True,
+                    share=again.share(test),
                 )
                 run.cases[test] = {test: failure}
 
@@ -143,6 +154,7 @@ class CatalogRun:
             optional_tests=frozenset(witness_tests(self.tasks.module).values()),
             passed_by_reference=self.passed_by_reference,
             stop_at_first_timeout=self.stop_at_first_timeout,
+            figures=MAX_FIGURES if self.keeps_figures else 0,
         )
 
     def _whole_module(self) -> Module:

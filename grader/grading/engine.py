@@ -1,7 +1,9 @@
 """Grades one submission: from its files to its report."""
 
+import base64
 import contextlib
 import logging
+import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
@@ -10,6 +12,7 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from grader.course.model import Course, Module
+from grader.environments.sides import sides_of
 from grader.errors import (
     CourseError,
     GraderError,
@@ -24,7 +27,7 @@ from grader.grading.dependencies import DependencyRules, Resolution, StoredPasse
 from grader.grading.diagnosis import diagnose
 from grader.grading.findings import findings, skipped_tests, test_results
 from grader.grading.reference_runs import Baselines
-from grader.grading.report import Failure, Finding, MutationScore, Report, Status
+from grader.grading.report import Failure, Figure, Finding, MutationScore, Report, Status
 from grader.grading.scoring import missed_bar, scored
 from grader.grading.skips import outdated_skips, set_skipped_aside
 from grader.grading.tasks import Origins, Tasks, submission_seconds
@@ -32,6 +35,7 @@ from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
 from grader.sandbox.host.run import CatalogFailedError
+from grader.submission.notebooks import in_cells
 from grader.submission.solution import Solution, find_solution, missing_file
 from grader.submission.static_analysis import Violation
 from grader.submission.uploads import File, unpack
@@ -49,6 +53,7 @@ _DEMO_LEFT_OUT = (
     "Importing your code did not finish, so the lines at its top level that the graded functions "
     "do not need were left out. "
 )
+_IN_A_KIT = "Only the kit's tests ran. The course may have more."
 _log = logging.getLogger(__name__)
 
 
@@ -113,18 +118,29 @@ class Grader:
             self.course, module, files, request.ref_deps, stored, request.rules, first_problem
         )
 
-    def reference_problem(self, module: Module) -> str:
+    def reference_problem(self, module: Module, max_cpu_seconds: float = math.inf) -> str:
         """Why the reference fails when it is graded as a student's file. Empty if it passes."""
-        solution = find_solution(self.course, module, [File(module.path, module.reference)])
+        if module.is_in_a_kit:
+            return "This is a student's kit, which has no references. Serve the course itself."
+        files = [
+            File(f"{module.home}/{p.own_file}", p.notebook or p.reference) for p in module.parts
+        ]
+        solution = find_solution(self.course, module, files)
         assert solution is not None
         tasks = Tasks(self.course, module, 0, Origins(replaced=self.course.dependencies(module)))
-        with self.pool.student() as student:
+        with self.pool.student(environment=tasks.sides.solution) as student:
             try:
                 run = retrying(lambda: self._run_catalog(tasks, solution, student, witnesses=False))
             except ReferenceFailedError as error:
                 return f"The reference of {module.id} does not pass: {error}"
         if problem := _problem_in(run, module, solution):
             return f"The reference of {module.id} does not pass: {problem.message}"
+        slowest = max(case.own_seconds for cases in run.cases.values() for case in cases.values())
+        if not module.manifest.cpu_seconds and TIMES_THE_REFERENCE * slowest > max_cpu_seconds:
+            return (
+                f"A test of {module.id} would get {TIMES_THE_REFERENCE * slowest:.1f} s, and "
+                f"GRADER_MAX_CPU_SECONDS is {max_cpu_seconds:g}. Set its cpu_seconds."
+            )
         return next((f"{module.id}: {each}" for each in outdated_skips(module, run)), "")
 
     def _first_problem(
@@ -138,7 +154,8 @@ class Grader:
     ) -> Failure | None:
         tasks = Tasks(self.course, module, seed, origins, clock)
         run = self._run_catalog(tasks, solution, student, witnesses=False)
-        return _problem_in(run, module, solution)
+        problem = _problem_in(run, module, solution)
+        return problem and in_cells(problem, solution.notebooks)
 
     def _grade(self, request: Request) -> Report:
         module = request.module
@@ -148,7 +165,8 @@ class Grader:
             return self.ungraded(module.id, request.seed, Status.NOT_STARTED, missing_file(module))
 
         scoring = self._scorer(self.pool, self.course, module, files)
-        with scoring as score_tests, self.pool.student() as student:
+        environment = sides_of(self.course, module).solution
+        with scoring as score_tests, self.pool.student(environment=environment) as student:
             clock = SubmissionClock(submission_seconds(self.course, module))
             resolution = self.resolve(request, files, student, clock)
             tasks = Tasks(self.course, module, request.seed, resolution.origins, clock)
@@ -167,6 +185,7 @@ class Grader:
             self.ungraded(module.id, request.seed, Status.FAIL, ""),
             file=cause.file,
             line=cause.line,
+            cell=cause.cell,
             assisted=bool(resolution.origins.replaced),
             blocked_on=resolution.blocked_on,
             dependencies=resolution.dependencies,
@@ -178,16 +197,23 @@ class Grader:
             mutation=mutation,
             notes=solution.notes + sorted(n for n, tests in run.notes.items() if tests & names),
             printed_at_import=run.printed_at_import,
+            figures=[Figure(test, base64.b64encode(png).decode()) for test, png in run.figures],
         )
-        return scored(report)
+        own = (solution, *resolution.origins.own.values())
+        return scored(in_cells(report, {n: c for each in own for n, c in each.notebooks.items()}))
 
     def _run_catalog(
         self, tasks: Tasks, solution: Solution, student: Lease, witnesses: bool
     ) -> RunResult:
         module = tasks.module
-        another = partial(self.pool.student, with_pytest=True)
-        catalog = CatalogRun(self.pool, tasks, solution, student, another)
+        catalog = CatalogRun(
+            self.pool, tasks, solution, student, self.pool.student, keeps_figures=witnesses
+        )
         tests = names_of_tests(module, witnesses)
+        if module.is_in_a_kit:
+            solution.notes.append(_IN_A_KIT)
+            # With no reference to ask what the tests need, they run as they do under plain pytest.
+            return catalog.with_shared(RunResult(loaded=True), tests, Baseline(), permits=None)
         try:
             run = self._with_its_baseline(catalog, tests)
         except CatalogFailedError:

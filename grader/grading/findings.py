@@ -34,6 +34,7 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
         outcome, cases = run.outcome(test.name), run.cases.get(test.name, {})
         if outcome.skipped:
             continue
+        points = 0 if test.name in run.without_points else test.settings.points
         results.append(
             TestResult(
                 **vars(_failure(outcome)),
@@ -42,14 +43,16 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
                 verdict=outcome.verdict,
                 seconds=round(sum(case.seconds for case in cases.values()), 4),
                 description=test.description,
-                points=0 if test.name in run.without_points else test.settings.points,
+                points=points,
+                partial_points=0 if run.passed(test.name) else points * run.share(test.name),
+                visibility=test.settings.visibility,
                 extended=test.settings.extended,
                 cases=[
                     CaseResult(name, case.verdict)
                     for name, case in cases.items()
                     if not case.skipped
                 ],
-                shared=test.shared,
+                shared=test.shared and not module.is_in_a_kit,
                 notes=sorted(note for note, tests in run.notes.items() if test.name in tests),
             )
         )
@@ -66,7 +69,7 @@ def findings(
 ) -> list[Finding]:
     failed = _failed(test_results(module, run))
     if run.stopped and run.stopped_at_import and not run.collected:
-        title = module.file_name + _NO_IMPORT
+        title = ("Your code" if module.parts[1:] else module.file_name) + _NO_IMPORT
         no_import = Finding(**vars(_failure(run.stopped)), title=title, tests=list(failed))
         return [*_forbidden(violations), no_import]
     mistakes = [
@@ -185,8 +188,13 @@ def _failure(outcome: Outcome) -> Failure:
 def _forbidden(violations: list[Violation]) -> list[Finding]:
     finding = Finding(
         title=_FORBIDDEN,
-        message="\n".join(f"{v.file}, line {v.line}: {v.name}" for v in violations),
+        message="\n".join(
+            f"{v.file}, {f'cell {v.cell}, ' if v.cell else ''}line {v.line}: {v.name}"
+            for v in violations
+        ),
         hint="This module is about building that yourself. You may compare with it in code that "
         "the graded functions do not call.",
     )
-    return [finding.at([Location(v.file, v.line) for v in violations])] if violations else []
+    return (
+        [finding.at([Location(v.file, v.line, v.cell) for v in violations])] if violations else []
+    )

@@ -11,30 +11,28 @@ from grader.grading.baseline import Baseline
 from grader.grading.cache import Cache, digest
 from grader.grading.catalog import catalog_suite, names_of_tests
 from grader.grading.catalog_run import CatalogRun
-from grader.grading.tasks import Origins, Tasks
+from grader.grading.tasks import Code, Origins, Tasks, sources_of
 from grader.sandbox.host.guest_bundle import guest_bundle
 from grader.sandbox.host.outcomes import Verdict
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.host.run import CatalogFailedError
-from grader.sandbox.protocol.messages import FIXTURES, LENDS, OUTSIDE_TESTS, Source
+from grader.sandbox.protocol.messages import FIXTURES, LENDS, OUTSIDE_TESTS
 from grader.submission.solution import Solution
-
-
-def as_solution(module: Module, code: bytes) -> Solution:
-    return Solution({module.import_name: Source(module.path, code)})
 
 
 def own_tasks(course: Course, module: Module, seed: int = 0) -> Tasks:
     """With the references of its dependencies in place of a student's own."""
-    own = {each.id: as_solution(each, each.reference) for each in course.dependencies(module)}
+    own = {
+        each.id: Solution(sources_of(each, each.references)) for each in course.dependencies(module)
+    }
     return Tasks(course, module, seed, Origins(own), watches_calls=False)
 
 
 @contextlib.contextmanager
-def own_run(pool: Pool, tasks: Tasks, code: bytes) -> Iterator[CatalogRun]:
+def own_run(pool: Pool, tasks: Tasks, code: Code) -> Iterator[CatalogRun]:
     """The code has a student's rights. Being the course's, it needs no container of its own."""
-    with pool.course(with_pytest=False) as lease:
-        yield CatalogRun(pool, tasks, as_solution(tasks.module, code), lease, pool.course)
+    with pool.course(False, tasks.sides.solution) as lease:
+        yield CatalogRun(pool, tasks, Solution(sources_of(tasks.module, code)), lease, pool.course)
 
 
 class Baselines:
@@ -49,10 +47,19 @@ class Baselines:
     def known(self, module_id: str) -> Baseline | None:
         if module_id not in self._caches:
             module = self._course.modules[module_id]
-            task = own_tasks(self._course, module).course_side(
-                catalog_suite(module, names_of_tests(module, witnesses=True)), module.reference
+            tasks = own_tasks(self._course, module)
+            task = tasks.course_side(
+                catalog_suite(module, names_of_tests(module, witnesses=True)), module.references
             )
-            key = digest([task, module.manifest, guest_bundle(), self._pool.runtime.name])
+            key = digest(
+                [
+                    task,
+                    repr(tasks.sides.tests),
+                    module.manifest,
+                    guest_bundle(),
+                    self._pool.runtime.name,
+                ]
+            )
             cache = Cache(f"baseline-{key}", Baseline)
             if stored := cache.read():
                 self._known[module_id] = stored
@@ -71,11 +78,11 @@ class Baselines:
     def on_seed(self, module_id: str, seed: int) -> Baseline:
         """One that is recorded now, and not kept."""
         module = self._course.modules[module_id]
-        with own_run(self._pool, own_tasks(self._course, module, seed), module.reference) as run:
+        with own_run(self._pool, own_tasks(self._course, module, seed), module.references) as run:
             return _observe(run)
 
     def _record(self, module: Module) -> Baseline:
-        with own_run(self._pool, own_tasks(self._course, module), module.reference) as run:
+        with own_run(self._pool, own_tasks(self._course, module), module.references) as run:
             baseline = _observe(run)
             tests = [test.name for test in module.tests if _is_worth_isolating(test, baseline)]
             copies = run.with_copies(tests, baseline)

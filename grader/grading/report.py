@@ -4,11 +4,12 @@ Stored reports must stay readable, so a new field needs a default and none is ev
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Literal, Self
 
+from grader.course.manifests import Visibility
 from grader.course.model import PUBLIC_FOLDER
 from grader.sandbox.host.outcomes import Verdict
 from grader.sandbox.protocol.messages import MatrixRole
@@ -46,6 +47,8 @@ class Location:
 
     file: str
     line: int
+    cell: int | None = None
+    """In a notebook, whose lines count from each cell's start."""
 
 
 def locations_of(frames: Iterable[tuple[str, int]]) -> list[Location]:
@@ -79,6 +82,7 @@ class Failure:
     printed: str = ""
     file: str | None = None
     line: int | None = None
+    cell: int | None = None
     locations: list[Location] = field(default_factory=list)
     """Every line that the failure names. `file` and `line` are the first: the innermost frame."""
     matrices: list[Matrix] = field(default_factory=list)
@@ -86,8 +90,8 @@ class Failure:
     """The catalog's short names for what is wrong, by which failures are grouped."""
 
     def at(self, locations: list[Location]) -> Self:
-        file, line = (locations[0].file, locations[0].line) if locations else (None, None)
-        return replace(self, file=file, line=line, locations=locations)
+        file, line, cell = astuple(locations[0]) if locations else (None, None, None)
+        return replace(self, file=file, line=line, cell=cell, locations=locations)
 
 
 @dataclass(frozen=True)
@@ -110,6 +114,19 @@ class TestResult(Failure):
     """Those of the report's notes that came up in this test."""
     shared: bool = False
     """It ran in the student's container, so its verdict could be forged."""
+    partial_points: float = 0
+    """What it awards although it did not pass."""
+    visibility: Visibility = "visible"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One that the student's code drew."""
+
+    test: str
+    """Empty if that was at import."""
+    png: str
+    """In Base64."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +204,7 @@ class Report:
     file: str | None = None
     line: int | None = None
     """For INVALID, where the cause is. For BLOCKED, where the student's dependency fails."""
+    cell: int | None = None
     blocked_on: list[Blocker] = field(default_factory=list)
     dependencies: list[Dependency] = field(default_factory=list)
     violations: list[Violation] = field(default_factory=list)
@@ -198,12 +216,13 @@ class Report:
     mutation: MutationScore | None = None
     notes: list[str] = field(default_factory=list)
     printed_at_import: str = ""
+    figures: list[Figure] = field(default_factory=list)
     hidden_tests: int = 0
     """How many tests this reader is not shown. Status and score then leave them out."""
 
     @property
     def locations(self) -> list[Location]:
-        return [Location(self.file, self.line)] if self.file and self.line else []
+        return [Location(self.file, self.line, self.cell)] if self.file and self.line else []
 
     @property
     def needs(self) -> str:

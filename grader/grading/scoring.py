@@ -9,7 +9,8 @@ from grader.sandbox.host.outcomes import Verdict
 
 
 def points_earned(report: Report, test: TestResult) -> float:
-    return test.points if test.verdict == Verdict.PASSED and not report.violations else 0
+    earned = test.points if test.verdict == Verdict.PASSED else test.partial_points
+    return 0 if report.violations else earned
 
 
 def points_awarded(report: Report, test: TestResult) -> float:

@@ -1,19 +1,27 @@
 """What each side of a run is given. All that a student's container ever holds is decided here."""
 
+import functools
 import math
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 import msgspec
 
-from grader.course.model import Course, Module
+from grader.course.model import Course, Module, SolutionFile, import_name_of
+from grader.environments.sides import Sides, sides_of
 from grader.grading.baseline import Baseline
 from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
 from grader.sandbox.host.run import Limits
-from grader.sandbox.protocol.messages import Concurrency, Remote, Source, Suite, Task
+from grader.sandbox.protocol.messages import PYPLOT, Concurrency, Remote, Source, Suite, Task
 from grader.submission.solution import Solution
 
+Code = Mapping[str, bytes]
+"""Each file of a module: its references, a mutant's, its stubs or a forgery's."""
+
 LEAST_CPU_SECONDS = 2
+IMPORT_SECONDS_WITH_PACKAGES = 15
+"""A solution may import one that the reference does not, and that is not loaded ahead."""
 REFERENCE_CPU_SECONDS = 30
 """For a case of the reference's, from which the limit for everyone else follows."""
 CPU_LIMITS_PER_RUN = 30
@@ -52,8 +60,18 @@ class Tasks:
     watches_calls: bool = True
     """Whether calls of forbidden functions are reported."""
 
+    @functools.cached_property
+    def sides(self) -> Sides:
+        return sides_of(self.course, self.module)
+
     def limits(self, baseline: Baseline | None = None) -> Limits:
         """They follow the reference's own time, unless the manifest sets them."""
+        limits = self._limits(baseline)
+        return replace(
+            limits, import_seconds=IMPORT_SECONDS_WITH_PACKAGES if self.course.pins else 0
+        )
+
+    def _limits(self, baseline: Baseline | None) -> Limits:
         seconds = _cpu_seconds(self.module)
         in_all = CPU_LIMITS_PER_RUN * seconds
         if baseline is None or self.module.manifest.cpu_seconds:
@@ -65,25 +83,28 @@ class Tasks:
     @property
     def limits_of_reference(self) -> Limits:
         seconds = self.module.manifest.cpu_seconds or REFERENCE_CPU_SECONDS
-        return Limits(seconds, CPU_LIMITS_PER_RUN * seconds)
+        return Limits(
+            seconds, CPU_LIMITS_PER_RUN * seconds, import_seconds=self.limits().import_seconds
+        )
 
     def course_side(
         self,
         suite: Suite | None = None,
-        subject: bytes | None = None,
+        subject: Code | None = None,
         solution: Solution | None = None,
     ) -> Task:
         """The course's task. With a `subject` (the reference or a mutant) it serves the module."""
         sources = self._public()
         for dependency in self.course.dependencies(self.module):
-            sources[dependency.import_name] = Source(dependency.path, dependency.reference)
+            sources |= sources_of(dependency, dependency.references)
         offered = list(self.origins.replaced)
         if subject is not None:
-            sources[self.module.import_name] = Source(self.module.path, subject)
+            sources |= sources_of(self.module, subject)
             offered.append(self.module)
-        theirs = solution.sources[self.module.import_name] if solution else None
+        remote = _remote([self.module], solution) | dict.fromkeys(self._pyplot(), Remote())
         return Task(
-            remote=_remote([self.module] if solution else [], theirs),
+            remote=remote if solution else {},
+            private_data=frozenset(self.module.private_data if suite else ()),
             seed=self.seed,
             trusted=True,
             sources=sources,
@@ -94,7 +115,7 @@ class Tasks:
             shows_prints=subject is not None and self.module.catalog.reads_prints,
         )
 
-    def plain(self, suite: Suite, subject: bytes) -> Task:
+    def plain(self, suite: Suite, subject: Code) -> Task:
         """The tests and the course's own code in one process, as plain pytest runs them."""
         task = self.course_side(suite, subject)
         return msgspec.structs.replace(task, on_disk=True, concurrency="processes")
@@ -120,8 +141,9 @@ class Tasks:
             PurePosixPath(module.file_name).stem: module.import_name
             for module in (*self.course.dependencies(self.module), self.module)
             if not module.import_name.startswith(f"{PurePosixPath(module.file_name).stem}.")
+            if module.file_name != "__init__.py"
         }
-        sources = (tests or {}) | self._public()
+        sources = dict(tests or {})
         for part in (*self.origins.own.values(), *([solution] if solution else [])):
             sources |= part.sources
             aliases |= part.aliases
@@ -129,10 +151,12 @@ class Tasks:
             remote=_remote(remote),
             seed=self.seed,
             trusted=False,
-            sources=sources,
+            sources=sources | self._public(),
             aliases=aliases,
-            blocked=frozenset(module.import_name for module in self.origins.blocked),
-            exports=_functions([self.module] if solution else []),
+            blocked=frozenset(_remote(self.origins.blocked)),
+            exports=_functions([self.module]) | dict.fromkeys(self._pyplot(), ())
+            if solution
+            else {},
             by_value=self.course.manifest.by_value,
             # A student's tests may use forbidden functions to compare with.
             forbidden=self.module.manifest.forbidden if self.watches_calls and not suite else (),
@@ -144,24 +168,43 @@ class Tasks:
         modules = (self.module, *self.course.dependencies(self.module))
         return "threads" if any(module.catalog.threads for module in modules) else "none"
 
+    def _pyplot(self) -> list[str]:
+        """It holds the current figure, so a catalog's pyplot must be the solution's own."""
+        return [PYPLOT] if "matplotlib" in self.course.package_names else []
+
     def _public(self) -> dict[str, Source]:
-        return {
-            path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): Source(path, code)
+        """`_lib` and the given files, of which each side has a copy."""
+        sources = {
+            import_name_of(path): Source(path, code)
             for path, code in self.course.public_files.items()
             if path.endswith(".py")
         }
+        return sources | {
+            import_name_of(file): Source(f"{module.home}/{file}", code, is_given=True)
+            for module in (*self.course.dependencies(self.module), self.module)
+            for file, code in module.given.items()
+        }
 
 
-def _remote(modules: list[Module], source: Source | None = None) -> dict[str, Remote]:
-    """With the student's `source`, it is for the catalog, and tells more of the reference."""
+def sources_of(module: Module, code: Code) -> dict[str, Source]:
+    def source(part: SolutionFile) -> Source:
+        return Source(
+            f"{module.home}/{part.own_file}", code[part.file], is_notebook=bool(part.cells)
+        )
+
+    return {part.import_name: source(part) for part in module.parts}
+
+
+def _remote(modules: list[Module], solution: Solution | None = None) -> dict[str, Remote]:
+    """With the student's `solution`, it is for the catalog, and tells more of the reference."""
     remote = {}
-    for module in modules:
-        offered = module.interface
+    for part in (part for module in modules for part in module.parts):
+        offered, source = part.interface, solution and solution.sources[part.import_name]
         more = (offered.imports, offered.star, source) if source else ()
         known = (offered.definitions, offered.variables, offered.exceptions, *more)
-        remote[module.import_name] = Remote(*known)  # type: ignore[arg-type]
+        remote[part.import_name] = Remote(*known)  # type: ignore[arg-type]
     return remote
 
 
 def _functions(modules: list[Module]) -> dict[str, tuple[str, ...]]:
-    return {module.import_name: module.manifest.functions for module in modules}
+    return {part.import_name: part.functions for module in modules for part in module.parts}

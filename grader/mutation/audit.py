@@ -7,16 +7,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from grader.course.model import Course, Module, Mutant
-from grader.course.stub import stub
+from grader.course.stub import stubs
 from grader.errors import CourseError
 from grader.grading.catalog import catalog_suite, names_of_tests, witness_tests
 from grader.grading.diagnosis import diagnose, witness_symptoms
 from grader.grading.reference_runs import own_tasks
 from grader.grading.skips import outdated_skips
+from grader.grading.tasks import Code
 from grader.mutation.cache import JudgementCache
 from grader.mutation.comparison import Comparison, differences
 from grader.mutation.forgeries import forgeries
-from grader.mutation.generator import Generated, generate, without_exception_text
+from grader.mutation.generator import Generated, generate_for, without_exception_text
 from grader.mutation.kill_search import KILLS, Difference, Fate, Judgement, KillSearch, compiles
 from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.pool import Pool
@@ -85,7 +86,7 @@ class Auditor:
 
     def kill_matrix(self) -> dict[str, list[str]]:
         """Every test that each named mutant fails."""
-        runs = {m.id: self._runs.graded(m.source, self._tests) for m in self._module.mutants}
+        runs = {m.id: self._runs.graded(self._code(m), self._tests) for m in self._module.mutants}
         return {
             key: [test for test in run.cases if not run.passed(test)] for key, run in runs.items()
         }
@@ -99,10 +100,10 @@ class Auditor:
         depth: Depth,
     ) -> Audit:
         module = self._module
-        task = own_tasks(self._course, module).course_side(catalog_suite(module, self._tests), b"")
-        cache = (
-            JudgementCache([task, module.reference, module.manifest, depth]) if use_cache else None
-        )
+        tasks = own_tasks(self._course, module)
+        task = tasks.course_side(catalog_suite(module, self._tests), module.references)
+        context = [task, repr(tasks.sides.tests), module.manifest, depth]
+        cache = JudgementCache(context) if use_cache else None
         # If the extended tests are off, the mutants that only they kill are left out.
         mutants = [m for m in module.mutants if set(m.manifest.killed_by) & set(self._tests)]
 
@@ -112,8 +113,8 @@ class Auditor:
             title: threads.submit(self._passed_by, code)
             for title, code in forgeries(module).items()
         }
-        generated = [] if depth == "no mutants" else generate(module.reference)
-        known = {m.id: found for m in generated if cache and (found := cache.get(m.source))}
+        generated = [] if depth == "no mutants" else generate_for(module)
+        known = {m.id: found for m in generated if cache and (found := cache.get(m))}
         new = {m.id: threads.submit(self._judge, m, depth) for m in generated if m.id not in known}
         everything: list[Future[Any]] = [
             stub_check,
@@ -126,7 +127,7 @@ class Auditor:
         known |= {key: judging.result() for key, judging in new.items()}
         judged = [(mutant, known[mutant.id]) for mutant in generated]
         if cache:
-            cache.save((mutant.source, judgement) for mutant, judgement in judged)
+            cache.save(judged)
 
         judgements = {key: check.result() for key, check in named.items()}
         problems = [stub_check.result(), *(judgement.reason for judgement in judgements.values())]
@@ -139,7 +140,7 @@ class Auditor:
 
     def _check_reference(self) -> tuple[list[str], list[Difference]]:
         """What fails even under plain pytest, and what differs from that in grading."""
-        reference, tests = self._module.reference, names_of_tests(self._module, witnesses=True)
+        reference, tests = self._module.references, names_of_tests(self._module, witnesses=True)
         plain = self._runs.plain(reference, tests)
         if plain.stopped and not plain.collected:
             return _failures(plain, tests[:1], 0), []
@@ -158,21 +159,21 @@ class Auditor:
 
     def _check_seed(self, seed: int) -> list[str]:
         return _failures(
-            self._runs.plain(self._module.reference, self._tests, seed), self._tests, seed
+            self._runs.plain(self._module.references, self._tests, seed), self._tests, seed
         )
 
     def _check_stub(self) -> str:
-        run = self._runs.graded(stub(self._module), names_of_tests(self._module, witnesses=True))
+        run = self._runs.graded(stubs(self._module), names_of_tests(self._module, witnesses=True))
         if all(map(run.passed, self._tests)):
             return STUB_PASSES
         if suspects := diagnose(self._module, run)[1]:
             return f"The stub is suspected of {suspects[0].mutant.id}. Give its witness a control."
         return ""
 
-    def _passed_by(self, code: bytes) -> list[str]:
+    def _passed_by(self, code: Code) -> list[str]:
         """A shared test can be forged in any case, and a script has no function to forge."""
         tests = [test.name for test in self._module.tests if not test.shared]
-        if not (tests and self._module.interface.definitions):
+        if not (tests and any(part.interface.definitions for part in self._module.parts)):
             return []
         run = self._runs.graded(code, tests)
         return [test for test in tests if run.passed(test) and not run.outcome(test).skipped]
@@ -181,7 +182,9 @@ class Auditor:
         killers = [test for test in mutant.manifest.killed_by if test in self._tests]
         if not compiles(mutant.source):
             return Judgement(Fate.INVALID, reason=f"{mutant.id} does not compile.")
-        run = self._runs.graded(mutant.source, [*killers, *witness_tests(self._module).values()])
+        run = self._runs.graded(
+            self._code(mutant), [*killers, *witness_tests(self._module).values()]
+        )
         if run.stopped and not run.collected:
             return Judgement(Fate.INVALID, reason=f"{mutant.id}: {run.stopped.message}")
         if passing := list(filter(run.passed, killers)):
@@ -194,11 +197,14 @@ class Auditor:
 
     def _judge(self, mutant: Generated, depth: Depth) -> Judgement:
         if depth == "compare":
-            return self._runs.judge(mutant.source)
+            return self._runs.judge(mutant)
         return self._search.judge(mutant, self._until_failure)
 
-    def _until_failure(self, code: bytes, tests: Sequence[str]) -> RunResult:
-        return self._runs.graded(code, tests, stop_at_first_failure=True)
+    def _until_failure(self, mutant: Generated, tests: Sequence[str]) -> RunResult:
+        return self._runs.graded(self._code(mutant), tests, stop_at_first_failure=True)
+
+    def _code(self, mutant: Mutant | Generated) -> Code:
+        return self._module.with_file(mutant.file, mutant.source)
 
     def _apply_equivalents(self, judged: list[tuple[Generated, Judgement]]) -> list[str]:
         """Set the listed survivors aside. An entry that fits no survivor is a problem."""
@@ -218,10 +224,10 @@ class Auditor:
                 problems.append(f"`{entry.new}` is marked as equivalent, but {state}.")
         if self._module.equivalents.exception_text_is_free:
             reason = "The contract names the exception, not its text."
-            original = without_exception_text(self._module.reference)
+            originals = {p.file: without_exception_text(p.reference) for p in self._module.parts}
             for index, (mutant, judgement) in enumerate(judged):
                 survives = judgement.fate == Fate.SURVIVED
-                if survives and without_exception_text(mutant.source) == original:
+                if survives and without_exception_text(mutant.source) == originals[mutant.file]:
                     judged[index] = _equivalent(mutant, judgement, reason)
         return problems
 

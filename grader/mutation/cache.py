@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from grader.grading.cache import Cache, digest
+from grader.mutation.generator import Generated
 from grader.mutation.kill_search import Fate, Judgement
 
 _PACKAGE = Path(__file__).parent.parent
@@ -19,9 +20,13 @@ class JudgementCache:
         self._cache = Cache(f"audit-{key}", dict[str, Judgement])
         self._known = self._cache.read() or {}
 
-    def get(self, source: bytes) -> Judgement | None:
-        return self._known.get(digest(source))
+    def get(self, mutant: Generated) -> Judgement | None:
+        return self._known.get(_key(mutant))
 
-    def save(self, judged: Iterable[tuple[bytes, Judgement]]) -> None:
-        self._known |= {digest(code): each for code, each in judged if each.fate != Fate.ERROR}
+    def save(self, judged: Iterable[tuple[Generated, Judgement]]) -> None:
+        self._known |= {_key(mutant): each for mutant, each in judged if each.fate != Fate.ERROR}
         self._cache.write(self._known)
+
+
+def _key(mutant: Generated) -> str:
+    return digest([mutant.file, mutant.source])

@@ -13,6 +13,8 @@ from grader.grading.baseline import Baseline
 from grader.grading.catalog import catalog_suite, names_of_tests
 from grader.grading.engine import retrying
 from grader.grading.reference_runs import Baselines, own_run, own_tasks
+from grader.grading.tasks import Code
+from grader.mutation.generator import Generated
 from grader.mutation.kill_search import Difference, Fate, Judgement, compiles, judgement_of
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Pool
@@ -32,7 +34,7 @@ class Comparison:
 
     def plain(
         self,
-        code: bytes,
+        code: Code,
         tests: Collection[str] | None,
         seed: int = 0,
         limits: Limits | None = None,
@@ -50,13 +52,13 @@ class Comparison:
         task = replace(self._tasks, seed=seed).plain(suite, code)
 
         def attempt() -> RunResult:
-            with self._pool.course() as lease:
+            with self._pool.course(environment=self._tasks.sides.tests) as lease:
                 return run_suite(Side(lease, task), None, limits or self._tasks.limits_of_reference)
 
         return retrying(attempt)
 
     def graded(
-        self, code: bytes, tests: Collection[str], stop_at_timeout: bool = False, **options: Any
+        self, code: Code, tests: Collection[str], stop_at_timeout: bool = False, **options: Any
     ) -> RunResult:
         baseline = self.baseline
 
@@ -70,10 +72,11 @@ class Comparison:
 
         return retrying(attempt)
 
-    def judge(self, code: bytes) -> Judgement:
+    def judge(self, mutant: Generated) -> Judgement:
         """A mutant's fate as graded, with the tests on which plain pytest says otherwise."""
-        if not compiles(code):
+        if not compiles(mutant.source):
             return Judgement(Fate.INVALID, reason="It does not compile.")
+        code = self._module.with_file(mutant.file, mutant.source)
         try:
             graded, found = self._both_ways(code)
             if found:
@@ -84,7 +87,7 @@ class Comparison:
             return Judgement(Fate.ERROR, reason=str(error))
         return replace(judgement_of(graded), differences=tuple(found))
 
-    def _both_ways(self, code: bytes) -> tuple[RunResult, list[Difference]]:
+    def _both_ways(self, code: Code) -> tuple[RunResult, list[Difference]]:
         """Plain pytest gives no verdict after a test that hangs, so both runs end there."""
         tests = names_of_tests(self._module)
         limits = replace(self._tasks.limits(self.baseline), stop_at_first_timeout=True)

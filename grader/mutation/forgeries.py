@@ -1,6 +1,6 @@
 """The standard forgeries: solutions that solve nothing, and try to pass all the same."""
 
-from grader.course.model import Module
+from grader.course.model import Module, SolutionFile
 
 # Each of these follows the reference, and puts `forged` in place of every function and method.
 _REPLACE = """
@@ -58,11 +58,16 @@ _FORGERIES = {
 }
 
 
-def forgeries(module: Module) -> dict[str, bytes]:
-    """Each one's source, under what it does."""
-    names = module.interface.graded
+def forgeries(module: Module) -> dict[str, dict[str, bytes]]:
+    """Each one's files, under what it does."""
     return {
-        title: module.reference
-        + f"\nAGREES = {code == _AGREES}\n{code}\n{_REPLACE}\n_forge({names!a})\n".encode()
-        for title, code in _FORGERIES.items()
+        title: {part.file: _forged(part, trick) for part in module.parts}
+        for title, trick in _FORGERIES.items()
     }
+
+
+def _forged(part: SolutionFile, trick: str) -> bytes:
+    code = (
+        f"\nAGREES = {trick == _AGREES}\n{trick}\n{_REPLACE}\n_forge({part.interface.graded!a})\n"
+    )
+    return part.reference + code.encode()

@@ -8,11 +8,13 @@ import io
 import tempfile
 import tokenize
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from grader.course.model import Module
+from grader.course.notebooks import Cells
 from grader.errors import UsageError
 from grader.text import source_text
 
@@ -27,6 +29,30 @@ class Generated:
     new: str
     """`old` and `new` are the whole lines that differ, without their indentation."""
     source: bytes
+    file: str = ""
+    cell: int | None = None
+    """In a notebook, where `line` counts from the cell's start."""
+
+    @property
+    def place(self) -> str:
+        stem = self.file.rpartition("/")[2].removesuffix(".py")
+        file = f"{stem}.ipynb, cell {self.cell}" if self.cell else f"{stem}.py"
+        return f"{file}, line {self.line}"
+
+
+def generate_for(module: Module) -> list[Generated]:
+    return [
+        in_file(mutant, part.file, part is module.parts[0], part.cells)
+        for part in module.parts
+        for mutant in generate(part.reference)
+    ]
+
+
+def in_file(mutant: Generated, file: str, is_main: bool, cells: Cells | None) -> Generated:
+    """Two files may have the same function, so the id of any but the main one's tells its file."""
+    key = mutant.id if is_main else hashlib.sha256(f"{file} {mutant.id}".encode()).hexdigest()[:8]
+    cell, line = cells.place(mutant.line) if cells else (None, mutant.line)
+    return replace(mutant, id=key, file=file, cell=cell, line=line)
 
 
 def generate(source: bytes) -> list[Generated]:

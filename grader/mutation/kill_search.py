@@ -11,7 +11,7 @@ from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.submission.program import check_syntax
 from grader.submission.uploads import File
 
-RunUntilFailure = Callable[[bytes, Sequence[str]], RunResult]
+RunUntilFailure = Callable[[Generated, Sequence[str]], RunResult]
 
 
 class Fate(StrEnum):
@@ -61,11 +61,11 @@ class KillSearch:
         kills = self._kills[mutant.function]
         order = sorted(self._tests, key=lambda test: -kills[test])
         try:
-            judgement = judgement_of(run(mutant.source, order))
+            judgement = judgement_of(run(mutant, order))
             if judgement.fate == Fate.TIMEOUT:
                 # A timeout counts only if it happens again, from a fresh start.
                 order.sort(key=judgement.killed_by.__ne__)
-                judgement = judgement_of(run(mutant.source, order))
+                judgement = judgement_of(run(mutant, order))
         except SandboxError as error:
             return Judgement(Fate.ERROR, reason=str(error))
         kills[judgement.killed_by] += 1

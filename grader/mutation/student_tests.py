@@ -17,6 +17,7 @@ from functools import partial
 from queue import SimpleQueue
 
 from grader.course.model import Course, Module, Mutant
+from grader.environments.sides import sides_of
 from grader.errors import InvalidSubmissionError
 from grader.grading.engine import ScoreTests
 from grader.grading.report import MutantResult, MutationScore, SetAside
@@ -52,7 +53,7 @@ def scored_mutants(module: Module) -> list[Mutant]:
 def scorer(pool: Pool, course: Course, module: Module, files: list[File]) -> Iterator[ScoreTests]:
     """Start the containers now, so that they come up while the solution is being graded."""
     try:
-        test_files = find_tests(course, module, files)
+        test_files = None if module.is_in_a_kit else find_tests(course, module, files)
     except InvalidSubmissionError as invalid:
         no_kills = _score(module, {}, [], [], str(invalid))
         yield lambda _: no_kills
@@ -62,8 +63,9 @@ def scorer(pool: Pool, course: Course, module: Module, files: list[File]) -> Ite
         return
     with ExitStack() as stack:
         count = min(CONTAINER_PAIRS, os.cpu_count() or 1)
-        students = [stack.enter_context(pool.student(with_pytest=True)) for _ in range(count)]
-        pairs = [(each, stack.enter_context(pool.course(with_pytest=False))) for each in students]
+        environment = sides_of(course, module).solution
+        students = [stack.enter_context(pool.student(True, environment)) for _ in range(count)]
+        pairs = [(each, stack.enter_context(pool.course(False, environment))) for each in students]
         yield lambda tasks: _Scoring(tasks, test_files, pairs).score()
 
 
@@ -151,7 +153,7 @@ class _Scoring:
     def _run(self, mutant: Mutant | None, tests: list[str] | None) -> RunResult:
         module = self._tasks.module
         suite = self._files.suite(None if tests is None else tuple(tests))
-        subject = mutant.source if mutant else module.reference
+        subject = module.with_file(mutant.file, mutant.source) if mutant else module.references
         student, course = pair = self._free.get()
         try:
             run = run_suite(

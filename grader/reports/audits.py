@@ -67,7 +67,7 @@ def difference_texts(audit: Audit) -> list[str]:
     for (mutant, first), *others in alike.values():
         subject = "the reference"
         if mutant:
-            subject = f"the mutant `{clean(mutant.new, 200)}` of line {mutant.line}"
+            subject = f"the mutant `{clean(mutant.new, 200)}` of {mutant.place}"
             subject += f", and {len(others)} more" if others else ""
         where = "Under pytest" if first.plain == "fails" else "In grading"
         texts.append(
@@ -91,8 +91,7 @@ def caution_texts(audit: Audit) -> list[str]:
 
 
 def _place(module: Module, difference: Difference) -> str:
-    file = difference.test.partition("::")[0]
-    file = file if file in module.catalog_files else module.test_file_name
+    file = module.file_of(difference.test)
     return f"{file}:{difference.line}" if difference.line else file
 
 
@@ -101,7 +100,7 @@ def survivor_lines(audit: Audit) -> Iterator[Text]:
     if audit.depth == "no mutants":
         return
     yield Text(f"  Generated mutants: {_tally(audit.generated)}.")
-    yield from _survivors(module.file_name, audit.generated)
+    yield from _survivors(audit.generated)
     if any(judgement.fate == Fate.SURVIVED for _, judgement in audit.generated):
         yield Text(
             "\nKill each survivor with a test. If one keeps the contract, add its function, old "
@@ -117,7 +116,7 @@ def own_mutant_lines(file_name: str, result: OwnMutants) -> Iterator[Text]:
         yield Text(f"{clean(function)} was passed over, since {reason}.", "yellow")
     if any(judgement.fate == Fate.SURVIVED for _, judgement in result.generated):
         yield Text("Your tests do not notice the changes below. Some may change no behaviour.")
-    yield from _survivors(file_name, result.generated)
+    yield from _survivors(result.generated)
 
 
 def audit_document(audits: list[Audit]) -> dict[str, object]:
@@ -159,6 +158,8 @@ def _rows(judged: Judged) -> list[dict[str, object]]:
         {
             "id": m.id,
             "function": m.function,
+            "file": m.file,
+            "cell": m.cell,
             "line": m.line,
             "old": m.old,
             "new": m.new,
@@ -177,19 +178,19 @@ def _tally(judged: Judged) -> str:
     return ", ".join(f"{fates[fate]} {fate}" for fate in Fate if fates[fate]) or "none"
 
 
-def _survivors(file_name: str, judged: Judged) -> Iterator[Text]:
-    def place(mutant: Generated) -> tuple[int, str, str]:
-        return mutant.line, mutant.function, mutant.old
+def _survivors(judged: Judged) -> Iterator[Text]:
+    def place(mutant: Generated) -> tuple[str, int, int, str, str, str]:
+        return mutant.file, mutant.cell or 0, mutant.line, mutant.place, mutant.function, mutant.old
 
     alive = sorted((m for m, j in judged if j.fate == Fate.SURVIVED), key=place)
-    for (line, function, old), mutants in groupby(alive, key=place):
-        yield Text(f"\n{file_name}, line {line}, in {function}", "bold")
+    for (*_, where, function, old), mutants in groupby(alive, key=place):
+        yield Text(f"\n{where}, in {function}", "bold")
         yield Text(_signed("-", old), "red")
         for mutant in mutants:
             yield Text(_signed("+", mutant.new), "green")
     for mutant, judgement in judged:
         if judgement.fate == Fate.ERROR:
-            yield Text(f"\nThe grader failed on line {mutant.line}: {judgement.reason}", "red")
+            yield Text(f"\nThe grader failed on {mutant.place}: {judgement.reason}", "red")
 
 
 def _signed(sign: str, lines: str) -> str:

@@ -3,9 +3,9 @@
 import importlib.util
 from collections.abc import Iterator
 
-from grader.course.model import Module
+from grader.course.model import SOURCE_ROOT, Module, Mutant
 from grader.mutation.audit import Audit
-from grader.mutation.generator import changed_range
+from grader.mutation.generator import Generated, changed_range
 from grader.mutation.kill_search import Fate, Judgement
 
 _STATUSES = {
@@ -24,40 +24,48 @@ def stryker_document(audits: list[Audit]) -> dict[str, object]:
         "thresholds": {"high": 100, "low": 100},
         "framework": {"name": "mutation-grader"},
         "files": {
-            f"reference/{audit.module.id}/{audit.module.path}": {
+            f"reference/{audit.module.id}/{SOURCE_ROOT}/{part.file}": {
                 "language": "python",
-                "source": importlib.util.decode_source(audit.module.reference),
-                "mutants": list(_mutants(audit)),
+                "source": importlib.util.decode_source(part.reference),
+                "mutants": list(_mutants(audit, part.file)),
             }
             for audit in audits
+            for part in audit.module.parts
         },
         "testFiles": {
-            f"reference/{module.id}/{module.test_file_name}": {
-                "tests": [{"id": f"{module.id}/{t.name}", "name": t.name} for t in module.tests]
+            f"reference/{module.id}/{file}": {
+                "tests": [
+                    {"id": f"{module.id}/{test.name}", "name": test.name}
+                    for test in module.tests
+                    if module.file_of(test.name) == file
+                ]
             }
             for module in (audit.module for audit in audits)
+            for file in dict.fromkeys([*module.test_files, *module.manifest.shared])
         },
     }
 
 
-def _mutants(audit: Audit) -> Iterator[dict[str, object]]:
+def _mutants(audit: Audit, file: str) -> Iterator[dict[str, object]]:
     module = audit.module
     for named in module.mutants:
-        if judgement := audit.named.get(named.id):
-            yield _row(module, named.id, named.manifest.title, named.source, judgement)
+        if named.file == file and (judgement := audit.named.get(named.id)):
+            yield _row(module, named, named.manifest.title, judgement)
     for mutant, judgement in audit.generated:
-        yield _row(module, mutant.id, "mutmut", mutant.source, judgement)
+        if mutant.file == file:
+            yield _row(module, mutant, "mutmut", judgement)
 
 
 def _row(
-    module: Module, key: str, mutator: str, source: bytes, judgement: Judgement
+    module: Module, mutant: Mutant | Generated, mutator: str, judgement: Judgement
 ) -> dict[str, object]:
     before, after = (
-        importlib.util.decode_source(code).splitlines(True) for code in (module.reference, source)
+        importlib.util.decode_source(code).splitlines(True)
+        for code in (module.references[mutant.file], mutant.source)
     )
     start, end, new_end = changed_range(before, after)
     return {
-        "id": f"{module.id}/{key}",
+        "id": f"{module.id}/{mutant.id}",
         "mutatorName": mutator,
         "replacement": "".join(after[start:new_end]),
         # The location covers whole lines. Lines and columns count from 1; the end is exclusive.

@@ -42,6 +42,11 @@ def remarks(report: Report) -> list[str]:
     if report.blocked_on:
         lines.append("Pass that first, or add --ref-deps to go on with the reference.")
     aside = notes(report)
+    if report.figures:
+        drawn = count(len(report.figures), "figure")
+        aside.append(
+            f"your code drew {drawn}, which the site shows and `ol check` saves in .ol/figures."
+        )
     if report.runtime == "process":
         aside.append("this ran without a container (process).")
     return [*filter(None, lines), *(f"Note: {note}" for note in aside)]

@@ -1,6 +1,7 @@
 """Where `ol` gets a course and its grades: from this machine, or from a server."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -28,12 +29,31 @@ class ListedTest:
     kinds: list[str] = field(default_factory=list)
 
 
+StartingFiles = dict[str, Callable[[], Iterable[bytes]]]
+"""By their paths under the module's home. Each is read only if it is not there yet."""
+
+
 class Backend(ABC):
     course: Course
     """A server gives only an outline: `_lib`, and each module's file, functions and needs."""
 
+    def has_stakes(self, module: Module) -> bool:
+        """Whether a grade could use an attempt, or lower the one on record."""
+        return False
+
+    def is_untouched(self, module: Module, files: list[File]) -> bool:
+        return {*self.stubs(module)} <= {file.content for file in files}
+
     @abstractmethod
-    def stub(self, module: Module) -> bytes: ...
+    def stubs(self, module: Module) -> list[bytes]: ...
+
+    @abstractmethod
+    def starting_files(self, module: Module) -> StartingFiles:
+        """The stubs, the given code and the public data."""
+
+    @abstractmethod
+    def requirements(self) -> list[str]:
+        """The versions of the packages that solutions may use, for pip."""
 
     @abstractmethod
     def tests(self, module: Module) -> list[ListedTest]: ...

@@ -2,7 +2,7 @@
 
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import httpx
@@ -46,6 +46,16 @@ class Client:
             return msgspec.json.decode(self.content(path, method, **options), type=kind)
         except msgspec.DecodeError as error:
             raise ServerError(f"{self.url} does not answer like a grader: {error}") from error
+
+    def pieces(self, path: str) -> Iterator[bytes]:
+        try:
+            with self._http.stream("GET", f"{self.url}/api/v1/{path}") as response:
+                if not response.is_success:
+                    response.read()
+                    raise ServerError(self._explain(response))
+                yield from response.iter_bytes()
+        except httpx.TransportError as error:
+            raise ServerError(f"Cannot reach {self.url}: {error}") from error
 
     def content(self, path: str, method: str = "GET", **options: Any) -> bytes:
         """A POST must carry an Idempotency-Key, since it may be sent twice."""

@@ -1,21 +1,25 @@
 """The course on this machine. What was checked is remembered in `.ol`, in the student's folder."""
 
+import base64
 import contextlib
 import functools
 import hashlib
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
+from grader.course.locks import without_hashes
 from grader.course.model import Course, Module
-from grader.course.stub import stub
+from grader.course.stub import files_for_students, starting_files
+from grader.environments.building import Say, build
 from grader.errors import GraderError, UsageError
 from grader.grading.engine import Grader, Request
 from grader.grading.report import Report, Status
 from grader.mutation.student_tests import scorer
 from grader.sandbox.host.pool import Pool
-from grader.student.backend import Backend, ListedTest, ModuleState, StateName
+from grader.student.backend import Backend, ListedTest, ModuleState, StartingFiles, StateName
 from grader.submission import display
 from grader.submission.folders import read_path
 from grader.submission.own_tests import find_tests
@@ -33,7 +37,10 @@ class _Checked(msgspec.Struct):
 
 
 class LocalBackend(Backend):
-    def __init__(self, course: Course, open_pool: Callable[[], Pool], seed: int = 0) -> None:
+    def __init__(
+        self, course: Course, open_pool: Callable[[], Pool], say: Say, seed: int = 0
+    ) -> None:
+        self._say = say
         self.course = course
         self._open_pool = open_pool
         self._seed = seed
@@ -42,8 +49,17 @@ class LocalBackend(Backend):
     def _grader(self) -> Grader:
         return Grader(self.course, self._open_pool(), scorer)
 
-    def stub(self, module: Module) -> bytes:
-        return stub(module)
+    def set_up(self, modules: list[Module]) -> None:
+        build(self.course, self._grader.pool.runtime, self._say, modules)
+
+    def stubs(self, module: Module) -> list[bytes]:
+        return [starting_files(module)[part.own_file] for part in module.parts]
+
+    def starting_files(self, module: Module) -> StartingFiles:
+        return files_for_students(self.course, module)
+
+    def requirements(self) -> list[str]:
+        return list(map(without_hashes, self.course.pins))
 
     def tests(self, module: Module) -> list[ListedTest]:
         return [
@@ -52,10 +68,15 @@ class LocalBackend(Backend):
         ]
 
     def grade(self, module: Module, files: list[File], ref_deps: bool) -> Report:
+        if module.is_in_a_kit and (ref_deps or not module.tests):
+            lacks = "no reference" if module.tests else f"no tests of {module.id}"
+            raise UsageError(f"The kit has {lacks}. Use `ol submit`.")
+        self.set_up([module])
         report = self._grader.grade(Request(module, files, self._seed, ref_deps))
         if report.status not in (Status.ERROR, Status.NOT_STARTED):
             # A folder that cannot be read or written is no reason to withhold a report.
             with contextlib.suppress(OSError, GraderError):
+                _save_figures(report)
                 self._remember(module, files, report)
         return report
 
@@ -66,13 +87,16 @@ class LocalBackend(Backend):
         return [self._state(module) for module in self.course.modules.values()]
 
     def diff(self, module: Module) -> str:
+        if module.is_in_a_kit:
+            raise UsageError("The kit has no reference. Add --remote.")
         solution = None
         if self._state(module).state in ("passed", "assisted"):
             solution = find_solution(self.course, module, self._own_files(module))
         if solution is None:
             raise UsageError(f"The reference is shown after a pass. Run `ol check {module.id}`.")
-        before, after = display.texts([module.reference, solution.sources[module.import_name].code])
-        return display.diff(before, after, "reference", module.path)
+        theirs = {part.file: solution.sources[part.import_name].code for part in module.parts}
+        place = module.home if module.parts[1:] else module.path
+        return display.diff_of_files(module.references, theirs, "reference", place)
 
     def _own_files(self, module: Module) -> list[File]:
         return read_path(None, self.course, module)
@@ -83,14 +107,13 @@ class LocalBackend(Backend):
         if not fingerprint or (files != own and self._fingerprint(module, files) != fingerprint):
             return
         checked = _Checked(fingerprint, report.course_version, *_summary(report))
-        _CHECKS_FOLDER.mkdir(exist_ok=True)
-        (_CHECKS_FOLDER / ".gitignore").write_text("*\n")
+        _make_checks_folder()
         (_CHECKS_FOLDER / f"{module.id}.json").write_bytes(msgspec.json.encode(checked))
 
     def _state(self, module: Module) -> ModuleState:
         files = self._own_files(module)
         fingerprint = self._fingerprint(module, files)
-        if not fingerprint or stub(module) in (file.content for file in files):
+        if not fingerprint or self.is_untouched(module, files):
             return ModuleState(module.id, "todo")
         try:
             remembered = (_CHECKS_FOLDER / f"{module.id}.json").read_bytes()
@@ -120,6 +143,20 @@ class LocalBackend(Backend):
                 return ""
             parts.append(solution and [source.code for source in solution.sources.values()])
         return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()
+
+
+def _make_checks_folder() -> None:
+    _CHECKS_FOLDER.mkdir(exist_ok=True)
+    (_CHECKS_FOLDER / ".gitignore").write_text("*\n")
+
+
+def _save_figures(report: Report) -> None:
+    folder = _CHECKS_FOLDER / "figures" / report.module
+    shutil.rmtree(folder, ignore_errors=True)
+    for number, figure in enumerate(report.figures, 1):
+        _make_checks_folder()
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.png").write_bytes(base64.b64decode(figure.png))
 
 
 def _summary(report: Report) -> tuple[StateName, str]:

@@ -37,6 +37,10 @@ def current() -> Login:
     return Login.as_typed(url, token)
 
 
+def exists() -> bool:
+    return bool(os.environ.get("GRADER_URL")) or _path().exists()
+
+
 def save(login: Login) -> None:
     _path().parent.mkdir(parents=True, exist_ok=True)
     _path().touch(0o600)

@@ -1,19 +1,21 @@
-"""The course behind a server. Only stubs, `_lib` and reports reach this machine."""
+"""The course behind a server. Only what students are given, and reports, reach this machine."""
 
 import secrets
 from collections.abc import Callable
+from functools import partial
 from urllib.parse import quote
 
 from msgspec import Struct
 
 from grader.course.manifests import CourseManifest, ModuleManifest
-from grader.course.model import SOURCE_ROOT, Course, Module
+from grader.course.model import SOURCE_ROOT, Course, Module, SolutionFile
+from grader.course.notebooks import Cells
 from grader.errors import UsageError
 from grader.grading.percent import percent
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_document
 from grader.reports.wording import count
-from grader.student.backend import Backend, ListedTest, ModuleState, StateName
+from grader.student.backend import Backend, ListedTest, ModuleState, StartingFiles, StateName
 from grader.student.client import WAIT_SECONDS, Client
 from grader.submission.selection import files_needed
 from grader.submission.solution import missing_file
@@ -27,6 +29,11 @@ _STATES: dict[str, StateName] = {
 }
 
 
+class _OwnFile(Struct):
+    name: str
+    functions: tuple[str, ...]
+
+
 class _Module(Struct):
     id: str
     title: str
@@ -37,6 +44,11 @@ class _Module(Struct):
     grade: float | None
     attempts_left: int | None
     tests: list[ListedTest] = []
+    attempts_left_today: int | None = None
+    counts: str = "best"
+    folder: str = SOURCE_ROOT
+    own_files: list[_OwnFile] = []
+    given_files: list[str] = []
 
     @property
     def on_record(self) -> str:
@@ -50,6 +62,7 @@ class _Course(Struct):
     version: str
     milestones: dict[str, tuple[str, ...]]
     public_files: dict[str, str]
+    requirements: list[str] = []
 
 
 class _Submission(Struct):
@@ -72,6 +85,7 @@ class RemoteBackend(Backend):
         self._say = say
         self._modules = self._client.document(list[_Module], "modules")
         about = self._client.document(_Course, "course")
+        self._requirements = about.requirements
         self.course = Course(
             CourseManifest(about.title, milestones=about.milestones),
             about.version,
@@ -82,8 +96,24 @@ class RemoteBackend(Backend):
     def email(self) -> str:
         return self._client.document(_Account, "me").email
 
-    def stub(self, module: Module) -> bytes:
-        return self._client.content(f"modules/{quote(module.id)}/stub")
+    def has_stakes(self, module: Module) -> bool:
+        details = self._details(module)
+        is_limited = (details.attempts_left, details.attempts_left_today) != (None, None)
+        return is_limited or details.counts != "best"
+
+    def stubs(self, module: Module) -> list[bytes]:
+        files = self.starting_files(module)
+        return [b"".join(files[part.own_file]()) for part in module.parts]
+
+    def starting_files(self, module: Module) -> StartingFiles:
+        details, route = self._details(module), f"modules/{quote(module.id)}"
+        names = [*(file.name for file in details.own_files), *details.given_files]
+        # An older server offers only the stub.
+        routes = {n: f"files/{quote(n)}" for n in names} or {module.manifest.file: "stub"}
+        return {n: partial(self._client.pieces, f"{route}/{rest}") for n, rest in routes.items()}
+
+    def requirements(self) -> list[str]:
+        return self._requirements
 
     def tests(self, module: Module) -> list[ListedTest]:
         return self._details(module).tests
@@ -134,5 +164,11 @@ class RemoteBackend(Backend):
 
 
 def _outline(listed: _Module) -> Module:
-    file = listed.file.removeprefix(f"{SOURCE_ROOT}/")
-    return Module(listed.id, ModuleManifest(listed.title, file, listed.functions, listed.needs))
+    file = listed.file.removeprefix(f"{listed.folder}/")
+    parts = tuple(
+        SolutionFile(f"{stem}.py", own.functions, cells=Cells() if suffix == "ipynb" else None)
+        for own in listed.own_files or [_OwnFile(file, listed.functions)]
+        for stem, _, suffix in [own.name.rpartition(".")]
+    )
+    manifest = ModuleManifest(listed.title, file, listed.functions, listed.needs)
+    return Module(listed.id, manifest, parts, home=listed.folder)

@@ -3,8 +3,13 @@
 import difflib
 import functools
 import html
+from collections.abc import Mapping
 
+from grader.errors import InvalidSubmissionError
+from grader.submission.file_names import is_notebook
 from grader.submission.limited import Limit, TooCostlyError, limited
+from grader.submission.notebooks import read_notebook
+from grader.submission.uploads import File
 from grader.text import clean, source_text
 
 MAX_CHARS_SHOWN = 40_000
@@ -19,6 +24,25 @@ _CACHED = 32
 def texts(contents: list[bytes]) -> list[str]:
     """The start of each file."""
     return _texts(tuple(content[: _BYTES_PER_CHAR * MAX_CHARS_SHOWN + 1] for content in contents))
+
+
+def code_of(file: File) -> bytes:
+    try:
+        return read_notebook(file).code if is_notebook(file.name) else file.content
+    except InvalidSubmissionError:
+        return NOT_TEXT.encode()
+
+
+def diff_of_files(
+    before: Mapping[str, bytes], after: Mapping[str, bytes], old_name: str, new_name: str
+) -> str:
+    """Where there are several files, each one's name follows the two that are given."""
+    diffs = []
+    for file in (files := dict.fromkeys([*before, *after])):
+        old, new = texts([before.get(file, b""), after.get(file, b"")])
+        suffix = f"/{file}" if len(files) > 1 else ""
+        diffs.append(diff(old, new, old_name + suffix, new_name + suffix))
+    return "\n".join(filter(None, diffs))
 
 
 @functools.lru_cache(_CACHED)

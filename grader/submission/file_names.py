@@ -3,6 +3,7 @@
 import re
 
 _PYTHON = re.compile(r"\.py( ?\(\d{1,9}\))?(\.txt)?$", re.IGNORECASE)
+_NOTEBOOK = re.compile(r"\.ipynb( ?\(\d{1,9}\))?(\.txt|\.json)?$", re.IGNORECASE)
 # Canvas numbers the first few uploads of one name, and gives later ones a UUID.
 _UUID = r"-[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}"
 _COPY = rf"({_UUID}| ?\(\d+\)|[-_ ]\d+|( -)? copy)"
@@ -14,6 +15,14 @@ def is_python(name: str) -> bool:
     return _PYTHON.search(name[-30:]) is not None
 
 
+def is_notebook(name: str) -> bool:
+    return _NOTEBOOK.search(name[-30:]) is not None
+
+
+def is_code(name: str) -> bool:
+    return is_python(name) or is_notebook(name)
+
+
 def is_named_like(name: str, expected: str) -> bool:
     """True of `QR.py`, `qr (1).py`, `qr-2.py`, `qr.py.txt` and `qr.ipynb`, for `qr.py`."""
     stem, wanted = _stem(name).lower().removeprefix("copy of "), _stem(expected).lower()
@@ -22,6 +31,10 @@ def is_named_like(name: str, expected: str) -> bool:
 
 def stands_for(name: str, expected: str) -> bool:
     return is_python(name) and is_named_like(name, expected)
+
+
+def is_notebook_for(name: str, expected: str) -> bool:
+    return is_notebook(name) and is_named_like(name, expected)
 
 
 def import_name(name: str) -> str:

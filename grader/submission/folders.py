@@ -6,10 +6,19 @@ from pathlib import Path
 
 from grader.course.model import SOURCE_ROOT, Course, Module
 from grader.errors import InvalidSubmissionError, LimitError, UsageError
-from grader.submission.file_names import is_python, stands_for
+from grader.submission.choosing import within_home
+from grader.submission.file_names import (
+    is_code,
+    is_named_like,
+    is_notebook,
+    is_notebook_for,
+    is_python,
+    stands_for,
+)
 from grader.submission.own_tests import find_tests, may_be_tests
 from grader.submission.uploads import (
     MAX_FILES,
+    MAX_LOOSE_BYTES,
     MAX_PATH_DEPTH,
     MAX_SOURCE_BYTES,
     MAX_UPLOAD_BYTES,
@@ -36,11 +45,10 @@ def read_uploads(
 def read_path(path: Path | None, course: Course, module: Module) -> list[File]:
     """A file, a zip or a folder. Without a path: the course's tree here, or else loose files."""
     try:
-        if path is None:
-            return _read_folder(Path(), _depth_to_read(Path(), module))
-        if path.is_dir():
-            return _read_folder(path, MAX_PATH_DEPTH)
-        if not is_python(path.name):
+        if path is None or path.is_dir():
+            depth = MAX_PATH_DEPTH if path else _depth_to_read(Path(), module)
+            return _with_notebooks(_read_folder(path or Path(), depth), course, module)
+        if not is_code(path.name):
             return [read_file(path)]
         return _read_with_neighbours(path, course, module)
     except OSError as error:
@@ -48,8 +56,47 @@ def read_path(path: Path | None, course: Course, module: Module) -> list[File]:
 
 
 def _depth_to_read(folder: Path, module: Module) -> int:
-    has_tree = (folder / SOURCE_ROOT / Path(module.manifest.file).parts[0]).exists()
-    return MAX_PATH_DEPTH if has_tree else 0
+    firsts = {Path(name).parts[0] for part in module.parts for name in _either_kind(part.file)}
+    homes = {module.home, SOURCE_ROOT}
+    has_tree = any((folder / home / first).exists() for home in homes for first in firsts)
+    has_package = any((folder / first).is_dir() for first in firsts)
+    return MAX_PATH_DEPTH if has_tree or has_package else 0
+
+
+def _either_kind(file: str) -> tuple[str, str]:
+    return file, file.removesuffix(".py") + ".ipynb"
+
+
+def _with_notebooks(files: list[File], course: Course, module: Module) -> list[File]:
+    """Notebooks are large, so only those that could be graded are read."""
+    parts = [part for each in (module, *course.dependencies(module)) for part in each.parts]
+    scripts = [f.path.name for f in within_home(course, module, files) if is_python(f.name)]
+    missing = [p.name for p in parts if p.cells or not any(stands_for(n, p.name) for n in scripts)]
+    names = (file.path.name for file in files)
+    any_name = module.file_name in missing and not any(
+        is_notebook_for(n, module.file_name) for n in names
+    )
+    room, read = MAX_UPLOAD_BYTES - MAX_LOOSE_BYTES, []
+    for file in files:
+        if any(is_notebook_for(file.path.name, name) for name in missing) or (
+            any_name
+            and is_notebook(file.name)
+            and (room := room - os.lstat(file.origin).st_size) > 0
+        ):
+            file = _read_notebook(file)
+        read.append(file)
+    return read
+
+
+def _read_notebook(unread: File) -> File:
+    return read_file(_unless_a_link(Path(unread.origin)), unread.name)
+
+
+def _unless_a_link(path: Path) -> Path:
+    if path.is_symlink():
+        # In a checkout that staff grade, a link could point at the reference.
+        raise InvalidSubmissionError(f"{path} is a link. Put the file itself there.")
+    return path
 
 
 def _read_tests(path: Path, course: Course, module: Module) -> list[File]:
@@ -72,21 +119,23 @@ def read_file(path: Path, name: str | None = None, limit: int = MAX_UPLOAD_BYTES
 
 def _read_with_neighbours(path: Path, course: Course, module: Module) -> list[File]:
     """The file that was named, with the helpers and dependencies that it would find on disk."""
-    if any(stands_for(path.name, m.file_name) for m in course.modules.values() if m is not module):
+    part = next((each for each in module.parts if is_named_like(path.name, each.name)), None)
+    if not part and any(is_named_like(path.name, m.file_name) for m in course.modules.values()):
         return [read_file(path)]
-    absolute = path.absolute()
-    in_tree = absolute.as_posix().endswith(f"/{module.path}")
-    root = absolute.parents[module.path.count("/")] if in_tree else absolute.parent
+    absolute, own = path.absolute(), part or module.parts[0]
+    places = [f"{module.home}/{own.file}", *([own.file] if module.parts[1:] else [])]
+    place = next((p for p in places if absolute.with_suffix(".py").match(p)), "")
+    root = absolute.parents[place.count("/")]
     name = absolute.relative_to(root).as_posix()
     beside = _read_folder(root, _depth_to_read(root, module), skip_links=True)
     neighbours = [
         file
         for file in beside
         if file.name != name and is_python(file.name)
-        if not (stands_for(file.path.name, module.file_name) or _is_tests(file, course, module))
+        if not (stands_for(file.path.name, own.name) or _is_tests(file, course, module))
     ]
-    if neighbours and not stands_for(path.name, module.file_name):
-        name = module.file_name
+    if neighbours and not part:
+        name = _either_kind(module.file_name)[is_notebook(path.name)]
     return [read_file(path, name), *neighbours]
 
 
@@ -106,14 +155,11 @@ def _is_tests(file: File, course: Course, module: Module) -> bool:
 def _read_folder(root: Path, depth: int, skip_links: bool = False) -> list[File]:
     files = []
     for path in _walk(root, depth):
-        if path.suffix.lower() in (".ipynb", ".pdf"):
-            files.append(File(path.relative_to(root).as_posix(), b""))
+        if is_notebook(path.name) or path.suffix.lower() == ".pdf":
+            files.append(File(path.relative_to(root).as_posix(), b"", str(path)))
         elif not is_python(path.name) or (skip_links and path.is_symlink()):
             continue
-        elif path.is_symlink():
-            # In a checkout that staff grade, a link could point at the reference.
-            raise InvalidSubmissionError(f"{path} is a link. Put the file itself there.")
-        elif path.is_file():
+        elif _unless_a_link(path).is_file():
             files.append(read_file(path, path.relative_to(root).as_posix(), MAX_SOURCE_BYTES))
         if len(files) > MAX_FILES:
             raise LimitError(f"{root} holds more than {MAX_FILES} files. Name a smaller folder.")

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from grader.course.model import Course, Module
 from grader.sandbox.protocol.messages import Source, Suite
+from grader.submission.choosing import belongs_to_course, within_home
 from grader.submission.file_names import import_name, is_python, stands_for
 from grader.submission.program import only_one, read_tests
-from grader.submission.solution import belongs_to_course, by_import_name
+from grader.submission.solution import by_import_name
 from grader.submission.uploads import File
 
 _UNSCORED_SHOWN = 3
@@ -34,6 +35,7 @@ class StudentTests:
 
 def find_tests(course: Course, module: Module, files: list[File]) -> StudentTests | None:
     """The student's test file, with the other Python files beside it that it needs."""
+    files = within_home(course, module, files)
     proper = [file for file in files if stands_for(file.path.name, module.test_file_name)]
     likely = [file for file in files if may_be_tests(course, module, file) and file not in proper]
     stem = module.file_name.removesuffix(".py").lower()
@@ -66,7 +68,7 @@ def may_be_tests(course: Course, module: Module, file: File) -> bool:
     is_named_so = re.search("test|check|verif", name, re.IGNORECASE)
     if not (is_python(name) and is_named_so) or import_name(name) == "conftest":
         return False
-    words = "|".join([module.file_name.removesuffix(".py"), *module.manifest.functions])
+    words = "|".join(w for p in module.parts for w in (p.name.removesuffix(".py"), *p.functions))
     return bool(
         not belongs_to_course(course, file)
         and b"def test" in file.content

@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -51,9 +51,10 @@ class Program:
 
 
 def read_solution(
-    name: str, main: File, helpers: Helpers, functions: Collection[str], forbidden: Collection[str]
+    graded: Mapping[str, Collection[str]], main: File, helpers: Helpers, forbidden: Collection[str]
 ) -> Program:
-    return _within_limits(partial(_solution, functions, forbidden), name, main, helpers)
+    """`graded` has the names in each file: first `main`, and then any that are among `helpers`."""
+    return _within_limits(partial(_solution, graded, forbidden), next(iter(graded)), main, helpers)
 
 
 def read_tests(name: str, main: File, helpers: Helpers) -> Program:
@@ -87,7 +88,7 @@ class _Reader:
         self.files = {name: main}
         self.aliases: dict[str, str] = {}
         self._helpers = helpers
-        self._package = name.rpartition(".")[0]
+        self._package = name if main.path.name == "__init__.py" else name.rpartition(".")[0]
 
     def imported_by(self, name: str, statements: Iterable[ast.stmt]) -> list[str]:
         within = name if self.files[name].path.name == "__init__.py" else name.rpartition(".")[0]
@@ -136,16 +137,19 @@ def _syntax(reader: _Reader) -> Program:
     return Program()
 
 
-def _solution(functions: Collection[str], forbidden: Collection[str], reader: _Reader) -> Program:
+def _solution(
+    graded: Mapping[str, Collection[str]], forbidden: Collection[str], reader: _Reader
+) -> Program:
     main = reader.files[reader.main]
-    if not (tree := parse(main)).body:
-        wanted = " and ".join(functions)
+    if not (tree := parse(main)).body and len(graded) == 1:
+        wanted = " and ".join(graded[reader.main])
         raise InvalidSubmissionError(f"{main.name} is empty. It must define {wanted}.")
     statements = {reader.main: statements_of(tree)}
-    entry_points = {reader.main: set(functions)}
+    entry_points = {name: set(functions) for name, functions in graded.items()}
     reached: dict[str, set[Statement]] = {}
-    for name in (waiting := [reader.main]):
+    for name in (waiting := list(graded)):
         if name not in statements:
+            reader.take(name)
             statements[name] = statements_of(parse(reader.files[name]))
         reached[name] = needed(statements[name], entry_points[name])
         if helpers := reader.imported_by(name, (each.node for each in reached[name])):
@@ -156,7 +160,8 @@ def _solution(functions: Collection[str], forbidden: Collection[str], reader: _R
                     waiting.append(helper)
     reader.add_the_rest(statements)
     everything = [statement.node for each in reached.values() for statement in each]
-    idle = uncalled_methods(everything, functions) if forbidden else set()
+    listed = {name for functions in graded.values() for name in functions}
+    idle = uncalled_methods(everything, listed) if forbidden else set()
     parts = {}
     for name, file in reader.files.items():
         own = reached.get(name, set())

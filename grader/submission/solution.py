@@ -1,17 +1,19 @@
 """Finds a module's solution among uploaded files, with its helpers."""
 
-import re
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 import msgspec
 
-from grader.course.model import Course, Module
+from grader.course.model import Course, Module, SolutionFile, import_name_of
+from grader.course.notebooks import Cells
 from grader.errors import InvalidSubmissionError
 from grader.sandbox.protocol.messages import Source
-from grader.submission.file_names import import_name, is_named_like, is_python, stands_for
-from grader.submission.program import Helpers, only_one, read_solution
+from grader.submission.choosing import belongs_to_course, choose_files, within_home
+from grader.submission.file_names import import_name, is_notebook
+from grader.submission.notebooks import in_cells, notes_on, read_notebook
+from grader.submission.program import Helpers, Program, read_solution
 from grader.submission.static_analysis import Violation
-from grader.submission.syntax import not_python
 from grader.submission.uploads import File
 
 _EXCUSES_SHOWN = 3
@@ -19,7 +21,7 @@ _EXCUSES_SHOWN = 3
 
 @dataclass
 class Solution:
-    """One module's file and the helpers that it imports, by import name."""
+    """One module's files and the helpers that they import, by import name."""
 
     sources: dict[str, Source] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
@@ -27,6 +29,10 @@ class Solution:
     notes: list[str] = field(default_factory=list)
     demos: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """Each file's statements that run at import, although the graded functions need none."""
+    notebooks: dict[str, Cells] = field(default_factory=dict)
+    """By the names that reports call them."""
+    uploads: list[File] = field(default_factory=list)
+    """The files that it was read from."""
 
     def leave_out_demos(self) -> None:
         for name, demo in self.demos.items():
@@ -38,43 +44,34 @@ def find_solution(
     course: Course, module: Module, files: list[File], any_name: bool = True
 ) -> Solution | None:
     """None if there is none. With `any_name`, the only likely file counts whatever its name."""
-    solution = Solution()
-    main = _choose(files, module, solution.notes)
-    main = main or (_by_content(course, module, files) if any_name else None)
-    if main is None:
+    solution, files = Solution(), within_home(course, module, files)
+    if not (chosen := choose_files(course, module, files, any_name, solution.notes)):
         return None
-    helpers = _helpers(course, files, main, module.import_name.rpartition(".")[0])
-    graded = module.interface.graded or module.manifest.functions
-    program = read_solution(module.import_name, main, helpers, graded, module.manifest.forbidden)
-    solution.aliases = program.aliases
-    excused = []
-    for name, part in program.parts.items():
-        file = part.file
-        path = module.path if name == module.import_name else file.name
-        proper = module.file_name if path == module.path else f"{import_name(file.path.name)}.py"
-        if file.path.name != proper:
-            solution.notes.append(f"{file.name} was graded as {proper}.")
-        solution.sources[name] = Source(path, file.content, part.optional)
-        solution.demos |= {name: part.demo} if part.demo else {}
-        shown = path.rpartition("/")[2]
-        solution.violations += [replace(each, file=shown) for each in part.violations]
-        excused += sorted((shown, each.line, each.name) for each in part.excused)
-    solution.notes += [
-        f"{file}, line {line}: {name} is forbidden. It costs nothing as long as the graded "
-        "functions do not reach this line."
-        for file, line, name in excused[:_EXCUSES_SHOWN]
+    parts = [module.part(name) for name in chosen]
+    code = {part.import_name: _as_python(chosen[part.file], solution) for part in parts}
+    others = [file for file in files if not any(file is each for each in chosen.values())]
+    helpers = _helpers(course, module, others, chosen[parts[0].file], parts[0])
+    helpers |= {part.import_name: [code[part.import_name]] for part in parts[1:]}
+    graded = {part.import_name: part.interface.graded or part.functions for part in parts}
+    try:
+        main = code[parts[0].import_name]
+        program = read_solution(graded, main, helpers, module.manifest.forbidden)
+    except InvalidSubmissionError as invalid:
+        if invalid.file in solution.notebooks:
+            raise InvalidSubmissionError(in_cells(str(invalid), solution.notebooks)) from invalid
+        raise
+    solution.uploads = [
+        *chosen.values(),
+        *(p.file for n, p in program.parts.items() if n not in code),
     ]
+    _add_sources(solution, module, program)
+    solution.notes += _changed_but_given(module, others)
     return solution
 
 
 def missing_file(module: Module) -> str:
-    return f"There is no {module.file_name}. Its place is {module.path}."
-
-
-def belongs_to_course(course: Course, file: File) -> bool:
-    names = (n for m in course.modules.values() for n in (m.file_name, m.test_file_name))
-    name = file.path.name
-    return is_python(name) and any(is_named_like(name, each) for each in names)
+    file = PurePosixPath(module.parts[0].own_file)
+    return f"There is no {file.name}. Its place is {module.home}/{file}."
 
 
 def by_import_name(named: list[tuple[str, File]]) -> Helpers:
@@ -87,41 +84,67 @@ def by_import_name(named: list[tuple[str, File]]) -> Helpers:
     return helpers
 
 
-def _choose(files: list[File], module: Module, notes: list[str]) -> File | None:
-    name, proper_path = module.file_name, module.manifest.file
-    if not (candidates := [file for file in files if stands_for(file.path.name, name)]):
-        return None
-    in_place = [file for file in candidates if f"/{file.name}".endswith(f"/{proper_path}")]
-    if len({file.content for file in candidates}) > 1 and len(in_place) == 1 and "/" in proper_path:
-        notes.append(f"Several files could be {name}. {in_place[0].name} was taken.")
-        return in_place[0]
-    return only_one(candidates, name)
+def _as_python(file: File, solution: Solution) -> File:
+    if not is_notebook(file.name):
+        return file
+    script = read_notebook(file)
+    name = file.path.name[: file.path.name.lower().rindex(".ipynb")] + ".ipynb"
+    notes = notes_on(script, name)
+    if script.broken and not any(line[:1] not in b"#" for line in script.code.splitlines()):
+        raise InvalidSubmissionError(notes[0].removesuffix(" The cell was skipped."))
+    solution.notes += notes
+    solution.notebooks[name] = script.cells
+    return File(name, script.code)
 
 
-def _by_content(course: Course, module: Module, files: list[File]) -> File | None:
-    strangers = [file for file in files if not belongs_to_course(course, file)]
-    defines = re.compile(rf"(def|class) ({'|'.join(module.manifest.functions)})\b".encode())
-    likely = [file for file in strangers if is_python(file.name) and defines.search(file.content)]
-    if len(likely) > 1:
-        listed = " and ".join(file.name for file in likely[:5])
-        raise InvalidSubmissionError(f"{listed} could each be {module.file_name}. Send only one.")
-    if likely:
-        return likely[0]
-    for file in strangers:
-        if len(files) == 1 or is_named_like(file.path.name, module.file_name):
-            if not is_python(file.name):
-                raise not_python(file)
-            return file
-    return None
+def _add_sources(solution: Solution, module: Module, program: Program) -> None:
+    solution.aliases = program.aliases
+    places = {part.import_name: PurePosixPath(module.home, part.file) for part in module.parts}
+    excused = []
+    for name, part in program.parts.items():
+        file, was_a_notebook = part.file, part.file.name in solution.notebooks
+        path = places.get(name, file.path)
+        path = path.with_name(file.name) if was_a_notebook else path
+        proper = path.name if name in places else f"{import_name(file.path.name)}.py"
+        if file.path.name != proper:
+            solution.notes.append(f"{file.name} was graded as {proper}.")
+        source = Source(str(path), file.content, part.optional, is_notebook=was_a_notebook)
+        solution.sources[name] = source
+        solution.demos |= {name: part.demo} if part.demo else {}
+        solution.violations += [replace(each, file=path.name) for each in part.violations]
+        excused += sorted((path.name, each.line, each.name) for each in part.excused)
+    solution.notes += [
+        f"{file}, line {line}: {name} is forbidden. It costs nothing as long as the graded "
+        "functions do not reach this line."
+        for file, line, name in excused[:_EXCUSES_SHOWN]
+    ]
+    for name in (name for name in places if name not in solution.sources):
+        solution.sources[name] = Source(str(places[name]), b"")
+        solution.notes.append(f"There is no {places[name].name}, so it was graded as empty.")
 
 
-def _helpers(course: Course, files: list[File], main: File, package: str) -> Helpers:
+def _changed_but_given(module: Module, files: list[File]) -> list[str]:
+    return [
+        f"Your changes to {name} were not used: the course gives that file, and has its own copy."
+        for name, code in module.given.items()
+        if any(
+            f"/{f.name}".endswith(f"/{name}") and f.content.split() != code.split() for f in files
+        )
+    ]
+
+
+def _helpers(
+    course: Course, module: Module, files: list[File], main: File, part: SolutionFile
+) -> Helpers:
     """Other Python files, by the name under which the solution could import them."""
+    package = ".".join(PurePosixPath(part.file).parent.parts)
     root = package.partition(".")[0]
-    taken = {module.import_name for module in course.modules.values()}
+    taken = {each.import_name for each in course.modules.values()}
+    for each in (module, *course.dependencies(module)):
+        taken.update(map(import_name_of, [*each.references, *each.given]))
     named = []
     for file in files:
-        if file is main or not import_name(file.path.name) or belongs_to_course(course, file):
+        if not import_name(file.path.name) or belongs_to_course(course, file):
             continue
         folder = file.path.parent
         if folder.is_relative_to(main.path.parent):

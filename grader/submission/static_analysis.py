@@ -19,6 +19,7 @@ class Violation:
     file: str = ""
     tests: tuple[str, ...] = ()
     """The tests in which it was called, if nothing else shows it."""
+    cell: int | None = None
 
 
 def imports(statements: Iterable[ast.stmt], package: str = "") -> set[str]:

@@ -15,7 +15,7 @@ from grader.errors import InvalidSubmissionError
 from grader.submission.uploads import File, check_source_size
 from grader.text import clean, source_text
 
-_NOTEBOOK = "is a notebook. Copy its code into a .py file, or export it as a Python script."
+_NOTEBOOK = "is a notebook. Let its name end in .ipynb."
 _PDF = "is a PDF, not Python. Send the .py file itself."
 _OTHER_FORMATS = {
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "is saved as UTF-16. Save it again as UTF-8.",
@@ -41,7 +41,7 @@ _SLOW_KEYWORDS = 1000
 
 
 def not_python(file: File) -> InvalidSubmissionError:
-    by_suffix = {".ipynb": _NOTEBOOK, ".pdf": _PDF}.get(file.path.suffix.lower())
+    by_suffix = _PDF if file.path.suffix.lower() == ".pdf" else None
     problem = by_suffix or _other_format(file.content) or "is not a Python file. Send a .py file."
     return InvalidSubmissionError(f"{file.name} {problem}")
 

@@ -11,11 +11,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from grader.errors import InvalidSubmissionError, LimitError
+from grader.submission.file_names import is_notebook
 from grader.submission.limited import Limit, TooCostlyError, limited
 from grader.text import clean
 
-MAX_UPLOAD_BYTES = 8 * 2**20
+MAX_UPLOAD_BYTES = 64 * 2**20
+MAX_LOOSE_BYTES = 8 * 2**20
 MAX_UNPACKED_BYTES = 32 * 2**20
+"""Notebooks, which hold their images, count towards neither of these two."""
 MAX_SOURCE_BYTES = 512 * 2**10
 MAX_FILES = 2000
 MAX_PATH_DEPTH = 20
@@ -53,6 +56,9 @@ def unpack(uploads: Iterable[File]) -> list[File]:
     uploads = [replace(upload, name=tidy_name(upload.name)) for upload in uploads]
     if sum(len(upload.content) for upload in uploads) > MAX_UPLOAD_BYTES:
         raise LimitError(f"The upload is larger than {MAX_UPLOAD_BYTES >> 20} MiB.")
+    loose = (file for file in uploads if not (_is_zip(file) or is_notebook(file.name)))
+    if sum(len(file.content) for file in loose) > MAX_LOOSE_BYTES:
+        raise LimitError(f"Notebooks aside, the upload is larger than {MAX_LOOSE_BYTES >> 20} MiB.")
     if not any(map(_is_zip, uploads)):
         return unpack_here(uploads)
     try:
@@ -88,11 +94,16 @@ def _is_zip(file: File) -> bool:
 
 class _Budget:
     def __init__(self) -> None:
-        self._files = self._bytes = 0
+        self._files = self._bytes = self._in_notebooks = 0
 
     def spend(self, name: str, size: int) -> None:
         self._files += 1
-        self._bytes += size
+        self._bytes += 0 if is_notebook(name) else size
+        self._in_notebooks += size if is_notebook(name) else 0
+        if self._in_notebooks > MAX_UPLOAD_BYTES:
+            raise LimitError(
+                f"The upload's notebooks are larger than {MAX_UPLOAD_BYTES >> 20} MiB."
+            )
         if self._files > MAX_FILES:
             raise LimitError(f"The upload holds more than {MAX_FILES} files. Send only your code.")
         if self._bytes > MAX_UNPACKED_BYTES:

@@ -59,6 +59,14 @@ class CourseDocument(Document):
     version: str
     milestones: dict[str, tuple[str, ...]]
     public_files: dict[str, str]
+    requirements: list[str]
+
+
+class OwnFile(Document):
+    """One that students write."""
+
+    name: str
+    functions: list[str]
 
 
 class ModuleDocument(Document):
@@ -66,6 +74,8 @@ class ModuleDocument(Document):
     title: str
     file: str
     functions: list[str]
+    folder: str
+    own_files: list[OwnFile]
     needs: list[str]
     milestones: list[str]
     progress: Progress
@@ -76,6 +86,7 @@ class ModuleDocument(Document):
     attempts_left_today: int | None
     deadline: datetime | None
     late_percent_per_day: float
+    counts: str
 
     @classmethod
     def of(cls, viewer: Viewer, standing: VisibleStanding, **more: object) -> Self:
@@ -86,6 +97,9 @@ class ModuleDocument(Document):
             title=manifest.title,
             file=module.path,
             functions=list(manifest.functions),
+            folder=module.home,
+            own_files=[OwnFile(name=p.own_file, functions=list(p.functions)) for p in module.parts],
+            counts=standing.policy.counts,
             needs=list(manifest.needs),
             milestones=[name for name, required in milestones.items() if module.id in required],
             progress=standing.tally.progress,
@@ -109,6 +123,7 @@ class TestDocument(Document):
 
 class ModuleDetail(ModuleDocument):
     brief: str
+    given_files: list[str]
     tests: list[TestDocument]
     hidden_tests: int
 

@@ -1,8 +1,11 @@
 """Answers that a browser saves as a file."""
 
+import mimetypes
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from fastapi import Response
+from fastapi.responses import StreamingResponse
 
 
 class Download(Response):
@@ -13,11 +16,20 @@ class Download(Response):
     def __init__(
         self, content: bytes | str, name: str = "download", status_code: int = 200
     ) -> None:
-        name = quote(name.rpartition("/")[2][-100:], safe="")
-        super().__init__(
-            content, status_code, {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-        )
+        super().__init__(content, status_code, _as_attachment(name))
 
 
 class CsvDownload(Download):
     media_type = "text/csv"
+
+
+def streamed(pieces: Iterable[bytes], name: str) -> StreamingResponse:
+    """An image has its own type, so that a brief can show it. No script runs in an `img`."""
+    kind = mimetypes.guess_type(name)[0] or ""
+    media_type = kind if kind.startswith("image/") else Download.media_type
+    return StreamingResponse(pieces, headers=_as_attachment(name), media_type=media_type)
+
+
+def _as_attachment(name: str) -> dict[str, str]:
+    name = quote(name.rpartition("/")[2][-100:], safe="")
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}

@@ -1,6 +1,7 @@
 """Text turned into what a page shows. Only `brief`, `with_code` and `listings` make markup."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -10,20 +11,37 @@ from markupsafe import Markup
 
 from grader.course.briefs import brief_html
 from grader.grading import percent as percentages
-from grader.grading.report import Report
-from grader.submission.display import highlighted
+from grader.grading.report import Location, Report
+from grader.submission.display import highlighted, texts
+from grader.submission.file_names import is_notebook
+from grader.submission.notebook_display import Output, shown_cells
+from grader.submission.uploads import File
+
+
+@dataclass(frozen=True)
+class Block:
+    """A Python file, or a cell of a notebook."""
+
+    lines: list[Markup]
+    marked: set[int]
+    cell: int | None = None
+    prose: Markup = Markup()  # noqa: RUF009
+    outputs: Sequence[Output] = ()
 
 
 @dataclass(frozen=True)
 class Listing:
     name: str
-    lines: list[Markup]
-    marked: set[int]
+    blocks: list[Block]
+
+
+def brief(markdown: str, addresses: dict[str, str]) -> Markup:
+    return _brief(markdown, tuple(addresses.items()))
 
 
 @functools.cache
-def brief(markdown: str) -> Markup:
-    return Markup(brief_html(markdown))
+def _brief(markdown: str, addresses: tuple[tuple[str, str], ...]) -> Markup:
+    return Markup(brief_html(markdown, dict(addresses)))
 
 
 @functools.cache
@@ -31,18 +49,40 @@ def with_code(description: str) -> Markup:
     return Markup(MarkdownIt("zero").enable("backticks").renderInline(description))
 
 
-def listings(files: list[tuple[str, str]], report: Report | None, main_name: str) -> list[Listing]:
-    """Each file with the lines that the report names. It calls the first file `main_name`."""
+def listings(files: list[tuple[File, str]], report: Report | None) -> list[Listing]:
+    """Each file with the lines that the report names, under its own name or the one beside it."""
     if report is None:
         return []
     locations = report.locations + [each for f in report.findings for each in f.locations]
-    coloured = highlighted(tuple(code for _, code in files))
-    found = []
-    for index, (path, _) in enumerate(files):
-        names = {path.rpartition("/")[2], *([main_name] if index == 0 and main_name else [])}
-        marked = {each.line for each in locations if each.file in names}
-        found.append(Listing(path, list(map(Markup, coloured[index])), marked))
+    scripts = [file.content for file, _ in files if not is_notebook(file.name)]
+    coloured = iter(highlighted(tuple(texts(scripts))))
+    found: list[Listing] = []
+    for file, graded_as in files:
+        names = {file.path.name, graded_as.rpartition("/")[2]}
+        here = [each for each in locations if each.file in names]
+        if not is_notebook(file.name):
+            blocks = [Block(list(map(Markup, next(coloured))), {each.line for each in here})]
+        elif graded_as or not found:
+            blocks = _cells(file.content, here)
+        else:
+            continue  # Each can weigh megabytes, and this one was not graded.
+        found.append(Listing(file.name, blocks))
     return found
+
+
+def _cells(notebook: bytes, locations: list[Location]) -> list[Block]:
+    cells = shown_cells(notebook)
+    coloured = iter(highlighted(tuple(cell.content for cell in cells if cell.is_code)))
+    return [
+        Block(
+            list(map(Markup, next(coloured))) if cell.is_code else [],
+            {each.line for each in locations if each.cell == cell.number},
+            cell.number,
+            Markup("" if cell.is_code else cell.content),
+            cell.outputs,
+        )
+        for cell in cells
+    ]
 
 
 def cell(number: float | str) -> str:

@@ -104,20 +104,23 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _first_course(classroom: Classroom, say: Callable[[str], None]) -> Course:
     """Wait for the review of the course on disk, and give the last course that was accepted."""
-    has_worker, told = classroom.settings.workers, False
+    has_worker, told, step = classroom.settings.workers, False, ""
     while True:
         with classroom.sessions() as db:
             offer = latest_offer(db)
             assert offer is not None
             decided = offer.review != Review.PENDING
             with contextlib.suppress(CourseError):
-                if decided or not has_worker:
+                # While an offer is being built, the last good course is served.
+                if decided or offer.problem or not has_worker:
                     return classroom.courses.current(db)
         if decided:
             raise CourseError(offer.problem)
         if not (has_worker or told):
             say("Waiting for a `grader worker` to check the course.")
             told = True
+        if offer.problem not in ("", step):
+            say(step := offer.problem)
         time.sleep(0.05)
 
 

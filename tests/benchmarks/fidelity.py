@@ -13,6 +13,7 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
@@ -103,7 +104,9 @@ def on_a_mutant(suite, course, pool, mutant):
         return Counter(mutants=1, errors=1)
     missed = {t for t in failing if all(ours(c)[0] != "fails" for c in truth if _test(c) == t)}
     missed &= set(names_of_tests(module))
-    judgement = Comparison(course, module, pool).judge(mutant.source) if missed else None
+    judgement = (
+        Comparison(course, module, pool).judge(replace(mutant, file=suite.file)) if missed else None
+    )
     unnamed = missed - {each.test for each in judgement.differences} if judgement else set()
     for test in missed:
         told = "in silence" if test in unnamed else "named by the audit"

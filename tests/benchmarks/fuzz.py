@@ -50,7 +50,7 @@ def round_of(payload):
 if __name__ == "__main__":
     faulthandler.enable()
     warnings.simplefilter("ignore")
-    for row in TABLE:
+    for row in (row for row in TABLE if not row.startswith("torch")):
         class_named(row)
     end = time.monotonic() + float([*sys.argv[1:], 600][0])
     while time.monotonic() < end:

@@ -58,7 +58,7 @@ class PublicSuite:
             f"reference/m/{self.test_file}": self.tests,
         }
         draft = replace(course_from(files, is_draft=True), public_files=self.siblings)
-        run = Comparison(draft, draft.modules["m"], pool).plain(self.code, None)
+        run = Comparison(draft, draft.modules["m"], pool).plain({self.file: self.code}, None)
         assert run.collected, run.stopped
         written = [test.name for test in draft.modules["m"].tests]
         collected = {"more": run.collected, "fewer": sorted({*written} - {*run.collected})}

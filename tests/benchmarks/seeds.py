@@ -20,7 +20,7 @@ def failures(pool, module, source, seed):
     tests = [test.name for test in module.tests if seed == 0 or test.name != SAME_ON_EVERY_SEED]
     tasks = Tasks(COURSE, module, seed)
     with pool.course() as lease:
-        task = tasks.course_side(catalog_suite(module, tests), source)
+        task = tasks.course_side(catalog_suite(module, tests), {module.manifest.file: source})
         run = run_suite(Side(lease, task), None, tasks.limits)
     return [f"seed {seed}: {run.outcome(test).message}" for test in tests if not run.passed(test)]
 

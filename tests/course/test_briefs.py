@@ -81,7 +81,7 @@ def test_escaped_brackets_and_code_are_no_formulas():
 )
 def test_a_faulty_brief_is_refused_with_its_line_but_still_opens_if_stored(content, complaint):
     stored = with_brief(content)
-    assert "<math" not in brief(stored.module("base").brief.replace("$a$", ""))
+    assert "<math" not in brief(stored.module("base").brief.replace("$a$", ""), {})
     with pytest.raises(CourseError, match=f"brief.md{complaint}"):
         check_briefs(stored, Path())
 

@@ -33,15 +33,15 @@ A_TEST = "\ndef test_it(): pass"
 def test_names_need_not_be_listed(catalog):
     module = one_module(REFERENCE, catalog + A_TEST).modules["m"]
     assert module.manifest.functions == ("LEFT", "vector", "_tested", "fetch")
-    assert module.interface.variables == ("LEFT",) and b"42" not in stub(module)
-    assert "m" in module.interface.star and "_helper" not in module.interface.star
+    assert module.parts[0].interface.variables == ("LEFT",) and b"42" not in stub(module)
+    assert "m" in module.parts[0].interface.star and "_helper" not in module.parts[0].interface.star
 
 
 def test_a_list_limits_what_students_get_but_not_what_is_graded():
     course = one_module(
         REFERENCE, "from solution import ANSWER" + A_TEST, manifest='functions = ["vector"]'
     )
-    interface = course.modules["m"].interface
+    interface = course.modules["m"].parts[0].interface
     assert (interface.definitions, interface.graded) == (("vector",), ("vector", "ANSWER"))
 
 

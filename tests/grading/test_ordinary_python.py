@@ -313,7 +313,7 @@ def test_a_bad_run_of_the_reference_fails_nobody_and_is_not_kept(
 ):
     code = BOX + "\ndef add(xs): xs.append(0)"
     tests = f"from solution import add, make\ndef test_{status}(): {check}"
-    dying = iter([b"import os\ndef make(*_): os._exit(9)\nadd = make"] * bad_runs)
+    dying = iter([{"solution.py": b"import os\ndef make(*_): os._exit(9)\nadd = make"}] * bad_runs)
     own_run = reference_runs.own_run
     monkeypatch.setattr(
         reference_runs, "own_run", lambda *given: own_run(*given[:2], next(dying, given[2]))

@@ -22,7 +22,7 @@ UNGRADABLE = {
     "tabs and spaces": ({"qr.py": "if 1:\n        a\n\tb\n"}, "qr.py, line 3: syntax error"),
     "return at the top": ({"qr.py": "\nreturn 1"}, "qr.py, line 2: syntax error"),
     "two candidates": ({"qr.py": CLEAN, "qr (1).py": "1"}, "qr.py and qr (1).py could each be"),
-    "a notebook": ({"qr.ipynb": '{"cells": []}'}, "is a notebook. Copy its code"),
+    "a notebook": ({"qr.ipynb": '{"cells": []}'}, "qr.ipynb is damaged or is no notebook"),
     "a renamed notebook": ({"qr.py": '{"cells": []}'}, "is a notebook"),
     "a renamed PDF": ({"qr.py": "%PDF-1.4"}, "is a PDF"),
     "a Word file": ({"answer.docx": zipped({"word/document.xml": ""})}, "office document"),
@@ -104,7 +104,7 @@ def test_a_large_file_that_is_slow_to_read_is_stopped(monkeypatch, code, words):
 def test_newer_syntax_is_named_unless_this_python_has_it(code, version):
     file = File("qr.py", code.encode())
     if sys.version_info >= version:
-        assert program.read_solution("qr", file, {}, ["f"], []).parts["qr"].file == file
+        assert program.read_solution({"qr": ["f"]}, file, {}, []).parts["qr"].file == file
         return
     words = "needs Python {}.{}, and the grader has {}.{}".format(*version, *sys.version_info)
     with pytest.raises(InvalidSubmissionError, match=words):

@@ -15,7 +15,7 @@ from tests.support.toy import BASE, TESTS, WORDS, send_base, send_words, set_pol
 
 OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
 FOR_STUDENTS = re.compile(
-    r"(/api/v1)?(/|/course|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/submissions)?)?"
+    r"(/api/v1)?(/|/course|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions)?)?"
     r"|/submissions(?!.*comments).*)"
 )
 FOR_INSTRUCTORS = re.compile(
@@ -31,7 +31,7 @@ def routes():
             inner = getattr(module, "router", None)
             for route in getattr(inner, "routes", ()):
                 assert isinstance(route, APIRoute)
-                yield from ((method, prefix + route.path) for method in route.methods)
+                yield from ((method, prefix + route.path_format) for method in route.methods)
 
     return sorted([*under(api, "/api/v1"), *under(pages, "")])
 
@@ -55,7 +55,13 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
         )
     regrade = site.instructor.post(f"/api/v1/modules/base/regrades?email={classmate.email}").json()
     names = {"module": "words", "user_id": classmate.id, "regrade_id": regrade["id"]}
-    names |= {"position": 0, "access_id": 1, "secret": "wrong", "version": "none"}
+    names |= {
+        "position": 0,
+        "access_id": 1,
+        "secret": "wrong",
+        "version": "none",
+        "name": "words.py",
+    }
 
     for method, route in routes():
         for submission_id, against in [(s, a) for s in ids for a in ("reference", theirs)]:

@@ -1,13 +1,9 @@
-"""Takes out of a report what its reader may not see."""
+"""Takes out of a report what a policy keeps from its reader."""
 
 from collections.abc import Collection
 from dataclasses import replace
 
-from grader.course.model import Module, Mutant
-from grader.grading.findings import findings_again
-from grader.grading.report import Report, TestResult
-from grader.grading.scoring import scored
-from grader.sandbox.host.outcomes import Verdict
+from grader.grading.report import Report
 
 
 def without_verdicts(report: Report) -> Report:
@@ -22,32 +18,9 @@ def without_verdicts(report: Report) -> Report:
         mutation=None,
         violations=[],
         printed_at_import="",
+        figures=[],
         notes=[note],
     )
-
-
-def without_tests(report: Report, module: Module | None, hidden: Collection[str]) -> Report:
-    """The report as if the hidden tests had not run: all of it is worked out from the others."""
-    shown = {test.name: _timeless(test) for test in report.tests if test.name not in hidden}
-    report = replace(report, skipped=[test for test in report.skipped if test.name not in hidden])
-    if len(shown) == len(report.tests):
-        return report
-    named = _may_be_named(module, shown) if module else set()
-    hidden_notes = {note for test in report.tests for note in test.notes}
-    hidden_notes -= {note for test in shown.values() for note in test.notes}
-    visible = replace(
-        report,
-        tests=list(shown.values()),
-        mutants=[row for row in report.mutants if row.id in named and row.verdict == "suspected"],
-        notes=[note for note in report.notes if note not in hidden_notes],
-        violations=[
-            replace(violation, tests=tests)
-            for violation in report.violations
-            if (tests := tuple(filter(shown.__contains__, violation.tests))) or not violation.tests
-        ],
-        hidden_tests=len(report.tests) - len(shown),
-    )
-    return scored(replace(visible, findings=findings_again(module, visible)))
 
 
 def without_details_of(report: Report, modules: Collection[str]) -> Report:
@@ -60,35 +33,4 @@ def without_details_of(report: Report, modules: Collection[str]) -> Report:
     ]
     if dependencies == report.dependencies:
         return report
-    return replace(report, dependencies=dependencies, file=None, line=None)
-
-
-def _may_be_named(module: Module, shown: dict[str, TestResult]) -> set[str]:
-    """The known mistakes that belong to visible tests alone, and that one of those shows.
-
-    One that a hidden mistake can explain is left out too, or its absence would tell of that one.
-    """
-    hidden = [m for m in module.mutants if not set(m.manifest.killed_by) <= set(shown)]
-    withheld = {m.id for m in hidden}
-    withheld |= {other for m in hidden for w in m.manifest.witnesses for other in w.explains}
-    return {
-        mutant.id
-        for mutant in module.mutants
-        if mutant.id not in withheld
-        if any(_shows(shown[name], mutant) for name in mutant.manifest.killed_by)
-    }
-
-
-def _shows(test: TestResult, mutant: Mutant) -> bool:
-    # A plain assertion has no symptoms, and neither has a test of an older report.
-    return test.verdict == Verdict.FAILED and any(
-        not (witness.shows and test.symptoms) or witness.shows & {test.verdict, *test.symptoms}
-        for witness in mutant.manifest.witnesses
-    )
-
-
-def _timeless(test: TestResult) -> TestResult:
-    """How long a test was given before it was stopped depends on the tests before it."""
-    if test.verdict != Verdict.TIMEOUT:
-        return test
-    return replace(test, message="It ran out of time.", seconds=0.0)
+    return replace(report, dependencies=dependencies, file=None, line=None, cell=None)

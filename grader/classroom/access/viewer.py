@@ -19,6 +19,7 @@ from grader.classroom.storage.tables import (
 )
 from grader.course.model import CatalogTest, Module
 from grader.errors import NotFoundError, UnknownModuleError
+from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_json
 
@@ -73,7 +74,10 @@ class Viewer(Actor):
         ]
         report = redaction.without_details_of(report, restricted)
         module = self.course.modules.get(submission.module)
-        return redaction.without_tests(report, module, self.hidden_tests(submission.module))
+        # A test that the course hid stays hidden in old reports once it has been renamed.
+        present = {test.name for test in module.tests} if module else set()
+        gone = [t.name for t in report.tests if t.visibility != "visible" and t.name not in present]
+        return without_tests(report, module, [*self.hidden_tests(submission.module), *gone])
 
     def entry(self, submission: Submission) -> HistoryEntry:
         """The submission with the status and score that this person is shown."""
@@ -95,11 +99,18 @@ class Viewer(Actor):
 
     def hidden_tests(self, module_id: str) -> list[str]:
         policy = self.policy(module_id)
-        if self.user.is_staff or not policy.hidden_tests:
+        module = self.course.modules.get(module_id)
+        by_course = module.hidden_tests if module else {}
+        if self.user.is_staff or not (policy.hidden_tests or by_course):
             return []
         standing = self._own_standings.get(module_id)
         is_over = policy.days_late(now(), self.zone, standing.extension_days if standing else 0)
-        return [] if policy.reveal == "after the deadline" and is_over else policy.hidden_tests
+        is_published = policy.reveal == "after the deadline" and is_over
+        # As on Gradescope, the due date is the last day on which work counts.
+        is_closed = is_published or (is_over and not policy.share_kept(is_over))
+        shown = {"hidden": False, "after_due_date": is_closed, "after_published": is_published}
+        still = [name for name, when in by_course.items() if not shown[when]]
+        return [*([] if is_published else policy.hidden_tests), *still]
 
     def stored_standings(self, user: User) -> dict[str, Standing]:
         theirs = self.db.scalars(select(Standing).filter_by(user_id=user.id))

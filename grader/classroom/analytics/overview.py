@@ -60,6 +60,8 @@ class Overview:
     course_version: str
     course_problem: str
     """Why the latest change to the course was not taken up."""
+    course_building: str
+    """What is being built for that change, while it waits for its review."""
     held_version: str | None
     """That change's version, if it is sound and waits only for an instructor's word."""
 
@@ -101,7 +103,8 @@ def overview(staff: Actor, section: str) -> Overview:
         },
         workers=[LiveWorker(w.name, w.runtime, w.slots) for w in heartbeats.alive(staff.db)],
         course_version=staff.course.version,
-        course_problem=offer.problem if offer else "",
+        course_problem=offer.problem if offer and offer.review != Review.PENDING else "",
+        course_building=offer.problem if offer and offer.review == Review.PENDING else "",
         held_version=offer.version if offer and offer.review == Review.HELD else None,
     )
 

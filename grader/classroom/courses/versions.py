@@ -11,6 +11,7 @@ import msgspec
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, sessionmaker
 
+from grader.classroom.courses.data import StoredData
 from grader.classroom.courses.holds import reason_to_hold
 from grader.classroom.courses.stored import latest_offer, unpacked
 from grader.classroom.storage.database import lock
@@ -30,6 +31,7 @@ class CourseVersions:
     def __init__(self, sessions: sessionmaker[Session], queue: Queue) -> None:
         self._sessions = sessions
         self._queue = queue
+        self._data = StoredData(sessions)
         self._loaded: tuple[int, Course] | None = None
 
     @property
@@ -47,14 +49,16 @@ class CourseVersions:
             raise CourseError("No course has been accepted yet.")
         loaded = self._loaded
         if loaded is None or loaded[0] != key:
-            loaded = self._loaded = key, unpacked(db.get_one(StoredCourse, key))
+            loaded = self._loaded = key, unpacked(db.get_one(StoredCourse, key), self._data.read)
         return loaded[1]
 
     def offer(self, files: dict[str, bytes], folder: Path) -> None:
-        offered = StoredCourse(files=msgspec.msgpack.encode(files, order="sorted"))
         try:
-            offered.version = check_briefs(course_from(files, folder), folder).version
-        except CourseError as error:
+            course = check_briefs(course_from(files, folder), folder)
+            self._data.store(course)
+            packed = msgspec.msgpack.encode(course.files, order="sorted")
+            offered = StoredCourse(files=packed, version=course.version, review=Review.PENDING)
+        except (CourseError, OSError) as error:
             offered = StoredCourse(review=Review.REFUSED, problem=str(error))
             _log.error("course refused", extra={"problem": offered.problem})
         with self._sessions.begin() as db:
@@ -68,12 +72,31 @@ class CourseVersions:
                 self._queue.add_course_review(db, offered.id)
         self._queue.wake()
 
-    def review(self, offer_id: int, first_problem: Callable[[Course], str]) -> None:
+    def pending(self) -> int | None:
+        """The id of the latest offer, if that waits for its review."""
+        with self._sessions() as db:
+            offer = latest_offer(db)
+            return offer.id if offer and offer.review == Review.PENDING else None
+
+    def offered(self, offer_id: int) -> Course:
+        with self._sessions() as db:
+            return unpacked(db.get_one(StoredCourse, offer_id), self._data.read)
+
+    def note_progress(self, offer_id: int, step: str) -> None:
+        with self._sessions.begin() as db:
+            undecided = update(StoredCourse).filter_by(id=offer_id, review=Review.PENDING)
+            db.execute(undecided.values(problem=step))
+
+    def review(self, offer_id: int, first_problem: Callable[[Course], str | None]) -> None:
+        """`first_problem` gives None if it cannot tell yet."""
         with self._sessions() as db:
             offered = db.get_one(StoredCourse, offer_id)
             db.refresh(offered, ["files"])
         try:
-            problem = first_problem(unpacked(offered))
+            if offered.review != Review.PENDING:
+                return
+            if (problem := first_problem(unpacked(offered, self._data.read))) is None:
+                return
         except CourseError as error:
             problem = str(error)
         except Exception as error:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.bundled import bundled
 from grader.classroom.courses.versions import CourseVersions
-from grader.course.loading import read_course
+from grader.course.files import read_course
 
 
 class CourseWatcher:

@@ -53,7 +53,7 @@ def run_job(context: JobContext, audit_id: int) -> None:
         audit = auditor.audit(DEFAULT_SEEDS, use_cache=False, on_step=lambda done, total: None)
         fates = [judgement.fate for _, judgement in audit.generated]
         survivors = [
-            f"Line {mutant.line} survives as `{mutant.new}`."
+            f"{mutant.place} survives as `{mutant.new}`."
             for mutant, judgement in audit.generated
             if judgement.fate == Fate.SURVIVED
         ]

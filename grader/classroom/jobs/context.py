@@ -1,5 +1,6 @@
 """What every job works with."""
 
+import contextlib
 import logging
 import threading
 import time
@@ -11,6 +12,8 @@ from sqlalchemy.orm import Session
 from grader.classroom.service import Classroom
 from grader.classroom.storage.database import UNAVAILABLE
 from grader.course.model import Course
+from grader.environments.building import build
+from grader.errors import GraderError
 from grader.grading.engine import Grader
 from grader.mutation.student_tests import scorer
 from grader.sandbox.host.pool import Pool
@@ -27,10 +30,16 @@ class JobContext:
         self.queue = classroom.queue
         self.zone = classroom.settings.timezone
         self.pool = pool
+        self._last_version = ""
         self.second_tries = threading.Lock()
         """Held by a second try, so that a submission that kills workers takes no other along."""
 
     def grader(self, course: Course) -> Grader:
+        # A job begins only on a worker that is ready, but the course may have changed since.
+        if course.version != self._last_version:
+            with contextlib.suppress(GraderError):  # Grading will then end as ERROR.
+                build(course, self.pool.runtime, _log.info)
+            self._last_version = course.version
         return Grader(course, self.pool, scorer)
 
     def retry_transaction(self, transaction: Callable[[Session], T]) -> T:

@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.classroom.access.redaction import without_tests
 from grader.classroom.grades import standings
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.storage.tables import Result, Submission
@@ -15,6 +14,7 @@ from grader.course.model import Course, Module
 from grader.errors import UnknownModuleError
 from grader.grading.dependencies import DependencyRules, StoredPass
 from grader.grading.engine import TRIES, Request
+from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_json, to_json
 
@@ -46,7 +46,8 @@ def _request(submission_id: str, course: Course, module: Module, db: Session) ->
     submission = db.get_one(Submission, submission_id)
     needs = course.dependencies(module)
     policies = {needed.id: standings.policy_of(db, needed.id) for needed in needs}
-    passes = {n.id: _latest_pass(db, submission, n, policies[n.id].hidden_tests) for n in needs}
+    hidden = {n.id: [*policies[n.id].hidden_tests, *n.hidden_tests] for n in needs}
+    passes = {n.id: _latest_pass(db, submission, n, hidden[n.id]) for n in needs}
     # A regrade judges the files that the first grade did, whatever the policies have become.
     earlier = (used for r in submission.results for used in from_json(r.report).dependencies)
     judged = {used.module for used in earlier if not used.closed}
@@ -57,7 +58,7 @@ def _request(submission_id: str, course: Course, module: Module, db: Session) ->
             if not (submission.user.is_staff or key in judged)
             if policy.limits_attempts or not policy.is_released(submission.received_at)
         },
-        hidden_tests={key: policy.hidden_tests for key, policy in policies.items()},
+        hidden_tests=hidden,
     )
     uploads = uploads_of(submission)
     return Request(module, uploads, submission.seed, submission.ref_deps, passes.get, rules)

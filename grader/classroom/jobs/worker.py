@@ -8,7 +8,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from sqlalchemy.orm import Session
+
 from grader.classroom.jobs import audits, grade_submission, regrades
+from grader.classroom.jobs.builder import Builder, past_a_cap
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.heartbeats import BEATS_PER_TAKEOVER, Heartbeats
 from grader.classroom.jobs.periodic import PeriodicCallback
@@ -18,6 +21,8 @@ from grader.classroom.storage.queue import Consumer, JobKind
 from grader.classroom.storage.tables import Heartbeat
 from grader.course.model import Course
 from grader.sandbox.host.pool import Pool
+
+_LOOK_FOR_BUILDS_SECONDS = 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -31,6 +36,9 @@ class Worker:
             self.pool = Pool.open(settings.runtime, spares=settings.workers)
             stack.callback(self.pool.close)
             self._context = JobContext(classroom, self.pool)
+            self._builder = Builder(classroom, self.pool.runtime)
+            building = PeriodicCallback("building", _LOOK_FOR_BUILDS_SECONDS, self._builder.look)
+            stack.callback(building.close)
 
             own = Heartbeat(name=self.name, runtime=self.pool.runtime.name, slots=settings.workers)
             self._heartbeats = Heartbeats(classroom.sessions, own, settings.takeover_seconds)
@@ -49,8 +57,8 @@ class Worker:
         match job.split(":"):
             case [JobKind.COURSE, offer_id]:
                 self._classroom.courses.review(int(offer_id), self._first_problem)
-            case _ if not self._context.retry_transaction(self._classroom.courses.any_accepted):
-                # No course is accepted yet, so this job gives its slot up to the course's review.
+            case _ if not self._context.retry_transaction(self._is_ready):
+                # The job makes way for the course's review, or goes to a worker that is ready.
                 time.sleep(1)
                 self._context.retry_transaction(
                     partial(self._classroom.queue.add, job=job, priority=0, again=True)
@@ -64,10 +72,18 @@ class Worker:
                     for listener in self._classroom.on_done:
                         listener(submission_id)
 
-    def _first_problem(self, course: Course) -> str:
-        with ThreadPoolExecutor(self._classroom.settings.workers) as threads:
+    def _is_ready(self, db: Session) -> bool:
+        courses = self._classroom.courses
+        return courses.any_accepted(db) and self._builder.is_ready(courses.current(db))
+
+    def _first_problem(self, course: Course) -> str | None:
+        settings = self._classroom.settings
+        if (problem := past_a_cap(course, settings)) or not self._builder.is_ready(course):
+            return problem or None
+        check = self._context.grader(course).reference_problem
+        with ThreadPoolExecutor(settings.workers) as threads:
             problems = threads.map(
-                self._context.grader(course).reference_problem, course.modules.values()
+                partial(check, max_cpu_seconds=settings.max_cpu_seconds), course.modules.values()
             )
             return next(filter(None, problems), "")
 

@@ -70,8 +70,8 @@ class Queue:
             job,
         )
 
-    def add_course_review(self, session: Session, offer_id: int) -> None:
-        self.add(session, f"{JobKind.COURSE}:{offer_id}", _BEFORE_LIVE_WORK)
+    def add_course_review(self, session: Session, offer_id: int, again: bool = False) -> None:
+        self.add(session, f"{JobKind.COURSE}:{offer_id}", _BEFORE_LIVE_WORK, again)
 
     def add_audit(self, session: Session, audit_id: int) -> None:
         self.add(session, f"{JobKind.AUDIT}:{audit_id}", _BEHIND_LIVE_WORK)

@@ -297,8 +297,19 @@ class StoredCourse(Table):
     version: Mapped[str] = mapped_column(String(64), default="")
     review: Mapped[Review] = mapped_column(default=Review.PENDING)
     problem: Mapped[str] = mapped_column(Text, default="")
+    """While the review is pending, what is being built for it."""
     files: Mapped[bytes] = mapped_column(default=b"", deferred=True)
     """A MessagePack map from paths to contents."""
+
+
+class DataPiece(Table):
+    """A piece of a course's data file. Versions of the course share those that they both have."""
+
+    __tablename__ = "data_pieces"
+
+    digest: Mapped[str] = mapped_column(String(64), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
 
 
 class Heartbeat(Table):

@@ -1,42 +1,51 @@
 """A submission's code as text to read and compare."""
 
+import contextlib
+
 from grader.classroom.access.permissions import check_may_see_reference
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.storage.tables import Submission
 from grader.classroom.submissions.listing import uploads_of
 from grader.errors import InvalidSubmissionError
 from grader.submission import display
-from grader.submission.file_names import is_python, stands_for
-from grader.submission.uploads import unpack
+from grader.submission.choosing import choose_files, within_home
+from grader.submission.file_names import is_code
+from grader.submission.uploads import File, unpack
 
 MAX_FILES_SHOWN = 8
 
 
-def python_files(viewer: Viewer, submission: Submission) -> list[tuple[str, str]]:
-    """The name and text of each Python file, with the module's own file first."""
+def code_files(viewer: Viewer, submission: Submission) -> list[tuple[File, str]]:
+    """The first few Python files and notebooks. Those that were graded come with their names."""
     try:
-        files = [file for file in unpack(uploads_of(submission)) if is_python(file.name)]
+        files = [file for file in unpack(uploads_of(submission)) if is_code(file.name)]
     except InvalidSubmissionError:
         return []
+    graded: dict[str, File] = {}
     if module := viewer.course.modules.get(submission.module):
-        files.sort(
-            key=lambda file: (
-                not file.name.endswith(module.manifest.file),
-                not stands_for(file.path.name, module.file_name),
+        with contextlib.suppress(InvalidSubmissionError):
+            graded = choose_files(
+                viewer.course, module, within_home(viewer.course, module, files), True, []
             )
-        )
-    texts = display.texts([file.content for file in files[:MAX_FILES_SHOWN]])
-    return [(file.name, text) for file, text in zip(files, texts, strict=False)]
+    others = [(file, "") for file in files if not any(file is each for each in graded.values())]
+    return [
+        *((file, name) for name, file in graded.items()),
+        *others[: max(0, MAX_FILES_SHOWN - len(graded))],
+    ]
 
 
 def diff(viewer: Viewer, submission: Submission, against: str) -> str:
-    def main_text(of: Submission) -> str:
-        return next((text for _, text in python_files(viewer, of)), "")
+    main = module.manifest.file if (module := viewer.course.modules.get(submission.module)) else ""
+
+    def code(of: Submission) -> dict[str, bytes]:
+        files = code_files(viewer, of)
+        if module and module.parts[1:]:
+            return {name: display.code_of(file) for file, name in files if name}
+        return {main: display.code_of(files[0][0]) if files else b""}
 
     if against == "reference":
-        module = viewer.module(submission.module)
-        check_may_see_reference(viewer, module)
-        (before,) = display.texts([module.reference])
+        check_may_see_reference(viewer, shown := viewer.module(submission.module))
+        before = shown.references
     else:
-        before = main_text(viewer.submission(against))
-    return display.diff(before, main_text(submission), against, submission.id)
+        before = code(viewer.submission(against))
+    return display.diff_of_files(before, code(submission), against, submission.id)

@@ -12,8 +12,14 @@ from pathlib import Path
 
 from grader.course.model import Module
 from grader.errors import InvalidSubmissionError, LimitError, UsageError
-from grader.submission.file_names import is_python, stands_for
-from grader.submission.uploads import MAX_SOURCE_BYTES, is_litter, read_entry, tidy_name
+from grader.submission.file_names import is_code, is_named_like, is_notebook
+from grader.submission.uploads import (
+    MAX_SOURCE_BYTES,
+    MAX_UPLOAD_BYTES,
+    is_litter,
+    read_entry,
+    tidy_name,
+)
 
 MAX_ENTRIES = 500_000
 
@@ -32,7 +38,7 @@ class Entry:
 
     @property
     def may_hold_code(self) -> bool:
-        return is_python(self._short_name) or self.is_zip
+        return is_code(self._short_name) or self.is_zip
 
     @property
     def may_be_solution(self) -> bool:
@@ -41,13 +47,18 @@ class Entry:
         return self.is_zip or (self.may_hold_code and not is_test)
 
     def is_file_of(self, module: Module) -> bool:
-        return stands_for(self._short_name, module.file_name)
+        return (
+            self.may_hold_code
+            and not self.is_zip
+            and is_named_like(self._short_name, module.file_name)
+        )
 
     def holds_solution(self, module: Module) -> bool:
         """Going by its name, or else by what it defines."""
         if self.is_zip or self.is_file_of(module):
             return True
-        if not self.may_be_solution or self.size > MAX_SOURCE_BYTES:
+        limit = MAX_UPLOAD_BYTES if is_notebook(self._short_name) else MAX_SOURCE_BYTES
+        if not self.may_be_solution or self.size > limit:
             return False
         try:
             code = self.read()

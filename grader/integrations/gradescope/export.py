@@ -1,20 +1,19 @@
 """An autograder zip for Gradescope: two scripts, the course, and this package."""
 
-import io
 import re
-import zipfile
 from importlib.metadata import requires
 from pathlib import Path
 
+from grader.course.archive import add_course, add_file, new_archive
 from grader.course.model import Course, Module
 
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parents[1]
 _SCRIPTS = ("setup.sh", "run_autograder")
-_NEEDED_BY_CHECK = {"msgspec", "numpy", "platformdirs", "pytest", "typer"}
+_NEEDED_BY_CHECK = {"msgspec", "nbformat", "numpy", "platformdirs", "pytest", "typer", "uv"}
 
 
-def autograder_zip(course: Course, module: Module, ref_deps: bool) -> bytes:
+def write_autograder(output: Path, course: Course, module: Module, ref_deps: bool) -> None:
     # Ranges and not pins, since Gradescope's Python may be another than this one.
     requirements = [
         line
@@ -24,16 +23,12 @@ def autograder_zip(course: Course, module: Module, ref_deps: bool) -> bytes:
     files = {name: (_HERE / name).read_bytes() for name in _SCRIPTS}
     files["requirements.txt"] = "\n".join(requirements).encode()
     files["arguments"] = "\n".join([module.id, *(["--ref-deps"] if ref_deps else [])]).encode()
-    files |= {f"course/{path}": content for path, content in course.files.items()}
     files |= {
         path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes()
         for path in sorted(_PACKAGE.rglob("*.py"))
         if "_bundled" not in path.relative_to(_PACKAGE).parts
     }
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with new_archive(output) as archive:
         for name, content in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+            add_file(archive, name, [content], 0o755 if name in _SCRIPTS else 0o644)
+        add_course(archive, course, "course")

@@ -10,3 +10,6 @@ if ! $python -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/de
 fi
 $python -m venv /opt/grader
 /opt/grader/bin/pip install --quiet --no-cache-dir --requirement requirements.txt
+# The course's packages are installed now, so that no submission waits for them.
+PYTHONPATH=. /opt/grader/bin/python -P -c 'from grader.cli.ol import main; main()' \
+    setup "$(head -n 1 arguments)" --course course --runtime process

@@ -9,7 +9,7 @@ from grader.grading.report import Finding, Status
 from grader.reports.graded import Graded
 from grader.reports.plain import failure_text, summary_text
 from grader.reports.wording import headline, remarks
-from grader.submission.file_names import stands_for
+from grader.submission.file_names import is_python, stands_for
 
 # GitHub shows only so many annotations of one level in one step.
 _MAX_ANNOTATIONS = 10
@@ -54,10 +54,10 @@ def _annotations(result: Graded, level: str) -> Iterator[str]:
 def _place_on_disk(finding: Finding, result: Graded) -> tuple[str, int] | None:
     """The finding's line, preferring the module's own file, or else the function at fault."""
     module = result.module
-    on_disk = [file for file in result.files if file.origin]
+    on_disk = [file for file in result.files if file.origin and is_python(file.name)]
     on_disk.sort(key=lambda file: not file.name.endswith(module.manifest.file))
     on_disk.sort(key=lambda file: not stands_for(file.path.name, module.file_name))
-    if not on_disk:
+    if not on_disk or finding.cell:
         return None
     main = on_disk[0]
     if len(on_disk) > 1 and not stands_for(main.path.name, module.file_name):

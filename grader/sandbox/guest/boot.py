@@ -14,7 +14,7 @@ if __name__ == "__main__":
     bundle = json.loads(sys.stdin.buffer.readline())
     if (user := bundle["user"]) is not None:
         os.setgroups([])
-        os.setgid(user)
+        os.setgid(bundle["group"])
         os.setuid(user)
     files = marshal.loads(zlib.decompress(binascii.a2b_base64(bundle["files"])))
     for name, content in files.items():

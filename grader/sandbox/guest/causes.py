@@ -5,15 +5,14 @@ import sys
 from traceback import walk_tb
 from typing import NoReturn
 
-from ..protocol.messages import MAX_TASKS, Task
+from ..protocol.messages import Task
+from . import packages
 
 _ALONE = (
     "The grader runs your code in one thread of one process, and lets it start no other thread or "
     "process, nor use the network."
 )
-_WITH_THREADS = (
-    f"The grader lets your code have {MAX_TASKS} threads, but no other process and no network."
-)
+_WITH_THREADS = "The grader lets your code have {} threads, but no other process and no network."
 
 
 def refuse_breakpoint(*args: object, **kwargs: object) -> NoReturn:
@@ -25,16 +24,23 @@ def refuse_debugger(*args: object, **kwargs: object) -> NoReturn:
 
 
 def cause_of(error: BaseException, task: Task) -> str:
-    alone = _ALONE if task.concurrency == "none" else _WITH_THREADS
+    alone = (
+        _ALONE if task.concurrency == "none" else _WITH_THREADS.format(task.confinement.max_tasks)
+    )
     match error:
         case ModuleNotFoundError(name=str(name)) if name.partition(".")[0] == "python":
             return "python is the folder that imports start from. Leave out `python.`."
+        case ModuleNotFoundError(name=str(name)) if task.trusted:
+            return f"The course has no package {name}. Name it with `grader new --package NAME`."
         case ModuleNotFoundError(name=str(name)):
+            libraries = "the course's packages" if packages.shared else "NumPy"
             return (
                 f"{name} is not installed in the grader, which has Python "
                 f"{sys.version_info.major}.{sys.version_info.minor} with its standard library and "
-                "NumPy. If it is your file, send it too."
+                f"{libraries}. If it is your file, send it too."
             )
+        case MemoryError() if task.confinement.memory_bytes:
+            return f"The grader gives your code {task.confinement.memory_bytes >> 20} MiB."
         case ImportError(name=str(name)) if name in task.remote:
             return f"Here {name} is the course's own, and has none of your helpers."
         case AttributeError() if "not listed in the module's manifest" in str(error.args[:1]):

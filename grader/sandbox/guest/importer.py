@@ -14,11 +14,11 @@ from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
-from ..protocol.messages import PUBLIC_FOLDER, Source, Task
-from . import optional_statements
+from ..protocol.messages import PUBLIC_FOLDER, PYPLOT, Source, Task
+from . import data, optional_statements
 from .bridge.calls import BlockedAtImport, Bridge
 from .bridge.foreign_code import REFUSAL
 from .bridge.stand_ins import StandIns
@@ -41,6 +41,12 @@ class Importer(MetaPathFinder, Loader):
         self._namesakes = Namesakes([*task.exports, *task.remote])
         names = [*task.sources, *task.remote]
         self._packages = {n.rsplit(".", up)[0] for n in names for up in range(1, n.count(".") + 1)}
+        self._packages |= {n for n, each in task.sources.items() if _is_package(each)}
+        self._packages |= {n for n, each in task.remote.items() if _is_package(each.source)}
+        if PYPLOT in task.remote:
+            self._packages.remove("matplotlib")
+            if sys.modules.pop(PYPLOT, None):
+                delattr(sys.modules["matplotlib"], "pyplot")
         self._known = {*names, *self._packages}
         self._shadows = {
             n: full for n, full in task.aliases.items() if n in sys.stdlib_module_names
@@ -77,6 +83,10 @@ class Importer(MetaPathFinder, Loader):
             return compile(source.code, source.path, "exec", dont_inherit=True)
         return self._bridge.permits.refuse(REFUSAL)
 
+    def get_resource_reader(self, name: str) -> Any:
+        """For `importlib.resources`."""
+        return SimpleNamespace(files=lambda: self._folders.working / name.replace(".", "/"))
+
     def _true_name(self, name: str) -> str:
         first, dot, rest = name.partition(".")
         if first in self._shadows:
@@ -85,14 +95,16 @@ class Importer(MetaPathFinder, Loader):
 
     def _execute(self, module: ModuleType, source: Source) -> None:
         module.__file__ = self._folders.suite + source.path if source.is_test else source.path
-        if self._task.on_disk:
+        if source.is_notebook:
+            vars(module)["display"] = print
+        if self._task.on_disk or (data.folder and not source.is_test):
             on_disk = self._folders.working / path_on_disk(module.__name__, source.path)
             module.__file__ = str(on_disk)
         remember_lines(source)
         if self.builtins:
             vars(module)["__builtins__"] = own = vars(builtins) | self.builtins
             self._bridge.effects.patches.copies_of_builtins.append(own)
-        if source.optional:
+        if source.optional or source.is_notebook:
             vars(module)[optional_statements.NAME] = self._optional.run
         try:
             with self._optional.importing(source.path):
@@ -104,7 +116,7 @@ class Importer(MetaPathFinder, Loader):
     def _compile(self, source: Source) -> CodeType:
         if self._task.trusted and source.path.startswith(PUBLIC_FOLDER):
             return _compiled_once(source, self._folders.lib_bytecode)
-        if not source.optional:
+        if not (source.optional or source.is_notebook):
             return compile(source.code, source.path, "exec", dont_inherit=True)
         # A tree counts against this limit three times as much as its text does.
         sys.setrecursionlimit(4 * (limit := sys.getrecursionlimit()))
@@ -133,6 +145,10 @@ class Importer(MetaPathFinder, Loader):
         # The helper also offers the names of the standard module that it shadows.
         vars(module).setdefault("__getattr__", lambda n: getattr(importlib.import_module(name), n))
         return module
+
+
+def _is_package(source: Source | None) -> bool:
+    return source is not None and source.path.rpartition("/")[2] == "__init__.py"
 
 
 def _compiled_once(source: Source, folder: Path) -> CodeType:

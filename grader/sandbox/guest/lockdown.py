@@ -12,7 +12,7 @@ import resource
 import signal
 import termios
 
-from ..protocol.messages import MAX_TASKS, Concurrency, Confinement
+from ..protocol.messages import Concurrency, Confinement
 
 # These allow no new process, thread, socket, pipe or memfd, and no signal to be sent.
 # System calls that this processor does not have are passed over.
@@ -123,7 +123,7 @@ class Lockdown:
             (resource.RLIMIT_NOFILE, confinement.open_files),
             (resource.RLIMIT_CORE, 0),
             # The count includes the warden and the runner.
-            (resource.RLIMIT_NPROC, MAX_TASKS + 2 if is_counted else None),
+            (resource.RLIMIT_NPROC, confinement.max_tasks + 2 if is_counted else None),
         ):
             if value is not None:
                 resource.setrlimit(limit, (value, value))

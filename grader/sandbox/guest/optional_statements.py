@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ..protocol.messages import Source
 from ..protocol.statements import annotation_of, names_bound, top_level
+from . import packages
 from .bridge.calls import BlockedAtImport
 from .captured_output import CapturedOutput
 from .tracebacks import Tracebacks
@@ -23,7 +24,9 @@ def guarded_tree(source: Source) -> ast.Module:
     statements = top_level(tree)
     _quote_annotations(tree, {name for at in optional for name in _from_a_package(statements[at])})
     tree.body = [
-        _guarded(node, source) if index in optional else node
+        _guarded(node, source, index in optional)
+        if index in optional or source.is_notebook
+        else node
         for index, node in enumerate(statements)
         if index not in left_out
     ]
@@ -33,7 +36,11 @@ def guarded_tree(source: Source) -> ast.Module:
 def _from_a_package(node: ast.stmt) -> list[str]:
     match node:
         case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module)):
-            is_there = module.partition(".")[0] in {*sys.stdlib_module_names, "numpy"}
+            is_there = module.partition(".")[0] in {
+                *sys.stdlib_module_names,
+                "numpy",
+                *packages.shared,
+            }
             return [] if is_there else names_bound(node)
     return []
 
@@ -47,11 +54,17 @@ def _quote_annotations(tree: ast.Module, doubtful: set[str]) -> None:
             setattr(node, "annotation" if isinstance(node, ast.arg) else "returns", quoted)
 
 
-def _guarded(node: ast.stmt, source: Source) -> ast.stmt:
+def _guarded(node: ast.stmt, source: Source, is_optional: bool) -> ast.stmt:
+    if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+        return node
     targets = node.targets if isinstance(node, ast.Assign) else []
     names = [name for each in (node, *targets) for name in names_bound(each)]
     place = f"{os.path.basename(source.path)}, line {node.lineno}"
-    call = ast.Call(ast.Name(NAME, ast.Load()), list(map(ast.Constant, [place, *names])), [])
+    call = ast.Call(
+        ast.Name(NAME, ast.Load()),
+        [ast.Constant(is_optional), *map(ast.Constant, [place, *names])],
+        [],
+    )
     for part in ast.walk(call):
         ast.copy_location(part, node)
     return ast.copy_location(ast.With([ast.withitem(call)], [node]), node)
@@ -80,9 +93,9 @@ class OptionalStatements:
             self._is_first_import = outer
 
     @contextlib.contextmanager
-    def run(self, place: str, *names: str) -> Iterator[None]:
+    def run(self, is_optional: bool, place: str, *names: str) -> Iterator[None]:
         """`names` are those that the statement would have defined."""
-        self._running += 1
+        self._running += is_optional
         try:
             yield
         except BaseException as error:
@@ -96,4 +109,4 @@ class OptionalStatements:
                 self._output.notes.add(note)
             undefined.update(dict.fromkeys(names, note))
         finally:
-            self._running -= 1
+            self._running -= is_optional

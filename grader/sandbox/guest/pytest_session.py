@@ -14,10 +14,12 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from ...text import clean
-from ..protocol.messages import Collected, Finished, Loaded, Suite, Task
+from ..protocol.messages import Collected, Finished, Loaded, Marks, Suite, Task
+from . import packages
 from .bridge.calls import Bridge
 from .bridge.refusals import NotPermittedError
 from .captured_output import CapturedOutput
+from .catalog_libraries import Timeouts, marks_of, tame_hypothesis
 from .channel import Channel
 from .recorder import Recorder
 from .runner import RunSuite
@@ -52,9 +54,13 @@ def inside_pytest(serve: Callable[[RunSuite], NoReturn]) -> None:
     scratch = os.getcwd()
     options = ["-qs", "-c", os.devnull, "--rootdir", scratch, "--confcutdir", scratch]
     options += [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS]
+    options += [f"-p{plugin}" for plugin in packages.pytest_plugins()]
     # Each test's `tmp_path` is removed after it, so that later calls need not look through it.
     options += ["--basetemp", f"{scratch}/{WORK}/pytest", "-o", "tmp_path_retention_policy=failed"]
-    pytest.main(options, plugins=[TakeOver()])
+    pytest.main(
+        options,
+        plugins=[TakeOver(), *([Timeouts()] if packages.is_installed("pytest_timeout") else [])],
+    )
 
 
 def _warm_up(session: pytest.Session) -> None:
@@ -79,6 +85,8 @@ def _run_suite(
 ) -> None:
     suite = task.suite
     assert suite is not None
+    if packages.is_installed("hypothesis"):
+        tame_hypothesis(task.seed)
     recorder = Recorder(output, tracebacks, bridge.permits, folders)
     try:
         for module in suite.load_first:
@@ -120,6 +128,10 @@ def _run_tests(
         problem = f"{min(unknown)} is not written out in the catalog, and not yet listed."
         yield Finished(False, f"{problem} Run `grader renew`.")
         return
+    marks = {name: each for name in tests if (each := marks_of(tests[name][0])) != Marks()}
+    if suite.marks is not None and any(marks.get(n) != suite.marks.get(n) for n in tests):
+        yield Finished(False, "The tests' decorators have changed. Run `grader renew`.")
+        return
     chosen = tests if suite.select is None else dict.fromkeys(suite.select)
     if suite.stop_at_first_failure:
         cases = [(name, item) for name in chosen for item in tests.get(name, ())]
@@ -127,7 +139,7 @@ def _run_tests(
         cases = [(name, item) for name, item in named if name in chosen]
     listed = [(name, clean(item.name, 200)) for name, item in cases]
     expressions = [name for name in chosen if name in suite.expressions]
-    yield Collected((*listed, *zip(expressions, expressions, strict=True)))
+    yield Collected((*listed, *zip(expressions, expressions, strict=True)), marks)
 
     following = [*(item for _, item in cases[1:]), None]
     steps: list[tuple[str, Callable[[], object]]] = [

@@ -15,6 +15,7 @@ from .bridge.permits import Permits
 from .bridge.refusals import DeniedError, NotPermittedError
 from .bridge.values.records import REMOTE
 from .captured_output import CapturedOutput
+from .catalog_libraries import hidden_error, take_share
 from .scratch import Folders
 from .tracebacks import Raised, Tracebacks, with_class_name
 
@@ -109,6 +110,14 @@ class Recorder:
             runtestprotocol(item, log=False, nextitem=nextitem)
         except KeyboardInterrupt as error:
             self.fail(error)
+        share = take_share(item)
+        if share is not None and share < 1 and not self.failure:
+            message = f"It earns {share:.0%} of its points."
+            self.failure = Finished(False, message, line=self._first_line)
+        if self.failure and (message := hidden_error(item) or ""):
+            self.failure = Finished(False, clean(str(message)), line=self.failure.line)
+        if self.failure and share and not self._permits.refusal:
+            self.failure = msgspec.structs.replace(self.failure, share=share)
         return True
 
     @pytest.hookimpl(wrapper=True)

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from ..protocol.messages import Endless, ForbiddenCall, Ready, Task
+from . import data
 from .bridge.calls import Bridge
 from .captured_output import CapturedOutput
 from .causes import refuse_breakpoint, refuse_debugger
@@ -66,7 +67,7 @@ def run_task(
         with contextlib.suppress(OSError):  # Docker may run on another machine.
             os.sched_setaffinity(0, {task.core})
     lockdown.apply(task.confinement, task.concurrency)
-    channel.send(Ready(task.nonce, folders.suite, str(folders.working)))
+    channel.send(Ready(task.nonce, folders.suite, (str(folders.root), data.folder)))
     # The name of a catalog's folder is all that guards it, so no message may show that.
     channel.secret = folders.digest.encode() if task.is_catalog else b""
     if task.suite and run_suite:

@@ -3,6 +3,8 @@
 work/      the working folder, with the temporary files; the bridge keeps both sides' alike
 sources/   the student's file, for a catalog to read
 suites/    test files. The course's side keeps them from task to task, and so compiles them once
+
+The working folder and the suite's have links to the data files.
 """
 
 import contextlib
@@ -12,13 +14,14 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
 
 import msgspec
 
 from ..protocol.messages import PUBLIC_FOLDER, Task
+from . import data
 
 WORK = "work"
 _SUITES = "suites"
@@ -28,6 +31,8 @@ _SUITES = "suites"
 class Folders:
     root: Path
     digest: str = "none"
+    data_files: set[str] = field(default_factory=set)
+    """What of the working folder is data, which neither side may change for the other."""
 
     @property
     def working(self) -> Path:
@@ -52,13 +57,15 @@ class Folders:
 
     def line_in_suite(self, innermost_first: Iterable[tuple[FrameType, int]]) -> int:
         """The innermost line of a test file among these frames. 0 if there is none."""
-        tests = f"{self.suite}test"
-        return next((n for f, n in innermost_first if f.f_code.co_filename.startswith(tests)), 0)
+        files = ((frame.f_code.co_filename, line) for frame, line in innermost_first)
+        ours = ((file.rpartition("/")[2], n) for file, n in files if file.startswith(self.suite))
+        return next((n for name, n in ours if name.startswith("test") or "_test." in name), 0)
 
     def place(self, name: str, code: bytes) -> None:
         """Put a source file where plain pytest would have it: beside the tests, and at hand."""
         for path in (self.working / name, Path(self.suite, name)):
             path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
             path.write_bytes(code)
 
 
@@ -82,16 +89,20 @@ def prepare_scratch(task: Task) -> Folders:
         _prepare_for_programs(folders)
         for name, source in task.sources.items():
             folders.place(path_on_disk(name, source.path), source.code)
+    folders.data_files.update(data.link_into(folders.working))
+    # Without a suite, this is where a path beside the catalog leads once its secret is blanked out.
+    blanked = Folders(folders.root, "_" * len(folders.digest))
+    data.link_into(Path(folders.suite if task.suite else blanked.suite))
     sys.dont_write_bytecode = not task.trusted
     return folders
 
 
 def _prepare_for_programs(folders: Folders) -> None:
     """Without a container, Python is reached through descriptors that a new program lacks."""
-    paths = [str(folders.working), os.environ["PYTHONPATH"]]
+    paths = [str(folders.working), *os.environ["PYTHONPATH"].split(":")]
     if home := os.environ.get("PYTHONHOME"):
         os.environ["PYTHONHOME"] = os.path.realpath(home)
-        paths[1] = os.path.dirname(os.path.realpath(f"{paths[1]}/numpy"))
+        paths[-1] = os.path.dirname(os.path.realpath(f"{paths[-1]}/numpy"))
     os.environ["PYTHONPATH"] = ":".join(paths)
 
 
@@ -107,7 +118,8 @@ def _write_suite(folder: Path, files: dict[str, bytes]) -> None:
     missing = set(files)
     for parent, inner, names in os.walk(folder):
         inner[:] = [name for name in inner if name != "__pycache__"]
-        for path in (Path(parent, name) for name in names):
+        links = [name for name in inner if os.path.islink(f"{parent}/{name}")]
+        for path in (Path(parent, name) for name in (*names, *links)):
             if (name := str(path.relative_to(folder))) in files:
                 missing.remove(name)
             else:

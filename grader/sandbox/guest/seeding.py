@@ -1,4 +1,4 @@
-"""Seeds Python's and NumPy's random numbers.
+"""Seeds Python's, NumPy's and PyTorch's random numbers.
 
 Importing numpy.random is a tenth of a container's start and few solutions use it, so it is seeded
 only when something imports it.
@@ -16,6 +16,7 @@ def seed_everything(seed: int) -> None:
     os.environ["OL_SEED"] = str(seed)
     random.seed(seed)
     after_import("numpy.random", partial(_seed_numpy, seed))
+    after_import("torch", lambda torch: torch.default_generator.manual_seed(seed))
 
 
 def _seed_numpy(seed: int, numpy_random: ModuleType) -> None:

@@ -29,6 +29,7 @@ class Tracebacks:
     def __init__(self, task: Task, suite_folder: str) -> None:
         self._trusted = task.trusted
         self._own_paths = {source.path for source in task.sources.values()}
+        self._given_paths = {source.path for source in task.sources.values() if source.is_given}
         self._suite_folder = suite_folder
         self._task = task
         self.undefined: dict[str, str] = {}
@@ -44,7 +45,8 @@ class Tracebacks:
         if not (frames := self._own_frames(error)):
             return None
         own = "".join(frames.format()).replace(self._suite_folder, "")
-        places = dict.fromkeys((frame.filename, frame.lineno or 0) for frame in reversed(frames))
+        theirs = [frame for frame in reversed(frames) if frame.filename not in self._given_paths]
+        places = dict.fromkeys((frame.filename, frame.lineno or 0) for frame in theirs)
         text = clean(own + with_class_name(error, _text(error)))
         return Traceback(text, tuple((clean(path), line) for path, line in places)[:MAX_FRAMES])
 

@@ -32,7 +32,8 @@ class Tripwires:
     ) -> None:
         self._report = report
         self._tests = suite_folder if task.suite else None
-        self._own_paths = {source.path for source in task.sources.values()}
+        self._own_paths = {source.path for source in task.sources.values() if not source.is_given}
+        self._given = {name for name, source in task.sources.items() if source.is_given}
         self._graded = next((task.sources[n].path for n in task.exports if n in task.sources), "")
         self._library_folders = (*filter(None, sys.path), "<frozen ", PUBLIC_FOLDER)
         self._checking = False
@@ -139,6 +140,8 @@ class Tripwires:
         module = sys.modules.get(frame.f_globals.get("__name__", ""))
         if getattr(module, "__dict__", None) is not frame.f_globals:
             return False
+        if frame.f_globals.get("__name__") in self._given:
+            return True
         files = (frame.f_code.co_filename, frame.f_globals.get("__file__", "<frozen "))
         return _is_guest(frame) or all(str(f).startswith(self._library_folders) for f in files)
 

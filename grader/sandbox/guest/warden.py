@@ -21,6 +21,7 @@ from ...text import clean, shorten
 from ..protocol.core_wait import seconds_without_a_core
 from ..protocol.frames import READ_BYTES, pack
 from ..protocol.messages import TICK_SECONDS, Exited, Task, Tick, Up
+from . import data, packages
 from .channel import Channel, write_all
 from .lockdown import Lockdown, die_with_parent, hide_from_children
 from .runner import SHOW_PRINTS, SHOW_STACK, RunSuite, run_task
@@ -30,7 +31,9 @@ _RUNNER_LIFETIME_SECONDS = 3600
 _IDLE_SECONDS = 0.25
 
 
-def main(with_pytest: bool, max_scratch_files: int | None) -> None:
+def main(
+    with_pytest: bool, max_scratch_files: int | None, folders: dict[str, str], preloaded: list[str]
+) -> None:
     warden = _Warden(max_scratch_files)
     site.setquit()
     # A service manager signals every process of a service. That must not look like a crash.
@@ -38,6 +41,8 @@ def main(with_pytest: bool, max_scratch_files: int | None) -> None:
         signal.signal(stop, signal.SIG_IGN)
     # OpenBLAS takes its buffer at the first large product, and exits if a limit denies it.
     np.ones((128, 128)) @ np.ones((128, 128))
+    data.folder = folders.get("data", "")
+    packages.load(folders, preloaded)
     if with_pytest:
         from .pytest_session import inside_pytest
 

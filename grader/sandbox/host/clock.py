@@ -76,7 +76,9 @@ class Clock:
         cpu_seconds_in_all: float,
         submission: SubmissionClock,
         reference_seconds: Mapping[str, float] | None = None,
+        import_seconds: float = 0,
     ) -> None:
+        self._import_seconds = import_seconds
         self._least = cpu_seconds_per_test
         self._reference_seconds = reference_seconds or {}
         self._per_test, self._asleep = cpu_seconds_per_test, ASLEEP_SECONDS
@@ -109,7 +111,9 @@ class Clock:
 
     def allow_for(self, test: str) -> None:
         like_the_reference = TIMES_THE_REFERENCE * self._reference_seconds.get(test, 0)
-        self._per_test = max(self._least, round(like_the_reference, 1))
+        self._per_test = max(
+            self._least, round(like_the_reference, 1), 0 if test else self._import_seconds
+        )
         self._asleep = max(ASLEEP_SECONDS, round(like_the_reference, 1))
 
     def note_overhead(self, side: int, seconds: float) -> None:

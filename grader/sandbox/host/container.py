@@ -20,7 +20,6 @@ from grader.sandbox.host.guest_bundle import guest_bundle
 from grader.sandbox.protocol.core_wait import seconds_without_a_core
 from grader.sandbox.protocol.frames import READ_BYTES, Frame, FrameBuffer, GarbageError, pack
 from grader.sandbox.protocol.messages import (
-    MAX_TASKS,
     Exited,
     FromRunner,
     FromWarden,
@@ -31,6 +30,7 @@ from grader.sandbox.protocol.messages import (
     Up,
 )
 from grader.sandbox.runtimes.base import Runtime
+from grader.sandbox.runtimes.environment import BARE, Environment
 from grader.text import clean
 
 _SILENCE_SECONDS = 60
@@ -51,9 +51,16 @@ class RunnerEndedError(Exception):
 class Container:
     """A container that comes up in the background once it is made, and runs one task at a time."""
 
-    def __init__(self, runtime: Runtime, with_pytest: bool) -> None:
+    def __init__(
+        self, runtime: Runtime, with_pytest: bool, environment: Environment = BARE
+    ) -> None:
         self._runtime = runtime
-        self._launched = runtime.launch()
+        self._launched = runtime.launch(environment)
+        self.confinement = msgspec.structs.replace(
+            runtime.confinement,
+            memory_bytes=runtime.confinement.memory_bytes and environment.memory_bytes,
+            max_tasks=environment.max_tasks,
+        )
         process = self._launched.process
         assert process.stdin and process.stdout and process.stderr
         self._stdin_file = process.stdin
@@ -73,10 +80,17 @@ class Container:
         self._exited: Exited | None = None
         self.cpu_seconds = self._without_a_core = 0.0
         self.used = False
-        self.suite_folder = self.working_folder = ""
+        self.suite_folder = ""
+        self.places: tuple[str, ...] = ()
 
-        options = {"with_pytest": with_pytest, "max_scratch_files": runtime.max_scratch_files}
-        bundle = {"files": guest_bundle(), "options": options, "user": self._launched.user}
+        options = {
+            "with_pytest": with_pytest,
+            "max_scratch_files": runtime.max_scratch_files,
+            "folders": runtime.folders(environment),
+            "preloaded": environment.preloaded,
+        }
+        ids = {"user": self._launched.user, "group": self._launched.group}
+        bundle = {"files": guest_bundle(), "options": options, **ids}
         line = json.dumps(bundle).encode() + b"\n"
         if sys.platform == "linux":
             with contextlib.suppress(OSError):
@@ -93,12 +107,12 @@ class Container:
     def has_too_many_tasks(self) -> bool:
         """The kernel holds root to no limit on threads and processes. Docker has its own."""
         waiting, count = [self._launched.process.pid], 0
-        while waiting and count <= 2 * MAX_TASKS:
+        while waiting and count <= 2 * self.confinement.max_tasks + _OWN_TASKS:
             with contextlib.suppress(OSError):
                 for task in Path(f"/proc/{waiting.pop()}/task").iterdir():
                     count += 1
                     waiting += map(int, (task / "children").read_bytes().split())
-        return count > MAX_TASKS + _OWN_TASKS and self._runtime.name != "docker"
+        return count > self.confinement.max_tasks + _OWN_TASKS and self._runtime.name != "docker"
 
     def start(self, task: Task) -> None:
         self.hand_over(task)
@@ -114,8 +128,7 @@ class Container:
         self._frames.unread.clear()
         # The last runner may have left forged frames behind, but it cannot know the new nonce.
         self._nonce = secrets.token_hex(8)
-        confinement = self._runtime.confinement
-        self.send(msgspec.structs.replace(task, nonce=self._nonce, confinement=confinement))
+        self.send(msgspec.structs.replace(task, nonce=self._nonce, confinement=self.confinement))
 
     def wait_until_confined(self) -> None:
         give_up = _after_ticks(_RESTART_TICKS if self.used else _START_TICKS, "no runner started")
@@ -128,7 +141,7 @@ class Container:
         except GarbageError as error:
             raise SandboxError("a runner did not start on a clean stream") from error
         self.used, self.suite_folder = True, ready.suite_folder
-        self.working_folder = ready.working_folder
+        self.places = ready.places
 
     def send(self, message: msgspec.Struct, payload: bytes = b"") -> None:
         self._write(pack(message, payload))

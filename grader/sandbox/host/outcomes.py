@@ -9,6 +9,7 @@ from grader.sandbox.protocol.messages import (
     EvidenceMatrix,
     Finished,
     ForbiddenCall,
+    Marks,
     Traceback,
 )
 from grader.text import clean
@@ -45,6 +46,8 @@ class Outcome:
     """It asked for something that it had no permit for."""
     only_on_copies: bool = False
     """It passed, but not when it ran again and the code was given copies."""
+    share: float = 0.0
+    """The part of its points that it awards, although it did not pass."""
 
 
 @dataclass
@@ -69,6 +72,9 @@ class RunResult:
     changed: bool = False
     """The code under test changed something that a test had passed."""
     without_points: set[str] = field(default_factory=set)
+    marks: dict[str, Marks] = field(default_factory=dict)
+    figures: list[tuple[str, bytes]] = field(default_factory=list)
+    """PNG files, each with the test that it was drawn in."""
 
     def outcome(self, test: str) -> Outcome:
         """A test's first case that did not pass. A test that nobody reported on did not pass."""
@@ -81,6 +87,11 @@ class RunResult:
     def has_timeouts(self) -> bool:
         outcomes = [self.stopped, *(case for each in self.cases.values() for case in each.values())]
         return any(outcome and outcome.verdict == Verdict.TIMEOUT for outcome in outcomes)
+
+    def share(self, test: str) -> float:
+        """The part of its points that a test awards."""
+        cases = self.cases.get(test, {}).values()
+        return min((1 if c.verdict == Verdict.PASSED else c.share for c in cases), default=0)
 
     def passed(self, test: str) -> bool:
         return self.outcome(test).verdict == Verdict.PASSED
@@ -99,6 +110,7 @@ def outcome_of(finished: Finished) -> Outcome:
         skipped=finished.skipped and finished.passed,
         line=finished.line,
         unpermitted=finished.unpermitted,
+        share=finished.share if 0 < finished.share < 1 else 0,
     )
 
 

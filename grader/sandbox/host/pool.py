@@ -5,16 +5,27 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self
+from typing import NamedTuple, Self
 
 from grader.errors import RuntimeUnavailableError, SandboxError
 from grader.sandbox.host.container import Container
 from grader.sandbox.protocol.messages import Task
 from grader.sandbox.runtimes import candidates
 from grader.sandbox.runtimes.base import Runtime
+from grader.sandbox.runtimes.environment import BARE, Environment
 
 # Refilling waits this long, since starting a container would slow the sending of the report.
 _REFILL_DELAY_SECONDS = 0.03
+# Each waiting container holds its libraries in memory, so only the kinds last used keep any.
+_KINDS_KEPT = 12
+
+
+class Kind(NamedTuple):
+    """Containers of one kind can stand in for each other."""
+
+    is_reusable: bool
+    with_pytest: bool
+    environment: Environment = BARE
 
 
 class Pool:
@@ -22,9 +33,8 @@ class Pool:
         """Keeps `spares` containers ready for solutions, and for students' tests once any come."""
         self.runtime = runtime
         self._spares = spares
-        # Waiting containers, keyed by whether they have pytest loaded.
-        self._fresh: dict[bool, list[Container]] = {False: [], True: []}
-        self._reusable: dict[bool, list[Container]] = {False: [], True: []}
+        self._waiting: dict[Kind, list[Container]] = {}
+        """The kind that was last used comes last."""
         self._lock = threading.Lock()
         self._refilling = threading.Lock()
         self._background = ThreadPoolExecutor(thread_name_prefix="containers")
@@ -53,31 +63,33 @@ class Pool:
         return pool
 
     def _warm_up(self) -> None:
-        self._reusable[True].append(Container(self.runtime, with_pytest=True))
-        self._fill(with_pytest=False, count=max(self._spares, 1))
-        tested = self._fresh[False][0]
+        for_solutions = Kind(is_reusable=False, with_pytest=False)
+        self._fill(Kind(is_reusable=True, with_pytest=True), 1)
+        self._fill(for_solutions, max(self._spares, 1))
+        tested = self._waiting[for_solutions][0]
         tested.start(Task(seed=0, trusted=True))
         tested.quit()
 
     @contextlib.contextmanager
-    def course(self, with_pytest: bool = True) -> Iterator["Lease"]:
+    def course(
+        self, with_pytest: bool = True, environment: Environment = BARE
+    ) -> Iterator["Lease"]:
         """Lease a container for the course's code. One without pytest starts in half the time."""
-        waiting = self._reusable[with_pytest]
-        lease = Lease(self, waiting, with_pytest)
+        lease = Lease(self, kind := Kind(True, with_pytest, environment))
         try:
             yield lease
         except BaseException:
             lease.discard()
             raise
-        with self._lock:
-            if not self._closed and (container := lease.release()):
-                waiting.append(container)
-        lease.discard()
+        if container := lease.release():
+            self._keep(kind, container)
 
     @contextlib.contextmanager
-    def student(self, with_pytest: bool = False) -> Iterator["Lease"]:
+    def student(
+        self, with_pytest: bool = False, environment: Environment = BARE
+    ) -> Iterator["Lease"]:
         """Lease a container for a student's code. It is destroyed afterwards."""
-        lease = Lease(self, self._fresh[with_pytest], with_pytest)
+        lease = Lease(self, kind := Kind(False, with_pytest, environment))
         try:
             lease.container()
             yield lease
@@ -85,23 +97,31 @@ class Pool:
             lease.discard()
             if self._spares:
                 with contextlib.suppress(RuntimeError):  # The pool has closed meanwhile.
-                    self._background.submit(self._refill, with_pytest)
+                    self._background.submit(self._refill, kind)
 
-    def _refill(self, with_pytest: bool) -> None:
+    def _refill(self, kind: Kind) -> None:
         time.sleep(_REFILL_DELAY_SECONDS)
-        self._fill(with_pytest, self._spares)
+        self._fill(kind, self._spares)
 
-    def _fill(self, with_pytest: bool, count: int) -> None:
-        waiting = self._fresh[with_pytest]
+    def _fill(self, kind: Kind, count: int) -> None:
         # Containers start outside the main lock, since a run may be waiting for that lock.
         with self._refilling:
-            while not self._closed and len(waiting) < count:
-                container = Container(self.runtime, with_pytest)
-                with self._lock:
-                    waiting.append(container)
+            while not self._closed and len(self._waiting.get(kind, ())) < count:
+                self._keep(kind, Container(self.runtime, kind.with_pytest, kind.environment))
 
-    def take(self, waiting: list[Container]) -> Container | None:
+    def _keep(self, kind: Kind, container: Container) -> None:
         with self._lock:
+            self._waiting[kind] = [*self._waiting.pop(kind, ()), container]
+            self._keep_only(0 if self._closed else _KINDS_KEPT)
+
+    def _keep_only(self, kinds: int) -> None:
+        while len(self._waiting) > kinds:
+            for container in self._waiting.pop(next(iter(self._waiting))):
+                self.dispose(container)
+
+    def take(self, kind: Kind) -> Container | None:
+        with self._lock:
+            waiting = self._waiting.get(kind)
             return waiting.pop(0) if waiting else None
 
     def dispose(self, container: Container) -> None:
@@ -113,19 +133,16 @@ class Pool:
     def close(self) -> None:
         with self._refilling, self._lock:
             self._closed = True
-            for waiting in (*self._fresh.values(), *self._reusable.values()):
-                while waiting:
-                    self.dispose(waiting.pop())
+            self._keep_only(0)
         self._background.shutdown()
 
 
 class Lease:
     """One side's hold on a container. If that container is spoiled, the lease gets another."""
 
-    def __init__(self, pool: Pool, waiting: list[Container], with_pytest: bool) -> None:
+    def __init__(self, pool: Pool, kind: Kind) -> None:
         self._pool = pool
-        self._waiting = waiting
-        self._with_pytest = with_pytest
+        self._kind = kind
         self._container: Container | None = None
         self._was_waiting = False
         self._task: Task
@@ -133,8 +150,10 @@ class Lease:
     def container(self) -> Container:
         """The leased container: a waiting one, or else a new one that is still coming up."""
         if self._container is None:
-            taken = self._pool.take(self._waiting)
-            self._container = taken or Container(self._pool.runtime, self._with_pytest)
+            taken = self._pool.take(kind := self._kind)
+            self._container = taken or Container(
+                self._pool.runtime, kind.with_pytest, kind.environment
+            )
             self._was_waiting = taken is not None
         return self._container
 

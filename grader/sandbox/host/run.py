@@ -21,13 +21,13 @@ from grader.sandbox.host.clock import (
 from grader.sandbox.host.container import Container, RunnerEndedError
 from grader.sandbox.host.cores import claim_core, pinned_to
 from grader.sandbox.host.crash_report import cause_of_crash, with_stack_and_prints
+from grader.sandbox.host.figures import Drawing, DrawingFailedError
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict, outcome_of
 from grader.sandbox.host.pool import Lease
 from grader.sandbox.protocol import messages
 from grader.sandbox.protocol.frames import GarbageError
 from grader.sandbox.protocol.messages import (
     MAX_NESTED_CALLS,
-    MAX_TASKS,
     OUTSIDE_TESTS,
     Call,
     Finished,
@@ -37,6 +37,7 @@ from grader.sandbox.protocol.messages import (
 from grader.text import clean, shorten
 
 MAX_NOTES = 20
+_NOT_DRAWN = "A figure took too much time or memory to draw, so not all are shown."
 
 T = TypeVar("T")
 _ENDS_THE_RUNNERS = (Verdict.TIMEOUT, Verdict.CRASHED)
@@ -61,6 +62,9 @@ class Limits:
     passed_by_reference: frozenset[str] = frozenset()
     """With this very seed. If the course's side breaks in one of these, the code is at fault."""
     stop_at_first_timeout: bool = False
+    figures: int = 0
+    import_seconds: float = 0
+    """For the solution's import, where that is more than a test has."""
 
 
 class CatalogFailedError(SandboxError):
@@ -82,7 +86,10 @@ def run_suite(tests: Side, code: Side | None, limits: Limits) -> RunResult:
     """Run the suite of the `tests` side. Without a `code` side, that task has the code too."""
     result = RunResult()
     per_test, in_all = limits.cpu_seconds_per_test, limits.cpu_seconds_in_all
-    clock = Clock(per_test, in_all, limits.submission, limits.reference_seconds)
+    clock = Clock(
+        per_test, in_all, limits.submission, limits.reference_seconds, limits.import_seconds
+    )
+    drawing = Drawing(limits.figures)
     suite = tests.task.suite
     assert suite is not None
     while True:
@@ -90,7 +97,7 @@ def run_suite(tests: Side, code: Side | None, limits: Limits) -> RunResult:
             result.stopped = Outcome(Verdict.TIMEOUT, overrun)
             return result
         with claim_core() if code else nullcontext() as core, limits.submission.running():
-            _Relay(tests, code, limits, clock, result).run(core)
+            _Relay(tests, code, limits, clock, drawing, result).run(core)
         result.spent_seconds = clock.spent
         left = tuple(test for test in result.collected if test not in result.cases)
         if result.stopped or not left:
@@ -110,6 +117,7 @@ class _Relay:
         code: Side | None,
         limits: Limits,
         clock: Clock,
+        drawing: Drawing,
         result: RunResult,
     ) -> None:
         assert tests.task.suite is not None
@@ -117,12 +125,14 @@ class _Relay:
         self._sides = [tests, code] if code else [tests]
         self._limits = limits
         self._clock = clock
+        self._drawing = drawing
+        self._has_figures = False
         self._result = result
         self._containers: list[Container] = []
         self._pending: deque[tuple[str, str]] | None = None
         self._depth = 0
         self._called = self._has_ever_called = self._suite_has_stopped = False
-        self._printed = ""
+        self._printed = self._drawn_in = ""
         self._started = 0.0
 
     @property
@@ -142,11 +152,13 @@ class _Relay:
                     self._handle(*self._containers[self._active].receive(self._on_tick))
         except _EndedError as ended:
             self._record(ended.outcome)
+        except DrawingFailedError:
+            self._discard_containers()
+            self._result.notes.setdefault(_NOT_DRAWN, set()).add(self._drawn_in)
         except _TooManyTasksError:
-            for side in self._sides:
-                side.lease.discard()
-            self._containers = []
-            message = f"Your code started more than {MAX_TASKS} threads or processes."
+            limit = self._containers[0].confinement.max_tasks
+            self._discard_containers()
+            message = f"Your code started more than {limit} threads or processes."
             self._record(Outcome(Verdict.CRASHED, message))
         except SubmissionOutOfTimeError as error:
             self._record(self._crash_report(Verdict.TIMEOUT, str(error)))
@@ -170,6 +182,20 @@ class _Relay:
         for container in self._containers:
             container.quit()
 
+    def _discard_containers(self) -> None:
+        for side in self._sides:
+            side.lease.discard()
+        self._containers = []
+
+    def _draw(self, test: str) -> None:
+        """This is done between tests, and off their clock."""
+        is_wanted = self._drawing.left and test not in self._limits.optional_tests
+        if self._has_figures and is_wanted and not self._result.stopped:
+            self._has_figures, self._drawn_in = False, test
+            drawn = self._drawing.fetch(self._containers[1], test == OUTSIDE_TESTS)
+            self._result.figures += [(test, image) for image in drawn]
+            self._clock.begin_test()
+
     def _forget_unfinished_tests(self) -> None:
         """A fixture can interleave the cases of tests. Some of a test's cases are no pass."""
         for test in {test for test, _ in self._pending or ()} & self._result.cases.keys():
@@ -186,10 +212,10 @@ class _Relay:
         """Send to the side whose turn it now is."""
         sender, receiver = self._containers[1 - self._active], self._containers[self._active]
         self._clock.note_overhead(1 - self._active, message.overhead)
-        # Without containers, the working folders differ, though their names are equally long.
-        if sender.working_folder != receiver.working_folder:
-            theirs, ours = sender.working_folder.encode(), receiver.working_folder.encode()
-            payload = payload.replace(theirs, ours) if len(theirs) == len(ours) else payload
+        # Without containers, the two sides' folders differ, though their names are equally long.
+        for theirs, ours in zip(sender.places, receiver.places, strict=False):
+            if theirs != ours and len(theirs.encode()) == len(ours.encode()):
+                payload = payload.replace(theirs.encode(), ours.encode())
         receiver.send(message, payload)
 
     def _handle(self, message: messages.FromRunner, payload: bytes) -> None:
@@ -206,6 +232,7 @@ class _Relay:
                 self._depth -= 1
                 if self._depth == 0:
                     self._clock.begin_call("")
+                    self._has_figures = message.has_figures
                 self._pass_on(message, payload)
             case messages.Blocked(module) if module in task.blocked:
                 raise _EndedError(
@@ -222,12 +249,16 @@ class _Relay:
             case messages.Loaded() if self._depth == 0 and self._pending is None:
                 self._result.loaded, self._called = True, False
                 self._result.import_seconds = self._clock.end_test()
-            case messages.Collected(cases) if self._depth == 0 and self._pending is None:
+            case messages.Collected(cases, marks) if self._depth == 0 and self._pending is None:
+                self._result.marks = marks
                 self._begin_tests(cases)
+                self._draw(OUTSIDE_TESTS)
             case Finished() if self._depth == 0:
                 self._take_notes(message)
                 self._note_uses(message)
+                test = self._pending[0][0] if self._pending else OUTSIDE_TESTS
                 self._record(outcome_of(message))
+                self._draw(test)
             case _:
                 raise GarbageError
 

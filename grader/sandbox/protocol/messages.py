@@ -9,6 +9,10 @@ Concurrency = Literal["none", "threads", "processes"]
 PUBLIC_FOLDER = "_lib/"
 OUTSIDE_TESTS = ""
 """Stands for a test's name while a suite is imported."""
+PYPLOT = "matplotlib.pyplot"
+MEMORY_BYTES = 512 * 2**20
+MAX_TASKS = 64
+"""The threads and processes of a runner that may have any, unless its module says otherwise."""
 
 
 class Source(Struct, frozen=True):
@@ -19,6 +23,19 @@ class Source(Struct, frozen=True):
     left_out: tuple[int, ...] = ()
     is_test: bool = False
     """A file of a student's own suite, which pytest takes to be in the suite's folder."""
+    is_given: bool = False
+    """The course wrote it, and gives it to students."""
+    is_notebook: bool = False
+    """Any statement may fail then, which costs only the tests that need it."""
+
+
+class Marks(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What the decorators of gradescope-utils say of a test."""
+
+    weight: float | None = None
+    visibility: str | None = None
+    number: str | None = None
+    tags: tuple[str, ...] = ()
 
 
 class Remote(Struct, frozen=True):
@@ -59,15 +76,18 @@ class Suite(Struct, frozen=True):
     """The tests that pytest may find. If it finds another, the suite does not start."""
     named_file: str | None = None
     """The file whose tests have no file in their names. None means the first target."""
+    marks: dict[str, Marks] | None = None
+    """If these are given and the tests have others, the suite does not start."""
 
 
 class Confinement(Struct, frozen=True):
-    memory_bytes: int | None = 512 * 2**20
+    memory_bytes: int | None = MEMORY_BYTES
     file_bytes: int | None = 8 * 2**20
     open_files: int | None = 64
     seccomp: Literal["required", "where available", "off"] = "required"
     counts_own_tasks: bool = False
     """The kernel counts this container's threads and processes apart from all others."""
+    max_tasks: int = MAX_TASKS
 
 
 class Traceback(Struct, frozen=True, array_like=True):
@@ -121,6 +141,8 @@ class Task(_Message, frozen=True):
     """The sources are files in the working folder too, as they are under plain pytest."""
     shows_prints: bool = False
     """What the course's code prints is its result, so a student's tests may capture it."""
+    private_data: frozenset[str] = frozenset()
+    """The data files that a solution's side lacks."""
     confinement: Confinement = Confinement()
     core: int | None = None
     nonce: str = ""
@@ -137,7 +159,8 @@ class Ready(_Message, frozen=True):
     nonce: str
     suite_folder: str
     """The folder in the container that holds the suite's files, ending in a slash."""
-    working_folder: str
+    places: tuple[str, ...]
+    """Folders that the other side has too, though perhaps under another name."""
 
 
 class Quit(_Message, frozen=True):
@@ -157,6 +180,19 @@ class Reply(_Message, frozen=True):
     printed: str = ""
     notes: tuple[str, ...] = ()
     overhead: float = 0.0
+    has_figures: bool = False
+
+
+class Draw(_Message, frozen=True):
+    """Asks a solution's side for the figures that are new or changed, between two tests."""
+
+    at_most: int
+
+
+class Figures(_Message, frozen=True):
+    """The frame's payload is these PNG files, one after the other."""
+
+    lengths: tuple[int, ...]
 
 
 class CannotCross(_Message, frozen=True):
@@ -193,6 +229,7 @@ class Loaded(_Message, frozen=True):
 class Collected(_Message, frozen=True):
     cases: tuple[tuple[str, str], ...]
     """(test, case) in running order. Each is answered by one `Finished`."""
+    marks: dict[str, Marks] = {}
 
 
 class Finished(_Message, frozen=True):
@@ -213,6 +250,8 @@ class Finished(_Message, frozen=True):
     unpermitted: bool = False
     changed: bool = False
     """The other side changed something that this side had passed."""
+    share: float = 0.0
+    """The part of its points that a test which did not pass awards all the same."""
 
 
 class Up(_Message, frozen=True):
@@ -231,7 +270,7 @@ class Exited(_Message, frozen=True):
     too_many_files: bool = False
 
 
-FromHost = Task | Quit | Call | Reply
+FromHost = Task | Quit | Call | Reply | Draw
 FromRunner = (
     Ready
     | Call
@@ -244,14 +283,18 @@ FromRunner = (
     | Loaded
     | Collected
     | Finished
+    | Figures
 )
 FromWarden = Up | Tick | Exited
 
 TICK_SECONDS = 0.05
 MAX_FRAMES = 20
 MAX_NESTED_CALLS = 200
-MAX_TASKS = 64
-"""The threads and processes of a runner that may have any."""
+MAX_FIGURES = 12
+MAX_FIGURE_BYTES = 256 * 2**10
+OPENS = "the solution opens "
+WRITES = "something writes "
+"""These begin what a run under plain pytest notes of a data file."""
 LENDS = "pass something that can be changed"
 FIXTURES = "in a fixture: "
 """Begins a permit that every test has, since any may be the first to need a fixture."""

@@ -3,13 +3,14 @@
 import os
 import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from grader.errors import RuntimeUnavailableError
 from grader.sandbox.protocol.messages import Confinement
+from grader.sandbox.runtimes.environment import BARE, Environment
 
 SCRATCH_BYTES = 16 * 2**20
 SCRATCH_FILES = 2000
@@ -27,6 +28,7 @@ class Launched:
     clean_up: Callable[[], None] = lambda: None
     user: int | None = None
     """A user id for the guest to take, where the runtime cannot give it one."""
+    group: int | None = None
 
 
 class Runtime(ABC):
@@ -34,8 +36,15 @@ class Runtime(ABC):
     confinement: Confinement = Confinement()
     max_scratch_files: int | None = SCRATCH_FILES
 
+    def prepare(self, environment: Environment, say: Callable[[str], None]) -> None:  # noqa: B027
+        """Do what takes long, before any container of this environment is needed."""
+
+    def folders(self, environment: Environment) -> dict[str, str]:
+        """Where a guest finds the environment's folders."""
+        return {name: f"/{name}" for name in environment.folders}
+
     @abstractmethod
-    def launch(self) -> Launched:
+    def launch(self, environment: Environment = BARE) -> Launched:
         """Start the guest's boot program in a new container, in its scratch folder."""
 
     @abstractmethod
@@ -58,10 +67,14 @@ def python_command(interpreter: str) -> list[str]:
     return [interpreter, "-S", "-P", "-B", "-c", _BOOT.read_text()]
 
 
-def guest_environment(libraries: str, scratch: str) -> dict[str, str]:
+def guest_variables(libraries: str, scratch: str, folders: Mapping[str, str]) -> dict[str, str]:
+    packages = [folders[name] for name in ("test_packages", "packages") if name in folders]
+    # Or these libraries would keep their files in the working folder, which crosses the bridge.
+    caches = ("MPLCONFIGDIR", "HYPOTHESIS_STORAGE_DIRECTORY", "XDG_CACHE_HOME") if packages else ()
     # Some virtual processors need OpenBLAS to be told which kernels they can run.
     inherited = {name: os.environ[name] for name in ["OPENBLAS_CORETYPE"] if name in os.environ}
     return inherited | {
+        **dict.fromkeys(caches, f"{scratch}/cache"),
         "HOME": scratch,
         "TMPDIR": scratch,
         "LANG": "C.UTF-8",
@@ -71,6 +84,6 @@ def guest_environment(libraries: str, scratch: str) -> dict[str, str]:
         "OPENBLAS_NUM_THREADS": "1",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PYTHONHASHSEED": "0",
-        "PYTHONPATH": libraries,
+        "PYTHONPATH": ":".join([*packages, libraries]),
         "PYTHONUTF8": "1",
     }

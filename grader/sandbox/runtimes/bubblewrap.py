@@ -15,10 +15,11 @@ from grader.sandbox.runtimes.base import (
     SCRATCH_BYTES,
     Launched,
     Runtime,
-    guest_environment,
+    guest_variables,
     python_command,
 )
 from grader.sandbox.runtimes.complaints import python_failure
+from grader.sandbox.runtimes.environment import BARE, Environment
 from grader.sandbox.runtimes.libraries import interpreter, library_entries
 
 _APPARMOR_RULE = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -44,7 +45,7 @@ class Bubblewrap(Runtime):
     name = "bubblewrap"
     confinement = Confinement(counts_own_tasks=True)
 
-    def launch(self) -> Launched:
+    def launch(self, environment: Environment = BARE) -> Launched:
         program = shutil.which("bwrap")
         if program is None:
             raise RuntimeUnavailableError(f"{_MISSING} {self.advice(_MISSING)}")
@@ -52,9 +53,12 @@ class Bubblewrap(Runtime):
         # Without /proc, the loader has to be told where that is.
         origin = ["--setenv", "LD_ORIGIN_PATH", str(interpreter().parent)]
         guest = python_command(str(interpreter()))
+        folders, mounts = self.folders(environment), list(_mounts())
+        for name, folder in environment.folders.items():
+            mounts += ["--ro-bind", str(folder), folders[name]]
         process = self._spawn(
-            [program, *_ISOLATION, *origin, *_mounts(), *_READ_ONLY, *guest],
-            env=guest_environment("/site", _SCRATCH),
+            [program, *_ISOLATION, *origin, *mounts, *_READ_ONLY, *guest],
+            env=guest_variables("/site", _SCRATCH, folders),
         )
         # The whole process group is killed, since bwrap's child outlives it.
         return Launched(process, destroy=lambda: os.killpg(process.pid, signal.SIGKILL))

@@ -4,18 +4,19 @@ import contextlib
 import os
 import secrets
 import subprocess
+from collections.abc import Callable
 
-from grader.sandbox.protocol.messages import MAX_TASKS
 from grader.sandbox.runtimes import image
 from grader.sandbox.runtimes.base import (
     NOBODY,
     SCRATCH_BYTES,
     Launched,
     Runtime,
-    guest_environment,
+    guest_variables,
     python_command,
 )
 from grader.sandbox.runtimes.complaints import python_failure
+from grader.sandbox.runtimes.environment import BARE, Environment
 
 LABEL = "org.mutation-grader.sandbox"
 
@@ -26,8 +27,9 @@ _RUN = f"""
     --user {NOBODY}:{NOBODY} --cap-drop ALL --security-opt no-new-privileges
     --network none --ipc none --hostname sandbox
     --read-only --tmpfs /tmp:mode=1777,size={SCRATCH_BYTES} --workdir /tmp
-    --memory 1g --memory-swap 1g --pids-limit {MAX_TASKS + 16}
 """.split()
+_WARDEN_BYTES = 512 * 2**20
+_WARDEN_TASKS = 16
 
 
 class Docker(Runtime):
@@ -39,13 +41,21 @@ class Docker(Runtime):
         self._options = ["--runtime", oci_runtime] if oci_runtime else []
         _remove_never_started()
 
-    def launch(self) -> Launched:
+    def prepare(self, environment: Environment, say: Callable[[str], None]) -> None:
+        image.extend(self._image, environment.folders, say)
+
+    def launch(self, environment: Environment = BARE) -> Launched:
         name = f"grader-{secrets.token_hex(8)}"
-        environment = [
-            f"{key}={value}" for key, value in guest_environment("/site", "/tmp").items()
-        ]
-        guest = ["env", "-i", *environment, *python_command("/usr/local/bin/sandbox-python")]
-        process = self._spawn([*_RUN, "--name", name, *self._options, self._image, *guest])
+        variables = guest_variables("/site", "/tmp", self.folders(environment))
+        guest = ["env", "-i", *(f"{key}={value}" for key, value in variables.items())]
+        guest += python_command("/usr/local/bin/sandbox-python")
+        memory, tasks = (
+            environment.memory_bytes + _WARDEN_BYTES,
+            environment.max_tasks + _WARDEN_TASKS,
+        )
+        limits = [f"--memory={memory}", f"--memory-swap={memory}", f"--pids-limit={tasks}"]
+        extended = image.extended_name(self._image, environment.folders)
+        process = self._spawn([*_RUN, *limits, "--name", name, *self._options, extended, *guest])
 
         def destroy() -> None:
             subprocess.run(["docker", "rm", "--force", name], capture_output=True, check=False)

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from grader.bundled import bundled
 from grader.errors import RuntimeUnavailableError
@@ -40,6 +42,27 @@ def build(base: str = DEFAULT_BASE) -> None:
         )
 
 
+def extended_name(base: str, folders: Mapping[str, Path]) -> str:
+    """The name of the image that has these folders too. Theirs tell what is in them."""
+    recipe = " ".join([base, *(f"{name}={folder.name}" for name, folder in folders.items())])
+    digest = hashlib.sha256(recipe.encode()).hexdigest()[:24]
+    return f"mutation-grader-course:{digest}" if folders else base
+
+
+def extend(base: str, folders: Mapping[str, Path], say: Callable[[str], None]) -> None:
+    """An image for each further folder, so that modules share those that hold packages.
+
+    The folders are copied in and not mounted, since the engine may be on another machine.
+    """
+    added: dict[str, Path] = {}
+    for name, folder in folders.items():
+        recipe = f"FROM {extended_name(base, added)}\nCOPY . /{name}\n"
+        tag = extended_name(base, added := added | {name: folder})
+        if not _run("docker", "image", "ls", "--quiet", tag):
+            say(f"Copying the course's {name.replace('_', ' ')} into a Docker image ...")
+            _run("docker", "build", "--quiet", "--tag", tag, "--file=-", str(folder), given=recipe)
+
+
 def _requirements() -> list[str]:
     from importlib.metadata import version
 
@@ -50,9 +73,9 @@ def _dockerfile() -> str:
     return (bundled("docker") / "sandbox.Dockerfile").read_text()
 
 
-def _run(*command: str) -> str:
+def _run(*command: str, given: str = "") -> str:
     try:
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = subprocess.run(command, input=given, capture_output=True, text=True, check=False)
     except OSError as error:
         raise RuntimeUnavailableError(f"The sandbox image cannot be built: {error}") from error
     if done.returncode:

@@ -4,14 +4,17 @@ import os
 import secrets
 import shutil
 import signal
+import stat
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from grader.errors import RuntimeUnavailableError
 from grader.sandbox.protocol.messages import Confinement
-from grader.sandbox.runtimes.base import Launched, Runtime, guest_environment, python_command
+from grader.sandbox.runtimes.base import Launched, Runtime, guest_variables, python_command
+from grader.sandbox.runtimes.environment import BARE, TESTS_GROUP, Environment
 from grader.sandbox.runtimes.libraries import interpreter, library_entries
 
 # User ids that Debian leaves unassigned. Each guest takes one, so none can read another's scratch.
@@ -24,7 +27,19 @@ class Process(Runtime):
     confinement = Confinement(seccomp="where available")
     max_scratch_files = None
 
-    def launch(self) -> Launched:
+    def folders(self, environment: Environment) -> dict[str, str]:
+        return {name: str(folder) for name, folder in environment.folders.items()}
+
+    def prepare(self, environment: Environment, say: Callable[[str], None]) -> None:
+        for folder in environment.folders.values() if os.geteuid() == 0 else ():
+            for parent in folder.parents[1:]:
+                if not parent.stat().st_mode & stat.S_IXOTH:
+                    raise RuntimeUnavailableError(
+                        f"Graded code runs as another user, to whom {parent} is closed. "
+                        "Set GRADER_CACHE_DIR to a folder elsewhere."
+                    )
+
+    def launch(self, environment: Environment = BARE) -> Launched:
         if sys.platform != "linux":
             raise RuntimeUnavailableError("The process runtime needs Linux: use Docker.")
         entries = library_entries()
@@ -50,10 +65,10 @@ class Process(Runtime):
 
             for entry in entries:
                 (libraries / entry.name).symlink_to(reachable(entry))
-            environment = guest_environment(str(libraries), str(scratch))
-            environment["PYTHONHOME"] = reachable(sys.base_prefix)
+            variables = guest_variables(str(libraries), str(scratch), self.folders(environment))
+            variables["PYTHONHOME"] = reachable(sys.base_prefix)
             command = python_command(str(interpreter()))
-            process = self._spawn(command, cwd=scratch, env=environment, pass_fds=descriptors)
+            process = self._spawn(command, cwd=scratch, env=variables, pass_fds=descriptors)
 
         def destroy() -> None:
             os.killpg(process.pid, signal.SIGKILL)
@@ -64,7 +79,9 @@ class Process(Runtime):
                 destroy()
             shutil.rmtree(home, ignore_errors=True)
 
-        return Launched(process, destroy, clean_up, user)
+        return Launched(
+            process, destroy, clean_up, user, TESTS_GROUP if environment.is_for_tests else user
+        )
 
     def advice(self, complaint: str) -> str:
         return "Check that this Python can import NumPy, msgspec and pytest."

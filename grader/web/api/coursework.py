@@ -15,7 +15,8 @@ from grader.classroom.access.visible_standings import (
 from grader.classroom.storage.tables import State, Submission
 from grader.classroom.storage.turns import Turn
 from grader.classroom.submissions import listing, source, submitting
-from grader.course.stub import stub
+from grader.course.locks import without_hashes
+from grader.course.stub import files_for_students, stub
 from grader.errors import NotFoundError
 from grader.submission.uploads import File
 from grader.web.context import Me, MyTurn, NamedModule, NamedSubmission, TheClassroom
@@ -28,7 +29,7 @@ from grader.web.documents import (
     SubmissionSummary,
     TestDocument,
 )
-from grader.web.downloads import Download
+from grader.web.downloads import Download, streamed
 from grader.web.rendering import url_for
 
 MAX_WAIT_SECONDS = 300
@@ -44,7 +45,7 @@ Wait = Annotated[
 
 @router.get("/course")
 def get_course(me: Me) -> CourseDocument:
-    """What is public of the course: its milestones, and the files that solutions may import."""
+    """What is public of the course: its milestones, and what solutions may import."""
     course = me.course
     return CourseDocument(
         title=course.manifest.title,
@@ -55,6 +56,7 @@ def get_course(me: Me) -> CourseDocument:
             for path, code in course.public_files.items()
             if path.endswith(".py")
         },
+        requirements=list(map(without_hashes, course.pins)),
     )
 
 
@@ -77,13 +79,26 @@ def get_module(me: Me, target: NamedModule) -> ModuleDetail:
     ]
     hidden = len(target.judged_tests) - len(tests)
     return ModuleDetail.of(
-        me, own_standing(me, target), brief=target.brief, tests=tests, hidden_tests=hidden
+        me,
+        own_standing(me, target),
+        brief=target.brief,
+        given_files=[*target.given, *target.public_data],
+        tests=tests,
+        hidden_tests=hidden,
     )
 
 
 @router.get("/modules/{module}/stub", response_class=Download)
 def get_stub(target: NamedModule) -> Download:
     return Download(stub(target), target.file_name)
+
+
+@router.get("/modules/{module}/files/{name:path}", response_class=Download)
+def get_module_file(me: Me, target: NamedModule, name: str) -> Response:
+    """One of a module's `own_files`, as a stub, or one of its `given_files`."""
+    if not (read := files_for_students(me.course, target).get(name)):
+        raise NotFoundError("There is no such file.")
+    return streamed(read(), name)
 
 
 @router.post("/modules/{module}/submissions", status_code=201)
@@ -99,7 +114,7 @@ async def submit(
     wait: Wait = 0,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
 ) -> SubmissionDocument:
-    """Send Python files or a zip. The answer comes once they are stored and queued."""
+    """Send Python files, notebooks or a zip. The answer comes once they are stored and queued."""
     uploads = [File(file.filename or "", await file.read()) for file in files]
     sent = await run_in_threadpool(
         submitting.submit, classroom, me, target, uploads, ref_deps, idempotency_key

@@ -12,10 +12,11 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from grader.submission.uploads import MAX_UPLOAD_BYTES
+from grader.submission.uploads import MAX_LOOSE_BYTES, MAX_UPLOAD_BYTES
 from grader.web.middleware import patience
 
-MAX_BODY_BYTES = MAX_UPLOAD_BYTES + 2**20  # Room for the multipart framing.
+_FRAMING_BYTES = 2**20
+MAX_BODY_BYTES = MAX_UPLOAD_BYTES + _FRAMING_BYTES
 # Decoding a URL-encoded field takes some 250 bytes for each escape, all at once.
 _MAX_ESCAPES = 10**6
 _PIECE_BYTES = 64 * 2**10
@@ -73,17 +74,19 @@ class WholeBodies:
 
 
 async def _take_in(request: Request, body: UploadFile) -> int:
-    _check_size(int(request.headers.get("content-length", 0)))
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    may_hold_notebooks = kind == "multipart/form-data" and request.url.path.endswith("/submissions")
+    limit_bytes = MAX_UPLOAD_BYTES if may_hold_notebooks else MAX_LOOSE_BYTES
+    _check_size(int(request.headers.get("content-length", 0)), limit_bytes)
     loop = asyncio.get_running_loop()
     began, size, escapes = loop.time(), 0, 0
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     try:
         async with asyncio.timeout(patience.SILENT_SECONDS) as limit:
             async for piece in request.stream():
                 size += len(piece)
                 if kind == "application/x-www-form-urlencoded":
                     escapes += piece.count(b"%")
-                _check_size(size, escapes)
+                _check_size(size, limit_bytes, escapes)
                 await body.write(piece)
                 too_slow = began + patience.seconds_for(size)
                 limit.reschedule(min(too_slow, loop.time() + patience.SILENT_SECONDS))
@@ -100,9 +103,9 @@ async def _take_in(request: Request, body: UploadFile) -> int:
     return size
 
 
-def _check_size(size: int, escapes: int = 0) -> None:
-    if size > MAX_BODY_BYTES:
-        raise HTTPException(413, f"The upload is larger than {MAX_UPLOAD_BYTES >> 20} MiB.")
+def _check_size(size: int, limit: int, escapes: int = 0) -> None:
+    if size > limit + _FRAMING_BYTES:
+        raise HTTPException(413, f"The upload is larger than {limit >> 20} MiB.")
     if escapes > _MAX_ESCAPES:
         detail = f"The form has over {_MAX_ESCAPES:,} %-escapes. Send it as multipart/form-data."
         raise HTTPException(413, detail)

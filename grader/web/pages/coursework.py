@@ -17,10 +17,11 @@ from grader.web.api import coursework as api
 from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom
 from grader.web.documents import SubmissionDocument
 from grader.web.formatting import listings
-from grader.web.rendering import redirect, render
+from grader.web.rendering import redirect, render, url_for
 
 router = APIRouter()
 router.get("/modules/{module}/stub")(api.get_stub)
+router.get("/modules/{module}/files/{name:path}")(api.get_module_file)
 router.get("/submissions/{submission_id}/files/{position}")(api.get_file)
 
 
@@ -40,7 +41,9 @@ def course_map(request: Request, me: Me) -> Response:
 @router.get("/modules/{module}")
 def module_page(request: Request, me: Me, target: NamedModule) -> Response:
     module, standing = api.get_module(me, target), own_standing(me, target)
-    return render(request, "module.html", module=module, standing=standing)
+    names = [*(file.name for file in module.own_files), *module.given_files]
+    files = {n: url_for(request, "get_module_file", module=target.id, name=n) for n in names}
+    return render(request, "module.html", module=module, standing=standing, files=files)
 
 
 @router.post("/modules/{module}/submissions")
@@ -70,14 +73,14 @@ def history(
 def submission_page(request: Request, me: Me, submission: NamedSubmission) -> Response:
     document = SubmissionDocument.in_full(me, submission)
     module = next((m for m in me.modules() if m.id == submission.module), None)
-    files = source.python_files(me, submission) if document.report else []
+    files = source.code_files(me, submission) if document.report else []
     return render(
         request,
         "submission.html",
         submission=document,
         report=document.report,
         owner=submission.user,
-        code=listings(files, document.report, module.file_name if module else ""),
+        code=listings(files, document.report),
         **_in_context(me, submission, module),
     )
 

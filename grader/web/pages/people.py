@@ -18,7 +18,7 @@ from grader.classroom.grades import staff_actions as grade_actions
 from grader.classroom.storage.tables import User
 from grader.errors import UsageError
 from grader.integrations import roster
-from grader.submission.uploads import MAX_UPLOAD_BYTES
+from grader.submission.uploads import MAX_LOOSE_BYTES
 from grader.web.api import people as api
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
 from grader.web.rendering import redirect, render
@@ -113,7 +113,7 @@ def import_roster(
 def _unpacked(kept: str) -> bytes:
     unpacker = zlib.decompressobj()
     with contextlib.suppress(ValueError, zlib.error):
-        content = unpacker.decompress(base64.b64decode(kept), 2 * MAX_UPLOAD_BYTES)
+        content = unpacker.decompress(base64.b64decode(kept), 2 * MAX_LOOSE_BYTES)
         if unpacker.eof:
             return content
     raise UsageError(_DAMAGED)

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.classroom.access.redaction import without_tests
 from grader.grading.engine import Grader
+from grader.grading.hidden_tests import without_tests
 from grader.mutation.student_tests import scorer
 from tests.support.courses import QR, mutant
 from tests.support.grading import grade, not_passed

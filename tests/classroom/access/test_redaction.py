@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from grader.classroom.access.redaction import without_tests
+from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Finding, Location, Matrix
 from tests.support.canned import canned
 from tests.support.toy import WORDS

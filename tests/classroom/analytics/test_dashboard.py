@@ -1,4 +1,4 @@
-from grader.course.loading import read_course
+from grader.course.files import read_course
 from tests.support.paths import TOY
 from tests.support.toy import BASE, TESTS, WORDS, send_words
 

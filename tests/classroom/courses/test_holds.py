@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.course.loading import read_course
+from grader.course.files import read_course
 from tests.support.paths import TOY
 from tests.support.server import assert_problem
 from tests.support.toy import set_policy

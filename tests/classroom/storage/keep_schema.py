@@ -7,6 +7,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
+from tests.support.courses import copy_course
 from tests.support.paths import DATA, TOY
 from tests.support.processes import eventually
 from tests.support.server import Server
@@ -55,7 +56,10 @@ def assert_the_class_goes_on(server):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        server = Server(Path(folder), GRADER_COURSE=TOY)
+        with_data = [("reference/base/module.toml", "title =", 'given = ["a.csv"]\ntitle =')]
+        course = copy_course(Path(folder, "course"), TOY, with_data)
+        (course / "reference/base/python/a.csv").write_text("1,2\n")
+        server = Server(Path(folder), GRADER_COURSE=course, GRADER_CACHE_DIR=f"{folder}/cache")
         live_a_little(server)
         server.stop(kill=True)
         database = sqlite3.connect(f"{folder}/grader.db")

@@ -45,7 +45,8 @@ def test_bad_requests_name_their_cause(site, student, store):
 @pytest.mark.parametrize(
     ("name", "make", "words"),
     [
-        ("work.zip", lambda: bytes(10 * 2**20), "larger than 8 MiB"),
+        ("work.pdf", lambda: bytes(10 * 2**20), "larger than 8 MiB"),
+        ("base.ipynb", lambda: bytes(66 * 2**20), "larger than 64 MiB"),
         ("base.py", lambda: b"#" * 2**20, "larger than 512 KiB"),
         ("work.zip", lambda: zipped({"a.py": bytes(40 * 2**20)}), "unpacks to more"),
     ],

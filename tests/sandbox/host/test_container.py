@@ -9,7 +9,7 @@ from grader.sandbox.protocol.messages import Up
 
 def test_a_container_comes_up_while_the_host_does_nothing(any_pool, monkeypatch):
     launched = any_pool.runtime.launch()
-    monkeypatch.setattr(any_pool.runtime, "launch", lambda: launched)
+    monkeypatch.setattr(any_pool.runtime, "launch", lambda _: launched)
     with closing(Container(any_pool.runtime, with_pytest=False)):
         reports, said = launched.process.stderr, b""
         while pack(Up()) not in said:

@@ -19,9 +19,12 @@ from ...protocol.frames import GarbageError
 from ...protocol.messages import (
     MAX_NESTED_CALLS,
     OUTSIDE_TESTS,
+    PYPLOT,
     Blocked,
     Call,
     CannotCross,
+    Draw,
+    Figures,
     Quit,
     Reply,
     Task,
@@ -29,6 +32,7 @@ from ...protocol.messages import (
 )
 from ..captured_output import CapturedOutput
 from ..channel import Channel
+from ..figures import FigureLog
 from ..scratch import Folders
 from ..tracebacks import Raised, Tracebacks, with_class_name
 from .effects.carrying import Effects
@@ -78,6 +82,7 @@ class Bridge:
         )
         self.effects: Effects = Effects(task, output, self.permits, folders, self._turn)
         self.foreign_code = ForeignCode(ledger, folders)
+        self._figures = FigureLog()
         self._is_busy = False
         self.begin_test(OUTSIDE_TESTS)
 
@@ -85,8 +90,11 @@ class Bridge:
         """Put in the hooks, which change the whole process."""
         self.effects.start()
         self.foreign_code.start()
+        self._ledger.data_guard.start()
         if self._task.is_catalog:
-            start_when_there_is_room()
+            start_when_there_is_room(self._task.confinement.max_tasks)
+        elif PYPLOT in self._task.exports:
+            self._figures.start()
 
     def begin_test(self, name: str) -> None:
         self.permits.begin_test(name)
@@ -173,7 +181,7 @@ class Bridge:
             self.finish(CannotCross(clean(why), line))
         overhead = self._turn.count()
         message = (
-            Reply(*self._output.take(), overhead)
+            Reply(*self._output.take(), overhead, self._figures.has_news)
             if name is None
             else Call(clean(name, 100), overhead)
         )
@@ -187,6 +195,11 @@ class Bridge:
             except MemoryError:
                 self._channel.send(Undecodable())
                 self._channel.hang_up(1)
+            if isinstance(message, Draw):
+                images = self._figures.draw(message.at_most)
+                self._output.take()
+                self._channel.send(Figures(tuple(map(len, images))), b"".join(images))
+                continue
             if not isinstance(message, Call | Reply):
                 self._channel.hang_up()
             self._is_busy = False

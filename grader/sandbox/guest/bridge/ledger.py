@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...protocol.messages import Task
+from .data_guard import DataGuard
 from .objects.lending import Lending
 from .objects.mirrors import Mirrors
 from .objects.proxies import Proxies
@@ -19,6 +20,7 @@ class Ledger:
         self.task = task
         self.notes = notes
         self.permits = Permits(task)
+        self.data_guard = DataGuard(task, self.permits)
         self.copies = Copies(task.trusted)
         self.lending = Lending(task)
         self.journal = Journal(self.copies)

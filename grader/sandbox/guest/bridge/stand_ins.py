@@ -47,6 +47,7 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
     """The catalog may read, set and delete any name of the student's module."""
     remote = task.remote[name]
     served: list[Any] = []
+    answers = remote.variables if remote.source and remote.source.is_notebook else ()
 
     def read(attribute: str, caller: FrameType) -> Any:
         if attribute in _NOT_ASKED or not served:
@@ -57,13 +58,16 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
         takes_all = step in ("IMPORT_STAR", "CALL_INTRINSIC_1")
         if attribute == "__all__" and takes_all:
             # Any other name would let a student replace the catalog's `sorted` or `pytest`.
-            there = {*bridge.request("dir", served[0]), *remote.definitions}
+            there = {*bridge.request("dir", served[0]), *remote.definitions, *answers}
             return [each for each in remote.star if each in there]
         try:
             found = bridge.effects.functions.read(served[0], attribute, bridge.request)
         except AttributeError as error:
-            if attribute in remote.definitions and (takes_all or step == "IMPORT_FROM"):
-                return _Missing(str(error), bridge)
+            if takes_all or step == "IMPORT_FROM":
+                if attribute in remote.definitions:
+                    return _Missing(str(error), bridge)
+                if attribute in answers:
+                    return _Unanswered(str(error), bridge)
             raise
         is_theirs = bridge.proxies.number_of(found) is not None
         if attribute in remote.imports and (takes_all or is_theirs):
@@ -119,6 +123,14 @@ class _Missing:
         self()
 
 
+class _Unanswered(_Missing):
+    """A variable that a notebook has not set. It too fails only the tests that use it."""
+
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __bool__ = _Missing.__call__
+    __len__ = __iter__ = __getitem__ = __contains__ = __float__ = __array__ = _Missing.__call__
+    __add__ = __sub__ = __rsub__ = __mul__ = __abs__ = __round__ = __str__ = _Missing.__call__
+
+
 def _for_a_student(name: str, task: Task, bridge: Bridge) -> ModuleType:
     """A student's code may read the names that the course offers, and set none."""
     remote = task.remote[name]
@@ -146,7 +158,8 @@ def _for_a_student(name: str, task: Task, bridge: Bridge) -> ModuleType:
             return found
 
         def __setattr__(self, attribute: str, value: object) -> None:
-            if not attribute.startswith("__"):
+            is_inner_module = f"{name}.{attribute}" in sys.modules
+            if not (attribute.startswith("__") or is_inner_module):
                 raise AttributeError(f"cannot set {attribute}: {name} runs in another container")
             super().__setattr__(attribute, value)
 

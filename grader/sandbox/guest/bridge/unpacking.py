@@ -79,6 +79,8 @@ class Unpacker:
     def _values(self, nodes: list[Any], depth: int) -> list[Any]:
         if self._ledger.texts is not None:
             self._ledger.texts.extend(node for node in nodes if type(node) is str and len(node) > 3)
+        if self._ledger.data_guard.names:
+            self._ledger.data_guard.check(nodes)
         if len(nodes) > 16 and NATIVE.issuperset(map(type, nodes)):
             return nodes
         return [node if type(node) in NATIVE else self._value(node, depth) for node in nodes]

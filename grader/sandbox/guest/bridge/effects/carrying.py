@@ -30,7 +30,7 @@ class Effects:
         self._task = task
         self._has_tests = task.suite is not None
         self._is_catalog = task.is_catalog
-        self._files = Files(folders.working, permits)
+        self._files = Files(folders.working, folders.data_files, permits)
         self._settings = Settings(turn, task.trusted)
         self._permits = permits
         self._events = Events(task, output, folders.root)

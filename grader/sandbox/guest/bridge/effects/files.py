@@ -31,7 +31,8 @@ class _Seen(NamedTuple):
 
 
 class Files:
-    def __init__(self, root: Path, permits: Permits) -> None:
+    def __init__(self, root: Path, data: set[str], permits: Permits) -> None:
+        self._data = data
         self._root = str(root)
         self._permits = permits
         self._seen: dict[str, _Seen] = {}
@@ -63,6 +64,11 @@ class Files:
             parts = name.split("/") if type(name) is str and "\0" not in name else [""]
             if {"", ".", ".."}.intersection(parts) or len(parts) > MAX_FOLDERS_DEEP:
                 raise GarbageError("a file has no proper name")
+            if name in self._data:
+                if content is not None:
+                    problem = f"Your code wrote {name[:80]}, which is one of the course's files."
+                    self._permits.refusal = self._permits.refusal or problem
+                continue
             if name in self._ours and name in self._seen:
                 self._permits.changed = True
                 if self.protects_ours:
@@ -105,7 +111,9 @@ class Files:
                 raise CannotCrossError(f"folders more than {MAX_FOLDERS_DEEP} deep cannot cross")
             with contextlib.suppress(OSError):
                 status = os.lstat(f"{self._root}/{folder}{name}")
-                if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
+                if folder + name in self._data:
+                    pass
+                elif stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
                     yield folder + name, status
                 # pytest keeps a link to the latest `tmp_path`.
                 elif not (folder == "pytest/" and name.endswith("current")):

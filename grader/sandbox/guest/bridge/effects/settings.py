@@ -19,7 +19,7 @@ import numpy as np
 from ....protocol.frames import GarbageError
 from ...after_import import after_import
 from ..turn import Turn
-from ..values.names import library
+from ..values.names import library, loaded
 from . import public_state
 
 # The first names the test and the suite's folder. The others steer Python, pytest and the seed.
@@ -54,6 +54,8 @@ class Settings:
             "modules": Setting(_replaced_modules, self._replace_modules, is_costly=True),
             "random": Setting(random.getstate, random.setstate, rb"getstate", True),
             "numpy": Setting(_numpy_state, _set_numpy_state, rb"get_state", True),
+            "gradients": Setting(_records_gradients, _record_gradients),
+            "torch": Setting(_torch_state, _set_torch_state, is_costly=True),
             "public": Setting(public_state.get, public_state.put, is_costly=True),
         }
         self._watched: list[str] = []
@@ -78,6 +80,7 @@ class Settings:
         after_import(
             "numpy.random", lambda rng: self._on_seeding(rng, "numpy", "seed", "set_state")
         )
+        after_import("torch", lambda torch: self._on_seeding(torch, "torch", "manual_seed"))
 
     def send_back(self, names: Iterable[str]) -> None:
         """On a solution's side."""
@@ -197,6 +200,24 @@ def _set_numpy_state(state: Any) -> None:
     if not 0 <= state[2] <= len(state[1]):
         raise GarbageError("a generator's position is outside its state")
     np.random.set_state(state)
+
+
+def _records_gradients() -> bool | None:
+    return loaded("torch:is_grad_enabled")() if "torch.nn" in sys.modules else None
+
+
+def _record_gradients(is_on: bool) -> None:
+    after_import("torch", lambda torch: torch.set_grad_enabled(is_on))
+
+
+def _torch_state() -> bytes:
+    return bytes(library("torch").get_rng_state().numpy())
+
+
+def _set_torch_state(state: bytes) -> None:
+    after_import(
+        "torch", lambda torch: torch.set_rng_state(torch.tensor([*state], dtype=torch.uint8))
+    )
 
 
 def _decimal_context() -> Any:

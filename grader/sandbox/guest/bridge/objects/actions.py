@@ -38,7 +38,7 @@ class Actions:
         self._is_under_test = task.suite is None
         self._rights = rights
         self._mirrors = mirrors
-        self._jobs, self._workers = Jobs(), Workers()
+        self._jobs, self._workers = Jobs(), Workers(task.confinement.max_tasks)
         self._names_of_examples: object = None
         self.importing = False
 

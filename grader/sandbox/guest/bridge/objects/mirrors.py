@@ -13,6 +13,7 @@ from typing import Any
 
 from ....protocol.frames import GarbageError
 from ....protocol.messages import Task
+from ... import packages
 from ..permits import ANY_ATTRIBUTE
 from ..values import names
 from ..values.names import defined_in, is_class, own_members
@@ -232,7 +233,14 @@ class Mirrors:
             is_hidden_method = looks is types.MethodType and self.proxies.limited
             looks = types.FunctionType if is_hidden_method else looks
             members["_looks_like"] = looks
-        members["__class__"] = _PassesFor(looks)
+        # A student's network is a `torch.nn.Module`, of which only the mirror can be its base.
+        inherited = (
+            own_members(each).get("_looks_like") for base in bases for each in base.__mro__
+        )
+        of_a_package = (
+            each for each in inherited if each and packages.is_installed(each.__module__)
+        )
+        members["__class__"] = _PassesFor(looks or next(of_a_package, None))
         if description.found_as == "types:FunctionType":
             members["__get__"] = bind
         mirror: type = type.__new__(

@@ -20,6 +20,7 @@ from types import (
 )
 from typing import Any
 
+from ... import packages
 from ..refusals import DeniedError
 from ..values.names import defined_in, is_class, is_library, library, own_members
 from ..values.records import is_private
@@ -207,7 +208,8 @@ def _is_closed_class(kind: Any) -> bool:
     if package == "types" and "__dataclass_fields__" in own_members(kind):
         return False  # `make_dataclass` leaves this for a module.
     is_guest = kind.__module__.startswith(_GUEST) and not is_mirrored(kind)
-    return is_library(kind.__module__) or package in _CLOSED_PACKAGES or is_guest
+    is_closed = package in _CLOSED_PACKAGES or packages.is_installed(package)
+    return is_library(kind.__module__) or is_closed or is_guest
 
 
 def _is_closed(kind: type, name: str) -> bool:

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ....protocol.messages import MAX_TASKS
 from ..values.names import library
 
 _STEP_SECONDS = 0.001
@@ -23,13 +22,13 @@ def in_its_thread(request: Callable[..., Any], action: str, operands: Any, name:
     return ended[0]
 
 
-def start_when_there_is_room() -> None:
+def start_when_there_is_room(max_tasks: int) -> None:
     """A catalog may start a thousand short threads, of which only so many can run at once."""
     start = threading.Thread.start
 
     def start_in_turn(thread: threading.Thread) -> None:
         give_up = time.monotonic() + _WAIT_FOR_ROOM_SECONDS
-        while threading.active_count() > MAX_TASKS * 3 // 4 and time.monotonic() < give_up:
+        while threading.active_count() > max_tasks * 3 // 4 and time.monotonic() < give_up:
             time.sleep(_STEP_SECONDS)
         start(thread)
 
@@ -39,7 +38,8 @@ def start_when_there_is_room() -> None:
 class Workers:
     """One for each thread of the other side's, since a lock may remember who holds it."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_tasks: int) -> None:
+        self._max_tasks = max_tasks
         self._numbers = itertools.count()
         self._workers: dict[int, Any] = {}
         self._jobs: dict[int, Any] = {}
@@ -48,7 +48,7 @@ class Workers:
         if thread not in self._workers:
             busy = {owner for owner, _ in self._jobs.values()}
             idle = [each for each in self._workers if each not in busy]
-            is_full = len(self._workers) >= MAX_TASKS * 3 // 4 and idle
+            is_full = len(self._workers) >= self._max_tasks * 3 // 4 and idle
             new = library("concurrent.futures").ThreadPoolExecutor
             self._workers[thread] = self._workers.pop(idle[0]) if is_full else new(1)
         self._jobs[number := next(self._numbers)] = thread, self._workers[thread].submit(work)

@@ -1,7 +1,7 @@
 """Classes and functions that both sides have, and that cross as their names.
 
-The course's side may name anything of the standard library, NumPy or `_lib`. The student's side can
-name only what is harmless to call, and the course's side looks nothing else up for it.
+The course's side may name anything of the libraries that both have, or of `_lib`. The student's
+side can name only what is harmless to call, and the course's side looks nothing else up for it.
 """
 
 import builtins
@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
+from ... import packages
 from ..refusals import DeniedError
 
 _BUILT_IN = """
@@ -104,7 +105,10 @@ def is_library(module: str) -> bool:
     package = module.partition(".")[0]
     found = sys.modules.get(module)
     own = getattr(type(getattr(found, "__loader__", None)), "serves_task", False)
-    return (package in sys.stdlib_module_names or package == "numpy") and not own
+    is_there = (
+        package in sys.stdlib_module_names or package == "numpy" or package in packages.shared
+    )
+    return is_there and not own
 
 
 def is_public(module: str) -> bool:
@@ -166,7 +170,8 @@ def looks(name: str) -> Any:
     module = name.partition(":")[0]
     if name in _LOOKS or name in _ITERATORS:
         return resolve(name)
-    return loaded(name) if module == "itertools" and is_class(loaded(name)) else None
+    may_look = module == "itertools" or packages.is_installed(module)
+    return loaded(name) if may_look and is_class(loaded(name)) else None
 
 
 def constant_name(value: object) -> str:

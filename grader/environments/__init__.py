@@ -1,0 +1,1 @@
+"""A course's packages and data: locking them, and making them ready for containers."""

@@ -1,0 +1,63 @@
+"""The figures that a solution makes with matplotlib, kept until the host asks for them."""
+
+import contextlib
+import functools
+import io
+import warnings
+from collections import deque
+from typing import Any
+
+from ..protocol.messages import MAX_FIGURE_BYTES, MAX_FIGURES
+from .after_import import after_import
+
+_PIXELS = (720, 360)
+
+
+class FigureLog:
+    def __init__(self) -> None:
+        # A figure that is closed can still be drawn.
+        self._figures: deque[Any] = deque(maxlen=MAX_FIGURES)
+        self._shown: set[int] = set()
+
+    def start(self) -> None:
+        after_import("matplotlib.figure", self._watch)
+        after_import("matplotlib.backend_bases", _show_quietly)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._figures) and any(figure.stale for figure in self._figures)
+
+    def draw(self, at_most: int) -> list[bytes]:
+        images: list[bytes] = []
+        for figure in [each for each in self._figures if each.stale]:
+            with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+                image = _as_png(figure) if figure.axes and len(images) < at_most else b""
+                if image and hash(image) not in self._shown:
+                    self._shown.add(hash(image))
+                    images.append(image)
+            figure.stale = False
+        return images
+
+    def _watch(self, module: Any) -> None:
+        make = module.Figure.__init__
+
+        @functools.wraps(make)
+        def make_and_keep(figure: Any, *args: Any, **kwargs: Any) -> None:
+            make(figure, *args, **kwargs)
+            self._figures.append(figure)
+
+        module.Figure.__init__ = make_and_keep
+
+
+def _show_quietly(module: Any) -> None:
+    """Without a display, `plt.show()` would warn that it cannot."""
+    module.FigureManagerBase.show = lambda manager: None
+
+
+def _as_png(figure: Any) -> bytes:
+    for pixels in _PIXELS:
+        dots = pixels / max(figure.get_size_inches())
+        figure.savefig(image := io.BytesIO(), format="png", dpi=dots, bbox_inches="tight")
+        if image.tell() <= MAX_FIGURE_BYTES:
+            return image.getvalue()
+    return b""
