@@ -17,11 +17,12 @@ from grader.course.loading import MANIFEST, course_from
 from grader.course.locks import LOCKS
 from grader.course.model import COLLECTED, SOURCE_ROOT, CatalogTest, Course, Module
 from grader.course.stub import starting_files
-from grader.environments.building import build
+from grader.environments.building import Say, build
 from grader.errors import UsageError
 from grader.grading.catalog import catalog_suite
 from grader.grading.reference_runs import own_run, own_tasks
 from grader.sandbox.host.clock import TIMES_THE_REFERENCE
+from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.pool import Pool
 
 
@@ -31,50 +32,51 @@ def kit_of(
     patterns: Collection[str],
     hidden: Mapping[str, Collection[str]],
     pool: Pool,
+    say: Say,
 ) -> Course:
     """`hidden` has the tests that policies hide. Modules that these need come along."""
-    wanted = {
-        each.id: each for module in modules for each in (*course.dependencies(module), module)
-    }
-    chosen = {key: _chosen(module, patterns, hidden.get(key, ())) for key, module in wanted.items()}
+    wanted = {m.id: m for module in modules for m in (*course.dependencies(module), module)}
+    visible = {key: _visible(module, hidden.get(key, ())) for key, module in wanted.items()}
     for pattern in patterns:
-        if not any(
-            _chosen(module, [pattern], hidden.get(key, ())) for key, module in wanted.items()
-        ):
+        if not any(_is_like(test, pattern) for tests in visible.values() for test in tests):
             raise UsageError(f"No test that students may see has a name like {pattern!r}.")
-    manifest = msgspec.structs.replace(course.manifest, kit=True, milestones={})
-    files = {MANIFEST: _toml(manifest)}
+    files = {MANIFEST: _toml(msgspec.structs.replace(course.manifest, kit=True, milestones={}))}
     files |= {path: course.files[path] for path in LOCKS.values() if path in course.files}
     files |= {f"reference/{path}": code for path, code in course.public_files.items()}
-    for module in wanted.values():
-        files |= _files_of(course, module, chosen[module.id])
-    for module in course_from(files, read_data=course.read_data).modules.values():
-        seconds = _prove(course, module, pool) if module.tests else 0
-        files |= _files_of(course, wanted[module.id], chosen[module.id], seconds)
+    for module in (module for module in course.modules.values() if module.id in wanted):
+        tests = [t for t in visible[module.id] if any(_is_like(t, each) for each in patterns)]
+        run = RunResult()
+        while tests:
+            kit = course_from(files | _files_of(course, module, tests, run))
+            run = _on_the_reference(course, kit.modules[module.id], pool)
+            if not (failing := [test.name for test in tests if not run.passed(test.name)]):
+                break
+            for name in failing:
+                why = run.outcome(name).message.partition("\n")[0]
+                say(f"{name} is left out. It fails without private data and the other tests: {why}")
+            tests = [test for test in tests if test.name not in failing]
+        files |= _files_of(course, module, tests, run)
     return course_from(files, read_data=course.read_data)
 
 
-def _chosen(
-    module: Module, patterns: Collection[str], hidden: Collection[str]
-) -> list[CatalogTest]:
+def _visible(module: Module, hidden: Collection[str]) -> list[CatalogTest]:
     return [
-        test
-        for test in module.judged_tests
-        if test.settings.visibility == "visible" and test.name not in hidden
-        if any(
-            fnmatch.fnmatchcase(name, p)
-            for p in patterns
-            for name in (test.name, test.name.rpartition("::")[2])
-        )
+        test for test in module.judged_tests if test.name not in {*hidden, *module.hidden_tests}
     ]
 
 
+def _is_like(test: CatalogTest, pattern: str) -> bool:
+    return any(fnmatch.fnmatchcase(test.name, start + pattern) for start in ("", "*::"))
+
+
 def _files_of(
-    course: Course, module: Module, tests: list[CatalogTest], seconds: float = 0
+    course: Course, module: Module, tests: list[CatalogTest], run: RunResult
 ) -> dict[str, bytes]:
     folder = f"reference/{module.id}"
     targets = tuple(dict.fromkeys(module.file_of(test.name) for test in tests))
     catalog = _catalog(course, module, targets, [test.name for test in tests])
+    cases = (case for test in tests for case in run.cases.get(test.name, {}).values())
+    seconds = max((case.own_seconds for case in cases), default=0)
     manifest = msgspec.structs.replace(
         module.manifest,
         given=(*module.given, *module.public_data),
@@ -105,10 +107,10 @@ def _catalog(
     return {name: f"{ast.unparse(kept[name])}\n".encode() for name in needed}
 
 
-def _prove(course: Course, in_kit: Module, pool: Pool) -> float:
-    """Run the kit's tests on the reference, and give the time of the slowest."""
+def _on_the_reference(course: Course, in_kit: Module, pool: Pool) -> RunResult:
     whole = course.modules[in_kit.id]
-    module = replace(in_kit, parts=whole.parts, is_in_a_kit=False)
+    manifest = msgspec.structs.replace(in_kit.manifest, cpu_seconds=whole.manifest.cpu_seconds)
+    module = replace(in_kit, manifest=manifest, parts=whole.parts, is_in_a_kit=False)
     tasks = own_tasks(replace(course, modules=course.modules | {module.id: module}), module)
     build(tasks.course, pool.runtime, lambda _: None, [module])
     with own_run(pool, tasks, module.references) as catalog:
@@ -120,12 +122,7 @@ def _prove(course: Course, in_kit: Module, pool: Pool) -> float:
             f"{module.id}: {others[0]} is made by the same code as a test that you chose, and so "
             "cannot be left out. Choose both or neither."
         )
-    for name in (name for name in names if not run.passed(name)):
-        raise UsageError(
-            f"{module.id}: {name} fails in the kit, which has no private data and no other test. "
-            f"Leave it out. {run.outcome(name).message}"
-        )
-    return max(case.own_seconds for name in names for case in run.cases[name].values())
+    return run
 
 
 def _toml(manifest: msgspec.Struct) -> bytes:

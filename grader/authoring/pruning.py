@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from grader.course.interface import assigned
-from grader.course.top_level import Definition
-from grader.sandbox.protocol.statements import names_bound
+from grader.course.top_level import Definition, is_main_guard
+from grader.sandbox.protocol.statements import names_bound, top_level
 from grader.submission.reach import owner
 
 # pytest and unittest use these without anything naming them.
@@ -22,6 +22,7 @@ def with_only(
     """Each test is a file and a name in it. The trees are changed."""
     names = {part for _, name in tests for part in name.split("::")}
     for file, tree in trees.items():
+        tree.body = top_level(tree)  # One import may name what is needed and what is not.
         own = [name.split("::") for where, name in tests if where == file]
         for path, scope in _scopes(tree, []):
             # A test may be inherited from a class, in any file, that no chosen test is named by.
@@ -29,6 +30,7 @@ def with_only(
             scope.body = [
                 node
                 for node in scope.body
+                if not is_main_guard(node)
                 if not _is_a_test(node)
                 or any(
                     [*path, name] in own or (is_a_base and name in names) for name in _names(node)

@@ -128,7 +128,7 @@ def kit(
         raise UsageError("No module is released yet. Name those that the kit is to have.")
     with open_pool(runtime) as pool:
         build(course, pool.runtime, say, modules)
-        made = kit_of(course, modules, tests or (), hidden or {}, pool)
+        made = kit_of(course, modules, tests or (), hidden or {}, pool, say)
     with new_archive(output) as archive:
         add_course(archive, made, "kit")
     for module in made.modules.values():

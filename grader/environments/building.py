@@ -12,6 +12,7 @@ from grader.course.model import Course, Module
 from grader.environments import cache, installer
 from grader.environments.sides import Tree, sides_of
 from grader.errors import BuildError
+from grader.sandbox.protocol.messages import SITE
 from grader.sandbox.runtimes.base import Runtime
 
 Say = Callable[[str], None]
@@ -40,7 +41,7 @@ def build(course: Course, runtime: Runtime | None, say: Say, only: Iterable[Modu
 
 def _install(pins: list[str], say: Say, folder: Path) -> None:
     say(f"Installing {', '.join(dict.fromkeys(map(canonical, pins)))} ...")
-    installer.install(pins, folder)
+    installer.install(pins, folder / SITE)
 
 
 def _lay_out(course: Course, tree: Tree, say: Say, folder: Path) -> None:

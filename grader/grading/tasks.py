@@ -66,10 +66,8 @@ class Tasks:
 
     def limits(self, baseline: Baseline | None = None) -> Limits:
         """They follow the reference's own time, unless the manifest sets them."""
-        limits = self._limits(baseline)
-        return replace(
-            limits, import_seconds=IMPORT_SECONDS_WITH_PACKAGES if self.course.pins else 0
-        )
+        limits, has_packages = self._limits(baseline), self.course.pins or self.course.test_pins
+        return replace(limits, import_seconds=IMPORT_SECONDS_WITH_PACKAGES if has_packages else 0)
 
     def _limits(self, baseline: Baseline | None) -> Limits:
         seconds = _cpu_seconds(self.module)

@@ -59,13 +59,15 @@ def _by_name(
     if first and second:
         notes.append(f"{second[0].name} was not graded, since {first[0].name} is there too.")
     candidates = first or second
-    in_place = [file for file in candidates if f"/{file.name}".endswith(f"/{part.file}")]
     namesakes = [n for n in (*module.references, *module.given) if _name(n) == part.name]
-    if len(namesakes) > 1 or part.name == "__init__.py":
+    is_ambiguous = len(namesakes) > 1 or part.name == "__init__.py"
+    place = part.file if is_ambiguous or "/" in part.file else f"{module.home}/{part.file}"
+    in_place = [f for f in candidates if f"/{f.path.with_suffix('.py')}".endswith(f"/{place}")]
+    if is_ambiguous:
         # Only its folder tells it from the others.
         longer = tuple(f"/{name}" for name in namesakes if len(name) > len(part.file))
         candidates = [file for file in in_place if not f"/{file.name}".endswith(longer)]
-    elif len({file.content for file in candidates}) > 1 and len(in_place) == 1 and "/" in part.file:
+    elif len({file.content for file in candidates}) > 1 and len(in_place) == 1:
         notes.append(f"Several files could be {part.name}. {in_place[0].name} was taken.")
         return in_place[0]
     return only_one(candidates, _name(part.own_file)) if candidates else None

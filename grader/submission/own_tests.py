@@ -17,16 +17,16 @@ _UNSCORED_SHOWN = 3
 @dataclass(frozen=True)
 class StudentTests:
     sources: dict[str, Source]
-    """The test file, and then its conftest and helpers, by import name."""
+    """The test files, their conftest and their helpers, by import name."""
+    targets: list[str]
     notes: list[str]
 
     def suite(self, select: tuple[str, ...] | None, stop_at_first_failure: bool = False) -> Suite:
         """pytest looks for files on disk, so it gets empty ones. Their code comes from memory."""
-        target = next(iter(self.sources))
-        files = {f"{name}.py": b"" for name in (target, "conftest") if name in self.sources}
+        files = {f"{name}.py": b"" for name in (*self.targets, "conftest") if name in self.sources}
         return Suite(
             files,
-            (f"{target}.py",),
+            tuple(f"{name}.py" for name in self.targets),
             select,
             stop_at_first_failure=stop_at_first_failure,
             explain_asserts=select is None,
@@ -39,7 +39,9 @@ def find_tests(course: Course, module: Module, files: list[File]) -> StudentTest
     proper = [file for file in files if stands_for(file.path.name, module.test_file_name)]
     likely = [file for file in files if may_be_tests(course, module, file) and file not in proper]
     stem = module.file_name.removesuffix(".py").lower()
-    candidates = proper or [file for file in likely if stem in file.path.name.lower()] or likely
+    of_a_part = [f for p in module.parts[1:] for f in likely if f.path.name == f"test_{p.name}"]
+    named = [file for file in likely if stem in file.path.name.lower()]
+    candidates = proper or named or of_a_part[:1] or likely
     if not candidates:
         return None
     main = only_one(candidates, module.test_file_name)
@@ -50,7 +52,11 @@ def find_tests(course: Course, module: Module, files: list[File]) -> StudentTest
         if not belongs_to_course(course, file)
     ]
     helpers = by_import_name([(name, file) for name, file in beside if name])
-    parts = read_tests(module.test_file_name.removesuffix(".py"), main, helpers).parts
+    # A module of several files may have a test file for each.
+    others = (f"test_{part.name.removesuffix('.py')}" for part in module.parts[1:])
+    targets = [module.test_file_name.removesuffix(".py")]
+    targets += [name for name in dict.fromkeys(others) if name in helpers and name not in targets]
+    parts = read_tests(targets, main, helpers).parts
     used = {part.file.content for part in parts.values()}
     notes = [] if proper else [f"{main.name} was scored as {module.test_file_name}."]
     unscored = [file.name for file in likely if file.content not in used][:_UNSCORED_SHOWN]
@@ -59,7 +65,7 @@ def find_tests(course: Course, module: Module, files: list[File]) -> StudentTest
         name: Source(f"{name}.py", part.file.content, part.optional, part.demo, is_test=True)
         for name, part in parts.items()
     }
-    return StudentTests(sources, notes)
+    return StudentTests(sources, targets, notes)
 
 
 def may_be_tests(course: Course, module: Module, file: File) -> bool:

@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -57,8 +57,9 @@ def read_solution(
     return _within_limits(partial(_solution, graded, forbidden), next(iter(graded)), main, helpers)
 
 
-def read_tests(name: str, main: File, helpers: Helpers) -> Program:
-    return _within_limits(_tests, name, main, helpers)
+def read_tests(names: Sequence[str], main: File, helpers: Helpers) -> Program:
+    """`names` are those of the test files: first `main`, and then any that are among `helpers`."""
+    return _within_limits(partial(_tests, names), names[0], main, helpers)
 
 
 def check_syntax(file: File) -> None:
@@ -217,10 +218,11 @@ def _part(
     )
 
 
-def _tests(reader: _Reader) -> Program:
+def _tests(names: Sequence[str], reader: _Reader) -> Program:
     """Any statement may fail, which costs only the tests that need it."""
-    statements = {reader.main: statements_of(parse(reader.files[reader.main]))}
-    reader.take("conftest")
+    for name in (*names, "conftest"):
+        reader.take(name)
+    statements = {name: statements_of(parse(reader.files[name])) for name in names}
     reader.add_the_rest(statements)
     parts = {name: _test_part(file, statements[name]) for name, file in reader.files.items()}
     if "conftest" in parts and not statements["conftest"]:

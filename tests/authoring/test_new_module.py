@@ -1,14 +1,12 @@
 import json
-import os
-import re
 import shutil
-import subprocess
 
 import pytest
 
+from tests.support.assignments import follow
 from tests.support.commands import call_command
 from tests.support.files import write_tree
-from tests.support.paths import BIN, ROOT, SAMPLES
+from tests.support.paths import SAMPLES
 
 pytestmark = pytest.mark.usefixtures("pool")
 
@@ -52,22 +50,8 @@ def norm(vector): return vector
 
 
 def test_the_guide_can_be_followed(tmp_path):
-    """Each `$` line of its console blocks is run, and must print the lines that follow it."""
     shutil.copytree(SAMPLES / "library", tmp_path / "library")
-    blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs/first-module.md").read_text(), re.S)
-    steps = [step for block in blocks for step in re.split(r"^\$ ", block, flags=re.M)[1:]]
-    assert len(steps) > 5
-    for step in steps:
-        command, expected = re.fullmatch(
-            r"(.*?<<'EOF'\n(?s:.*?)\nEOF|.*)\n((?s:.*))", step
-        ).groups()
-        environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
-        done = subprocess.run(
-            ["bash", "-c", command], cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert not done.stderr, command
-        for line in filter(lambda line: line.strip() != "...", expected.splitlines()):
-            assert line in done.stdout, command
+    follow("first-module.md", tmp_path)
 
 
 def test_test_cases_operators_and_helpers_need_no_rewriting(tmp_path):

@@ -508,3 +508,26 @@ def test_it(tmp_path):
     course = one_module("def folder(given): return given", tests)
     code = "import pathlib\ndef folder(given): return pathlib.Path.cwd().parent / 'suites'"
     assert "SECRET" not in to_json(graded(container_pool, course, code))
+
+
+def test_a_patched_solution_may_hold_any_class(pool):
+    code = "from typing import IO\ndef f(): return 1"
+    tests = (
+        "import solution, unittest.mock as m\ndef test_it():\n  with m.patch('solution.f'): pass"
+    )
+    assert graded(pool, one_module(code, tests)).status == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("setting", "code"),
+    [
+        ("memory_mib = 1024", "bytearray(600 * 2**20)"),
+        ("threads = 100", "[threading.Timer(9, int).start() for _ in range(80)]; time.sleep(0.3)"),
+    ],
+)
+def test_memory_and_threads_are_settings_of_a_module(container_pool, setting, code):
+    solution = f"import threading, time\ndef f(): {code}"
+    tests = "from solution import f\ndef test_it(): f()"
+    with_it, without = (one_module(solution, tests, manifest=each) for each in (setting, ""))
+    assert graded(container_pool, with_it).status == "PASS"
+    assert graded(container_pool, without).status != "PASS"

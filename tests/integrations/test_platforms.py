@@ -12,8 +12,9 @@ import pytest
 import yaml
 
 from tests.support.commands import run_command
-from tests.support.courses import QR, RV
+from tests.support.courses import QR, RV, copy_course
 from tests.support.files import write_tree
+from tests.support.notebooks import notebook
 from tests.support.paths import ROOT, SAMPLES
 from tests.support.speeds import unavailable
 
@@ -47,7 +48,11 @@ def container(pool_of, tmp_path, git_url):
     certificates = os.environ.get("PIP_CERT") or ssl.get_default_verify_paths().cafile
     repository = git_url.removeprefix("git+file://")
     options = ["--rm", "--detach", "--network=host", "--env=PIP_CERT=/certificates"]
-    options += [f"--env={name}" for name in ("PIP_INDEX_URL", "https_proxy", "http_proxy")]
+    options += ["--env=SSL_CERT_FILE=/certificates"]
+    options += [
+        f"--env={name}"
+        for name in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "https_proxy", "http_proxy")
+    ]
     options += [
         f"--volume={certificates}:/certificates:ro",
         f"--volume={repository}:{repository}:ro",
@@ -115,7 +120,14 @@ def test_the_github_and_gitlab_jobs_grade_locally_and_remotely(container, git_ur
 
 
 def test_the_gradescope_zip_sets_up_and_grades(container, tmp_path):
-    said = run_command("grader", "export", "gradescope", QR.id, cwd=tmp_path).stdout
+    listed = [("reference/course.toml", "title =", 'packages = ["six"]\ntitle =')]
+    listed += [("reference/M03.3/module.toml", "title =", 'given = ["data"]\ntitle =')]
+    course = copy_course(tmp_path / "course", edits=listed)
+    write_tree(course, {"reference/M03.3/python/data/one.txt": "1"})
+    assert run_command("grader", "lock", "--course", course).returncode == 0
+    said = run_command(
+        "grader", "export", "gradescope", QR.id, "--course", course, cwd=tmp_path
+    ).stdout
     assert "24 autograder points" in said and "also upload rv.py" in said
     with zipfile.ZipFile(tmp_path / "autograder.zip") as archive:
         container.put("/autograder/source", {n: archive.read(n) for n in archive.namelist()})
@@ -131,7 +143,14 @@ def test_the_gradescope_zip_sets_up_and_grades(container, tmp_path):
         )
         return json.loads(container("cat /autograder/results/results.json").stdout)
 
-    assert results({"qr.py": QR.reference, "rv.py": RV.reference})["score"] == 24
+    assert container("ls /var/cache/mutation-grader/public/*/*/six.py").returncode == 0
+    needs_both = (
+        QR.reference + b"import six\nnp = [0, np][six.u(open('data/one.txt').read()) == '1']"
+    )
+    assert results({"qr.py": needs_both, "rv.py": RV.reference})["score"] == 24
+    assert (
+        results({"qr.ipynb": notebook(needs_both.decode()), "rv.py": RV.reference})["score"] == 24
+    )
     blocked = results({"qr.py": QR.reference})
     assert blocked["score"] == 0 and blocked["output"].startswith("BLOCKED M03.3 needs M07.0")
     places = [

@@ -42,10 +42,10 @@ def test_a_body_of_undeclared_length_is_limited_too(student):
     head = b'--b\r\nContent-Disposition: form-data; name="files"; filename="a.zip"\r\n\r\n'
     response = student.post(
         "/api/v1/modules/M03.3/submissions",
-        content=iter([head, *[bytes(2**20)] * 10]),
+        content=iter([head, *[bytes(2**20)] * 66]),
         headers={"Content-Type": "multipart/form-data; boundary=b"},
     )
-    assert_problem(response, 413, "larger than 8 MiB")
+    assert_problem(response, 413, "larger than 64 MiB")
 
 
 def test_tokens_are_stored_hashed(server):

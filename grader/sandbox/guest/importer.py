@@ -73,7 +73,7 @@ class Importer(MetaPathFinder, Loader):
         if (true_name := self._true_name(name)) != name:
             sys.modules[name] = importlib.import_module(true_name)
         elif name in self._task.remote:
-            vars(type(module))["load"](module)
+            vars(type(module))["__load__"](module)
         elif name in self._task.sources:
             self._execute(module, self._task.sources[name])
 

@@ -6,6 +6,8 @@ import os
 import site
 from collections.abc import Iterable, Mapping
 
+from ..protocol.messages import SITE
+
 shared: set[str] = set()
 """Those that both sides have."""
 for_tests_alone: set[str] = set()
@@ -21,8 +23,8 @@ def is_installed(module: str) -> bool:
 def load(mounted: Mapping[str, str], preloaded: Iterable[str]) -> None:
     """In the warden, which has these folders on its path already."""
     for name, found in (("packages", shared), ("test_packages", for_tests_alone)):
-        if folder := mounted.get(name):
-            folders.append(folder)
+        if name in mounted:
+            folders.append(folder := f"{mounted[name]}/{SITE}")
             site.addsitedir(folder)  # For the packages that need their .pth file.
             entries = (each for each in os.scandir(folder) if each.name not in ("bin", "share"))
             stems = (e.name if e.is_dir() else e.name.partition(".")[0] for e in entries)

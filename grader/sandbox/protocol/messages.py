@@ -9,6 +9,8 @@ Concurrency = Literal["none", "threads", "processes"]
 PUBLIC_FOLDER = "_lib/"
 OUTSIDE_TESTS = ""
 """Stands for a test's name while a suite is imported."""
+SITE = "site-packages"
+"""Within a folder of packages. By this name Hypothesis, for one, tells them from the code."""
 PYPLOT = "matplotlib.pyplot"
 MEMORY_BYTES = 512 * 2**20
 MAX_TASKS = 64

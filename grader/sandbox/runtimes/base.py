@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from grader.errors import RuntimeUnavailableError
-from grader.sandbox.protocol.messages import Confinement
+from grader.sandbox.protocol.messages import SITE, Confinement
 from grader.sandbox.runtimes.environment import BARE, Environment
 
 SCRATCH_BYTES = 16 * 2**20
@@ -68,7 +68,9 @@ def python_command(interpreter: str) -> list[str]:
 
 
 def guest_variables(libraries: str, scratch: str, folders: Mapping[str, str]) -> dict[str, str]:
-    packages = [folders[name] for name in ("test_packages", "packages") if name in folders]
+    packages = [
+        f"{folders[name]}/{SITE}" for name in ("test_packages", "packages") if name in folders
+    ]
     # Or these libraries would keep their files in the working folder, which crosses the bridge.
     caches = ("MPLCONFIGDIR", "HYPOTHESIS_STORAGE_DIRECTORY", "XDG_CACHE_HOME") if packages else ()
     # Some virtual processors need OpenBLAS to be told which kernels they can run.

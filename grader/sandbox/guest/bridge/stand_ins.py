@@ -9,7 +9,7 @@ from collections.abc import Callable
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
-from ...protocol.messages import Task
+from ...protocol.messages import PYPLOT, Task
 from ..scratch import Folders
 from ..tracebacks import remember_lines
 from .calls import Bridge
@@ -54,6 +54,8 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
             raise AttributeError(attribute)
         if attribute == "__file__" and remote.source:
             return bridge.foreign_code.file_of(remote.source)
+        if attribute == "__dict__" and name == PYPLOT:
+            return _OneByOne(lambda each: read(each, caller))
         step = dis.opname[caller.f_code.co_code[caller.f_lasti]]
         takes_all = step in ("IMPORT_STAR", "CALL_INTRINSIC_1")
         if attribute == "__all__" and takes_all:
@@ -78,7 +80,7 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
         return bridge.proxies.name(found, attribute)
 
     class StandIn(ModuleType):
-        def load(self) -> None:
+        def __load__(self) -> None:
             served[:] = [bridge.request("load", name, "reload" if served else how)]
 
         def served_module(self) -> Any:
@@ -103,6 +105,16 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
             return bridge.request("dir", served[0])
 
     return StandIn(name)
+
+
+class _OneByOne(dict[str, Any]):
+    """The names of a library, of which `mock.patch` wants one. All would take long to cross."""
+
+    def __init__(self, read: Callable[[str], Any]) -> None:
+        self._read = read
+
+    def __missing__(self, name: str) -> Any:
+        return self._read(name)
 
 
 class _Missing:
@@ -143,7 +155,7 @@ def _for_a_student(name: str, task: Task, bridge: Bridge) -> ModuleType:
         return lambda *args, **kwargs: bridge.block(name)
 
     class StandIn(ModuleType):
-        def load(self) -> None:
+        def __load__(self) -> None:
             vars(self)["__all__"] = (*remote.definitions, *remote.variables)
 
         def __getattr__(self, attribute: str) -> Any:

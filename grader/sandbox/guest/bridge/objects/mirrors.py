@@ -98,7 +98,8 @@ class MirrorType(type):
     @property  # type: ignore[misc]
     def __dict__(cls) -> Any:  # type: ignore[override]
         proxies = cls._mirrors.proxies
-        if is_mirror(cls) and not proxies.limited:
+        # An abstract base looks at a mirror while that is still being built.
+        if is_mirror(cls) and not proxies.limited and proxies.number_of(cls) is not None:
             return proxies.request("get", cls, "__dict__")
         return {n: m for n, m in own_members(cls).items() if not getattr(m, "absent", False)}
 
