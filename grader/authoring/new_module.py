@@ -31,6 +31,7 @@ class NewModule:
     packages: tuple[str, ...] = ()
     given: tuple[Path, ...] = ()
     private: tuple[Path, ...] = ()
+    memory_mib: int | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[^\W_][\w.-]{0,60}", self.id):
@@ -61,13 +62,14 @@ class NewModule:
         about = (ast.get_docstring(main.tree) or "").strip()
         title = self.title or about.partition("\n")[0].rstrip(".") or self.id
         optional = {
+            "memory_mib": self.memory_mib,
             "more_files": [file.name for file in assignment.theirs[1:]],
             "given": [*(file.name for file in assignment.given), *_in_short(public)],
             "catalog": [] if list(tests) == [usual] else list(tests),
             "private": _in_short(assignment.data.keys() - public),
             "shared": list(tests) if self.shared else [],
         }
-        manifest = {"title": title, "file": main.name, "needs": self.needs}
+        manifest: dict[str, object] = {"title": title, "file": main.name, "needs": self.needs}
         manifest |= {key: listed for key, listed in optional.items() if listed}
         paragraphs = [f"# {title}", about.partition("\n")[2].strip(), *_tasks(assignment)]
         files = {

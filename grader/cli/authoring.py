@@ -54,6 +54,9 @@ def new(
         list[Path] | None,
         typer.Option(metavar="PATH", help="Data for the tests alone. Repeatable."),
     ] = None,
+    memory_mib: Annotated[
+        int | None, typer.Option(min=256, metavar="N", help="Default: 512, or 2048 with packages.")
+    ] = None,
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Make a module of a solution and its tests. Nothing is written unless the tests pass."""
@@ -71,6 +74,7 @@ def new(
         tuple(packages or ()),
         tuple(given or ()),
         tuple(private or ()),
+        memory_mib,
     )
     making = Making(new_module, course_folder, say)
     with open_pool(runtime) as pool, progress_bar(module_id) as progress:

@@ -40,7 +40,8 @@ def cause_of(error: BaseException, task: Task) -> str:
                 f"{libraries}. If it is your file, send it too."
             )
         case MemoryError() if task.confinement.memory_bytes:
-            return f"The grader gives your code {task.confinement.memory_bytes >> 20} MiB."
+            cure = " `grader new --memory-mib` gives more." if task.on_disk and task.trusted else ""
+            return f"The code may use {task.confinement.memory_bytes >> 20} MiB.{cure}"
         case ImportError(name=str(name)) if name in task.remote:
             return f"Here {name} is the course's own, and has none of your helpers."
         case AttributeError() if "not listed in the module's manifest" in str(error.args[:1]):

@@ -76,7 +76,7 @@ class Tracebacks:
         return text
 
     def _cause(self, error: BaseException) -> str:
-        if self._trusted and not isinstance(error, ModuleNotFoundError):
+        if self._trusted and not isinstance(error, ModuleNotFoundError | MemoryError):
             is_denied = isinstance(error, OSError) and error.errno == errno.EPERM
             return _NO_PROGRAMS if is_denied and self._task.concurrency != "processes" else ""
         if isinstance(error, NameError) and error.name in self.undefined:
