@@ -11,7 +11,7 @@ from grader.classroom.access.visible_standings import (
     visible_standings,
 )
 from grader.classroom.storage.tables import Progress, Purpose, Role, State, Submission, User
-from grader.classroom.submissions.listing import place_in_queue
+from grader.classroom.submissions.listing import file_names, place_in_queue
 from grader.grading.report import Report, Status
 
 
@@ -191,7 +191,7 @@ class SubmissionDocument(SubmissionSummary):
             report=viewer.report(submission),
             place_in_queue=place_in_queue(viewer, submission),
             days_late=viewer.days_late(submission),
-            files=[file.name for file in submission.files],
+            files=file_names(viewer, submission),
             comments=[
                 CommentDocument(author=comment.author.shown_name, at=comment.at, text=comment.text)
                 for comment in submission.comments

@@ -20,6 +20,7 @@ from grader.classroom.storage.tables import (
     StoredAudit,
     StoredCourse,
     Submission,
+    SubmittedFile,
     Table,
     User,
 )
@@ -27,6 +28,7 @@ from grader.errors import ConflictError, UsageError
 
 _KEPT = [table for table in Table.metadata.sorted_tables if table is not Heartbeat.__table__]
 _ROWS_AT_ONCE = 50
+_FILES_AT_ONCE = 5  # Each may be a notebook of 64 MiB.
 
 
 def back_up(engine: Engine, file: Path) -> str:
@@ -117,7 +119,8 @@ def _copy(source: Connection, target: Connection) -> dict[str, int]:
     """Returns how many rows each table has."""
     counts = {table.name: 0 for table in _KEPT}
     for table in _KEPT:
-        rows = source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
+        at_once = _FILES_AT_ONCE if table is SubmittedFile.__table__ else _ROWS_AT_ONCE
+        rows = source.execute(select(table).execution_options(yield_per=at_once))
         for some in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in some])
             counts[table.name] += len(some)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select, tuple_
 
 from grader.classroom.access.viewer import Viewer
-from grader.classroom.storage.tables import State, Submission, User
+from grader.classroom.storage.tables import State, Submission, SubmittedFile, User
 from grader.grading.report import Status
 from grader.submission.uploads import File
 
@@ -46,3 +46,9 @@ def place_in_queue(viewer: Viewer, submission: Submission) -> int | None:
 
 def uploads_of(submission: Submission) -> list[File]:
     return [File(file.name, file.content) for file in submission.files]
+
+
+def file_names(viewer: Viewer, submission: Submission) -> list[str]:
+    """Without reading the files, which may be large."""
+    names = select(SubmittedFile.name).filter_by(submission_id=submission.id)
+    return list(viewer.db.scalars(names.order_by(SubmittedFile.position)))
