@@ -1,6 +1,7 @@
 """An assignment as its instructor has it: a solution and its tests, with what lies beside them."""
 
 import ast
+import filecmp
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -158,7 +159,7 @@ def _imports(files: Collection[OwnFile]) -> set[str]:
 
 
 def _find_data(assignment: Assignment) -> None:
-    """What the solution names outright is public. A run will show what else it opens."""
+    """What only the solution names is public. A run will show what else it opens."""
     solution = [*assignment.theirs, *assignment.given]
     catalog = [*assignment.tests, *assignment.helpers]
     root, test_root = assignment.root, assignment.test_root
@@ -170,6 +171,11 @@ def _find_data(assignment: Assignment) -> None:
         for folder, start in (place for place in dict.fromkeys(places) if place[0].is_dir()):
             for path in mentions.found_in(folder):
                 name = path.relative_to(start).as_posix()
-                assignment.data.setdefault(name, path)
+                if not filecmp.cmp(first := assignment.data.setdefault(name, path), path, False):
+                    raise UsageError(
+                        f"{first} and {path} differ, but would both be {name}. Rename one."
+                    )
                 if files is solution and path.name in mentions.names:
                     assignment.public.add(name)
+                elif files is catalog:
+                    assignment.public.discard(name)

@@ -90,7 +90,7 @@ class ModuleLoader:
             source.check_known(self._path, manifest.tests, [test.name for test in tests])
             self._check_counted(counted, f"{self._folder}/{targets[0]}")
             self._check_scored([mutant.id for mutant in mutants], stale)
-        private = self._private(beside, catalog_files.values())
+        private = self._private(beside)
         self._check_data(public, private)
         return Module(
             id=self._id,
@@ -144,14 +144,8 @@ class ModuleLoader:
         code = {name: files[name] for name in names if name.endswith(".py")}
         return code, {n: self._data(f"{self._code_folder}/{n}") for n in names if n not in code}
 
-    def _private(self, beside: Collection[str], catalog: Collection[bytes]) -> dict[str, DataFile]:
-        """What is listed, and any file beside the catalog that it names."""
-        data = [name for name in beside if not name.endswith(".py")]
-        names = dict.fromkeys(self._listed(self._manifest.private, data))
-        for name in (name for name in data if name not in names):
-            spelt = re.escape(PurePosixPath(name).name.encode(errors="replace"))
-            if any(re.search(rb"""[/'"]%b['"]""" % spelt, code) for code in catalog):
-                names[name] = None
+    def _private(self, beside: Collection[str]) -> dict[str, DataFile]:
+        names = self._listed(self._manifest.private, [n for n in beside if not n.endswith(".py")])
         return {name: self._data(f"{self._folder}/{name}") for name in names}
 
     def _listed(self, entries: Collection[str], names: Collection[str]) -> list[str]:

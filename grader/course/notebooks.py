@@ -3,10 +3,13 @@
 All of this can take any time and memory, so a student's file gets here only through `limited`.
 """
 
+import ast
 import bisect
+import inspect
 import re
 import warnings
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import Any
 
 import msgspec
@@ -20,7 +23,7 @@ _RUNS_ITS_BODY = ("time", "capture", "prun")
 _COMMAND = re.compile(
     r"\s*([\w., ]+=\s*)?[%!?]|\s*[\w.*%]+\?\??\s*$|\s*(pip3?|conda|cd|ls|cat|mkdir|rm)\s+[\w./~-]"
 )
-_FUTURE = re.compile(r"from\s+__future__\s+import\s+annotations\s*$")
+MAX_CELLS = 10_000
 
 
 class Cell(msgspec.Struct):
@@ -65,6 +68,8 @@ def read_cells(content: bytes) -> list[Cell]:
     # nbformat's own `reads` also validates, which takes long and refuses nothing.
     import nbformat
 
+    if content.count(b'"cell_type"') > MAX_CELLS:
+        raise NotebookError(f"has more than {MAX_CELLS:,} cells.")
     library: Any = nbformat
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -106,12 +111,16 @@ def script_of(cells: list[Cell]) -> Script:
     for number, cell in enumerate(cells, 1):
         if cell.cell_type == "code" and cell.source.strip():
             own = _python_in(cell.source, number, script)
-            if any(map(_FUTURE.match, own)):
-                lines[0] = "from __future__ import annotations"
+            for node in reversed(_only_for_a_cell(own)):
+                if isinstance(node, ast.ImportFrom):
+                    lines[0] += f"{ast.unparse(node)};"
+                elif not isinstance(node, ast.Global):
+                    script.set_aside.append((number, "await"))
+                _leave_out(node, own)
             lines += ["", f"# In[{number}]:"]
             numbers.append(number)
             first_lines.append(len(lines) + 1)
-            lines += ["" if line.startswith("from __future__ ") else line for line in own]
+            lines += own
     script.code = "\n".join([*lines, ""]).encode(errors="replace")
     script.cells = Cells(tuple(numbers or [1]), tuple(first_lines or [1]))
     return script
@@ -146,10 +155,36 @@ def _python_in(source: str, number: int, script: Script) -> list[str]:
     return lines
 
 
+def _only_for_a_cell(lines: list[str]) -> list[ast.stmt]:
+    """The statements that are right in a cell, and wrong in the middle of a file."""
+    with warnings.catch_warnings(action="ignore"):
+        return [
+            node
+            for node in ast.parse("\n".join(lines)).body
+            if isinstance(node, ast.Global)
+            or (isinstance(node, ast.ImportFrom) and node.module == "__future__")
+            or _compiled(ast.Module([node], [])).co_flags & inspect.CO_COROUTINE
+        ]
+
+
+def _leave_out(node: ast.stmt, lines: list[str]) -> None:
+    first, last = node.lineno - 1, (node.end_lineno or 0) - 1
+    before, after = (
+        lines[first].encode()[: node.col_offset],
+        lines[last].encode()[node.end_col_offset :],
+    )
+    lines[first : last + 1] = [(before + b"pass" + after).decode(), *[""] * (last - first)]
+
+
+def _compiled(code: str | ast.Module) -> CodeType:
+    compiled: CodeType = compile(code, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)
+    return compiled
+
+
 def _syntax_error(lines: list[str]) -> SyntaxError | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile("\n".join(lines), "<cell>", "exec", dont_inherit=True)
+            _compiled("\n".join(lines))
     except SyntaxError as error:
         return error
     except (ValueError, RecursionError) as error:

@@ -58,14 +58,21 @@ def _hollowed(part: SolutionFile) -> bytes:
     for node in kept:
         if isinstance(node, Definition):
             _hollow(node)
-        elif part.notebook and isinstance(node, ast.Assign | ast.AnnAssign):
-            node.value = ast.Constant(...)  # In a notebook, a variable is often the answer.
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and _is_an_answer(node, part):
+            node.value = ast.Constant(...)
         used = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
         kept += [other for other in tree.body if _names(other) & used and other not in kept]
     imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     head = ["\n".join(map(_source, nodes)) for nodes in (_docstring(tree), imports) if nodes]
     parts = ["\n\n".join(head), *(_source(node) for node in tree.body if node in kept)]
     return ("\n\n\n".join(filter(None, parts)) + "\n").encode()
+
+
+def _is_an_answer(node: ast.Assign | ast.AnnAssign, part: SolutionFile) -> bool:
+    """Beside functions in a file, a variable is a constant that they are to use."""
+    is_asked_for = not _names(node).isdisjoint(part.functions)
+    has_only_variables = bool(part.notebook) or not part.interface.definitions
+    return is_asked_for and (has_only_variables or isinstance(node.value, ast.Lambda))
 
 
 def _names(node: ast.stmt) -> set[str]:

@@ -65,4 +65,4 @@ def _store(course: Course, file: DataFile, path: Path) -> None:
             copy.write(piece)
     if digest.hexdigest() != file.digest:
         raise BuildError(f"{file.path} changed while it was being read. Try again.")
-    path.chmod(0o444)
+    path.chmod(0o644)  # A test's copy of it gets this mode too.

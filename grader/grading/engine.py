@@ -197,7 +197,10 @@ class Grader:
             mutation=mutation,
             notes=solution.notes + sorted(n for n, tests in run.notes.items() if tests & names),
             printed_at_import=run.printed_at_import,
-            figures=[Figure(test, base64.b64encode(png).decode()) for test, png in run.figures],
+            figures=[
+                Figure(each.tests[0], base64.b64encode(each.png).decode(), each.tests[1:])
+                for each in run.figures
+            ],
         )
         own = (solution, *resolution.origins.own.values())
         return scored(in_cells(report, {n: c for each in own for n, c in each.notebooks.items()}))

@@ -23,7 +23,7 @@ def without_tests(report: Report, module: Module | None, hidden: Collection[str]
         report,
         tests=list(shown.values()),
         mutants=[row for row in report.mutants if row.id in named and row.verdict == "suspected"],
-        figures=[figure for figure in report.figures if figure.test not in hidden],
+        figures=[f for f in report.figures if {f.test, *f.earlier_tests}.isdisjoint(hidden)],
         notes=[note for note in report.notes if note not in hidden_notes],
         violations=[
             replace(violation, tests=tests)

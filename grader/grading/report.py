@@ -127,6 +127,8 @@ class Figure:
     """Empty if that was at import."""
     png: str
     """In Base64."""
+    earlier_tests: tuple[str, ...] = ()
+    """Those that drew on it before, and whose inputs it may therefore show."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,6 +44,7 @@ class Audit:
     forged: dict[str, list[str]] = field(default_factory=dict)
     """The tests that each forgery passes."""
     depth: Depth = "compare"
+    passed_by_stub: list[str] = field(default_factory=list)
 
     @property
     def differences(self) -> list[tuple[Generated | None, Difference]]:
@@ -107,7 +108,8 @@ class Auditor:
         # If the extended tests are off, the mutants that only they kill are left out.
         mutants = [m for m in module.mutants if set(m.manifest.killed_by) & set(self._tests)]
 
-        stub_check = threads.submit(self._check_stub)
+        with_witnesses = names_of_tests(module, witnesses=True)
+        stub_check = threads.submit(self._runs.graded, stubs(module), with_witnesses)
         named = {mutant.id: threads.submit(self._check_named, mutant) for mutant in mutants}
         forged = {
             title: threads.submit(self._passed_by, code)
@@ -130,12 +132,14 @@ class Auditor:
             cache.save(judged)
 
         judgements = {key: check.result() for key, check in named.items()}
-        problems = [stub_check.result(), *(judgement.reason for judgement in judgements.values())]
+        on_stub = stub_check.result()
+        free = [test.name for test in module.judged_tests if on_stub.passed(test.name)]
+        problems = [self._check_stub(on_stub), *(each.reason for each in judgements.values())]
         problems += [f"{key} no longer fits. Run `grader renew`." for key in module.stale_mutants]
         problems += self._apply_equivalents(judged) if depth != "no mutants" else []
         fallen = {title: check.result() for title, check in forged.items()}
         return Audit(
-            module, seeds, [*filter(None, problems)], judgements, judged, [], fallen, depth
+            module, seeds, [*filter(None, problems)], judgements, judged, [], fallen, depth, free
         )
 
     def _check_reference(self) -> tuple[list[str], list[Difference]]:
@@ -162,8 +166,7 @@ class Auditor:
             self._runs.plain(self._module.references, self._tests, seed), self._tests, seed
         )
 
-    def _check_stub(self) -> str:
-        run = self._runs.graded(stubs(self._module), names_of_tests(self._module, witnesses=True))
+    def _check_stub(self, run: RunResult) -> str:
         if all(map(run.passed, self._tests)):
             return STUB_PASSES
         if suspects := diagnose(self._module, run)[1]:

@@ -85,6 +85,12 @@ def caution_texts(audit: Audit) -> list[str]:
             texts.append(f"A forgery, {title}, passes {', '.join(tests[:_TESTS_SHOWN])}{more}.")
     if texts:
         texts.append(_WHAT_FORGERIES_ARE)
+    if free := audit.passed_by_stub:
+        more = f" and {len(free) - _TESTS_SHOWN} more" if len(free) > _TESTS_SHOWN else ""
+        texts.append(
+            f"What students start from passes {', '.join(free[:_TESTS_SHOWN])}{more}. "
+            "See with `ol start` that it holds no answer."
+        )
     for file in audit.module.manifest.shared:
         texts.append(f"{file} is shared: students' code can read it, and can forge its verdicts.")
     return texts

@@ -18,7 +18,7 @@ _NOTES_SHOWN = 5
 
 def limit_for(content: bytes) -> Limit:
     mebibytes = len(content) / 2**20
-    return Limit(5 + 0.2 * mebibytes, 256 + 16 * mebibytes)
+    return Limit(4 + 0.05 * mebibytes, 256 + 16 * mebibytes)
 
 
 def read_notebook(file: File) -> Script:

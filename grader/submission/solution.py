@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from grader.course.model import Course, Module, SolutionFile, import_name_of
+from grader.course.model import SOURCE_ROOT, Course, Module, SolutionFile, import_name_of
 from grader.course.notebooks import Cells
 from grader.errors import InvalidSubmissionError
 from grader.sandbox.protocol.messages import Source
@@ -44,7 +44,7 @@ def find_solution(
     course: Course, module: Module, files: list[File], any_name: bool = True
 ) -> Solution | None:
     """None if there is none. With `any_name`, the only likely file counts whatever its name."""
-    solution, files = Solution(), within_home(course, module, files)
+    solution, everything, files = Solution(), files, within_home(course, module, files)
     if not (chosen := choose_files(course, module, files, any_name, solution.notes)):
         return None
     parts = [module.part(name) for name in chosen]
@@ -65,6 +65,8 @@ def find_solution(
         *(p.file for n, p in program.parts.items() if n not in code),
     ]
     _add_sources(solution, module, program)
+    if len(files) < len(everything):
+        solution.notes += _outside_its_home(module, everything, files)
     solution.notes += _changed_but_given(module, others)
     return solution
 
@@ -127,10 +129,19 @@ def _changed_but_given(module: Module, files: list[File]) -> list[str]:
     return [
         f"Your changes to {name} were not used: the course gives that file, and has its own copy."
         for name, code in module.given.items()
-        if any(
-            f"/{f.name}".endswith(f"/{name}") and f.content.split() != code.split() for f in files
-        )
+        if any(f"/{f.name}".endswith(f"/{name}") and _differ(f.content, code) for f in files)
     ]
+
+
+def _outside_its_home(module: Module, everything: list[File], taken: list[File]) -> list[str]:
+    """It may be from before another module took the same name."""
+    old = {f"{SOURCE_ROOT}/{part.own_file}" for part in module.parts} - {f.name for f in taken}
+    names = sorted(old.intersection(file.name for file in everything))
+    return [f"{name} was not graded: this module's files are in {module.home}." for name in names]
+
+
+def _differ(theirs: bytes, ours: bytes) -> bool:
+    return len(theirs) > 2 * len(ours) + 100 or theirs.split() != ours.split()
 
 
 def _helpers(

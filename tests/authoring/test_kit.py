@@ -55,8 +55,10 @@ def test_a_kit_checks_work_and_holds_no_secret(pool, tmp_path):
     [
         ("import pytest\n@pytest.fixture\ndef a(): pass\ndef test_a(a): pass", "@pytest.fixture\ndef b(): pass\ndef test_b(b): pass", "test_a"),
         ("import pytest\n@pytest.fixture(autouse=True)\ndef a(): pass\ndef test_a(): pass", "X = [1]\nX.append(2)\nY = X + X", "test_a"),
-        ("class A(B):\n def setUp(self): self.aid()\n def aid(self): pass\n def test_a(self): pass", " def test_b(self): self.secret()\n def secret(self): pass\nclass C(B):\n def test_a(self): pass", "A::test_a"),
+        ("class A(TestCase):\n def setUp(self): self.aid()\n def aid(self): pass\n def test_a(self): pass", " def test_b(self): self.secret()\n def secret(self): pass\nclass C(TestCase):\n def test_a(self): pass", "A::test_a"),
         ("class Base:\n def test_a(self): pass\nclass TestA(Base): pass", "def test_a(): pass", "TestA::test_a"),
+        ("import pytest\n@pytest.mark.parametrize('xs, expected', [])\ndef test_a(xs, expected): pass", "expected = 1\n@pytest.fixture\ndef xs(): pass\nL = []\nfor i in 1, 2: L.append(i)\ndef setup_hard_case(): pass", "test_a"),
+        ("import random\nrandom.seed(0)\nclass Lent:\n def any(self): pass\ndef test_a(): Lent()", "def a(): b()\ndef b(): a()", "test_a"),
         ("def test_a(): pass", "def oracle(n): return oracle(n - 1)\nif __name__ == '__main__': print(oracle(5))", "test_a"),
     ],
 )  # fmt: skip

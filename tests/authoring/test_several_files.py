@@ -6,7 +6,8 @@ import pytest
 
 from grader.authoring.assignment import gather
 from grader.course.loading import course_from
-from grader.errors import CourseError
+from grader.course.stub import stub
+from grader.errors import CourseError, UsageError
 from tests.support.assignments import checked, failed, new_module
 from tests.support.commands import call_command
 from tests.support.courses import one_module
@@ -98,6 +99,10 @@ def test_modules_may_share_a_name_and_need_one_of_several_files(pool, tmp_path):
         "python/two/solution.py": "def f(): return 2",
     }
     assert [checked(tmp_path, both, module=key)["status"] for key in ("one", "two")] == ["PASS"] * 2
+    assert (
+        "python/solution.py was not graded"
+        in checked(tmp_path, both | {"python/solution.py": ""}, module="one")["notes"][0]
+    )
     del both["python/two/solution.py"]
     assert checked(tmp_path, both, module="two")["status"] == "NOT_STARTED"
     assert checked(tmp_path, later, module="c")["status"] == "BLOCKED"
@@ -132,3 +137,48 @@ def test_what_comes_along(tmp_path, files, solution, tests, expected):
     kinds = (found.theirs, found.given, found.tests, found.helpers)
     names = [*([file.name for file in kind] for kind in kinds), sorted(found.data)]
     assert names == [part.split() for part in expected.split("|")]
+
+
+def test_a_key_that_the_solution_writes_stays_private_and_namesakes_are_refused(tmp_path):
+    files = {"a.py": "if __name__ == '__main__': open('key.txt', 'w'), open('own.txt')"}
+    write_tree(
+        tmp_path, files | {"t/t.py": "import a\nopen('key.txt')", "key.txt": "1", "own.txt": ""}
+    )
+    assert gather(tmp_path / "a.py", tmp_path / "t/t.py", ()).public == {"own.txt"}
+    write_tree(tmp_path, {"t/key.txt": "2"})
+    with pytest.raises(UsageError, match=r"would both be key\.txt"):
+        gather(tmp_path / "a.py", tmp_path / "t/t.py", ())
+
+
+def test_given_code_is_the_same_on_both_sides(pool, tmp_path):
+    base = """
+import enum
+Colour = enum.Enum("Colour", "RED GREEN")
+class Side(enum.Flag): LEFT = 1; RIGHT = 2
+calls = 0
+def count():
+    global calls
+    calls += 1
+"""
+    tests = """
+import base
+from game import both, name
+def test_name(): assert name(base.Colour.RED) == "red" and base.calls == 1
+def test_flags(): assert both() is base.Side.LEFT | base.Side.RIGHT
+"""
+    game = "from base import *\ndef both(): return Side(3)\ndef name(c): count(); return c.name.lower()"
+    made = new_module(
+        tmp_path, {"base.py": base, "game.py": game, "t.py": tests}, "game.py", "t.py", "--quick"
+    )
+    assert made.returncode == 0, made.stderr
+    other = game.replace("c.name.lower()", "{Colour.RED: 'red'}[c] if c is Colour.RED else ''")
+    assert failed(checked(tmp_path, {"game.py": other})) == {}
+
+
+def test_the_author_is_told_what_the_stub_passes(pool, tmp_path):
+    tests = "from a import *\ndef test_f(): assert f() == 1\ndef test_q(): assert Q == 42"
+    made = new_module(
+        tmp_path, {"a.py": "Q = 42\ndef f(): return 1", "t.py": tests}, "a.py", "t.py", "--quick"
+    )
+    assert "What students start from passes test_q." in made.stdout
+    assert stub(one_module("Q = 42", tests, "a").modules["m"]) == b"Q = ...\n"

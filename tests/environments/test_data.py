@@ -35,7 +35,8 @@ def test_file(): assert Path(shout()).read_text() == Path("data/answer.txt").rea
 def test_reach(): assert pry() == []
 """
 FILES = {
-    "reference/m/module.toml": 'title = "M"\nfile = "solution.py"\ngiven = ["data"]',
+    "reference/m/module.toml": 'title = "M"\nfile = "solution.py"\ngiven = ["data"]\n'
+    'private = ["data"]',
     "reference/m/python/solution.py": SOLUTION,
     "reference/m/python/data/words.txt": "hey",
     "reference/m/test_solution.py": TESTS,
@@ -99,6 +100,24 @@ def test_the_reference_of_a_dependency_reads_no_private_file_for_a_solution(pool
         report.findings[0].message.startswith("FileNotFoundError")
         and "answer" in report.findings[0].message
     )
+
+
+def test_a_tests_copy_of_a_private_file_can_be_named_and_changed(pool, tmp_path):
+    solution = "import os\ndef add(path):\n    with open(path, 'a') as file: file.write('!')"
+    tests = """
+import shutil, solution
+def test_it(tmp_path):
+    solution.add(copy := shutil.copy("data/answer.txt", tmp_path))
+    assert open(copy).read() == "HEY!"
+"""
+    more = {"reference/m/python/solution.py": solution, "reference/m/test_solution.py": tests}
+    telling = f"{solution}\n    return path, os.path.basename(path)"
+    assert grade(grader_of(pool, tmp_path, more), {"solution.py": telling}, "m").status == "PASS"
+
+
+def test_a_file_that_is_not_listed_is_no_data(tmp_path):
+    course = load_course(write_tree(tmp_path, FILES | {"reference/m/loud.txt": "left by pytest"}))
+    assert list(course.modules["m"].private_data) == ["data/answer.txt"]
 
 
 def test_each_file_is_stored_once_and_a_change_makes_a_new_version(tmp_path):

@@ -20,6 +20,7 @@ from tests.support.commands import call_command
 from tests.support.courses import one_module
 from tests.support.files import write_tree
 from tests.support.grading import grade, not_passed
+from tests.support.notebooks import notebook
 
 pytestmark = pytest.mark.exhaustive
 
@@ -179,6 +180,23 @@ def test_a_test_looks_into_figures_and_the_report_has_them(pool):
         "plt.show()", ""
     )
     assert set(not_passed(graded(wrong))) == {"test_returned", "test_given"}
+
+
+def test_a_figure_has_nothing_of_a_demo_and_is_hidden_with_any_test_that_drew_on_it(pool):
+    solution = "import matplotlib.pyplot as plt\ndef draw(ys): plt.plot(ys)"
+    tests = """
+import matplotlib.pyplot as plt
+from solution import draw
+def test_hidden(): draw([7, 7]); assert len(plt.gca().lines) == 1
+def test_shown(): draw([1, 2])
+"""
+    course = course_from(one_module(solution, tests).files | locks())
+    build(course, pool.runtime, print)
+    report = grade(
+        Grader(course, pool, scorer), {"solution.ipynb": notebook(solution, "draw([0])")}, "m"
+    )
+    assert report.status == "PASS" and len(report.figures) == 3
+    assert [figure.test for figure in without_tests(report, None, ["test_hidden"]).figures] == [""]
 
 
 def test_a_figure_that_cannot_be_drawn_costs_nothing(pool):

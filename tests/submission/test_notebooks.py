@@ -63,6 +63,18 @@ def test_a_failure_names_its_cell_and_costs_only_the_tests_that_need_it(graded):
     assert "cell 2, line 1 was skipped. ZeroDivisionError" in report.notes[0]
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["answer = 21", "1 / 0\nanswer = 5\ndel answer"],
+        ["answer = 5", "import seaborn\nseaborn.set()\nanswer = 21"],
+        ["from __future__ import annotations\nassert False\nanswer = 21"],
+    ],
+)
+def test_the_rest_of_a_cell_that_fails_does_no_harm(graded, cells):
+    assert graded({"solution.ipynb": notebook(HALF, *cells)}).status == "PASS"
+
+
 @pytest.mark.parametrize("name", ["divmod", "getattr(__import__('builtins'), 'div' + 'mod')"])
 def test_a_forbidden_name_counts_where_an_answer_needs_it(graded, name):
     report = graded({"solution.ipynb": notebook(HALF, f"\nanswer = {name}(42, 2)[0]")})

@@ -17,6 +17,7 @@ from grader.classroom.storage.tables import (
     Role,
     Standing,
     State,
+    StoredCourse,
     Submission,
     User,
     now,
@@ -62,6 +63,8 @@ class Overview:
     """Why the latest change to the course was not taken up."""
     course_building: str
     """What is being built for that change, while it waits for its review."""
+    build_problem: str
+    """Why a worker cannot build the course in use, and so grades nothing."""
     held_version: str | None
     """That change's version, if it is sound and waits only for an instructor's word."""
 
@@ -89,6 +92,7 @@ def overview(staff: Actor, section: str) -> Overview:
         .limit(10)
     )
     offer = latest_offer(staff.db)
+    in_use = select(StoredCourse.problem).filter_by(review=Review.ACCEPTED)
     return Overview(
         students=students,
         modules=list(summaries.values()),
@@ -103,8 +107,11 @@ def overview(staff: Actor, section: str) -> Overview:
         },
         workers=[LiveWorker(w.name, w.runtime, w.slots) for w in heartbeats.alive(staff.db)],
         course_version=staff.course.version,
-        course_problem=offer.problem if offer and offer.review != Review.PENDING else "",
+        course_problem=offer.problem
+        if offer and offer.review in (Review.REFUSED, Review.HELD)
+        else "",
         course_building=offer.problem if offer and offer.review == Review.PENDING else "",
+        build_problem=staff.db.scalars(in_use.order_by(StoredCourse.id.desc()).limit(1)).one(),
         held_version=offer.version if offer and offer.review == Review.HELD else None,
     )
 

@@ -72,20 +72,22 @@ class CourseVersions:
                 self._queue.add_course_review(db, offered.id)
         self._queue.wake()
 
-    def pending(self) -> int | None:
-        """The id of the latest offer, if that waits for its review."""
+    def in_use_and_pending(self) -> tuple[int | None, int | None]:
+        """The ids of the version in use, and of the latest offer if that waits for its review."""
         with self._sessions() as db:
             offer = latest_offer(db)
-            return offer.id if offer and offer.review == Review.PENDING else None
+            is_pending = offer is not None and offer.review == Review.PENDING
+            return db.scalar(_LAST_ACCEPTED), offer.id if offer and is_pending else None
 
     def offered(self, offer_id: int) -> Course:
         with self._sessions() as db:
             return unpacked(db.get_one(StoredCourse, offer_id), self._data.read)
 
-    def note_progress(self, offer_id: int, step: str) -> None:
+    def note_progress(self, offer_id: int, step: str, review: Review) -> None:
         with self._sessions.begin() as db:
-            undecided = update(StoredCourse).filter_by(id=offer_id, review=Review.PENDING)
-            db.execute(undecided.values(problem=step))
+            db.execute(
+                update(StoredCourse).filter_by(id=offer_id, review=review).values(problem=step)
+            )
 
     def review(self, offer_id: int, first_problem: Callable[[Course], str | None]) -> None:
         """`first_problem` gives None if it cannot tell yet."""

@@ -1,9 +1,11 @@
 """Builds a worker's packages and data, on a thread of its own, so that no grade waits for it."""
 
 import logging
+import threading
 import time
 
 from grader.classroom.service import Classroom
+from grader.classroom.storage.tables import Review
 from grader.course.model import Course
 from grader.environments.building import build, needs_building
 from grader.environments.sides import max_tasks, memory_bytes
@@ -13,6 +15,8 @@ from grader.settings import Settings
 
 # The course in use is looked at this often, in case it failed or someone has cleared the cache.
 _AGAIN_SECONDS = 30
+# A worker that was still building may have passed the review over, and then have stopped.
+_REVIEW_AGAIN_SECONDS = 300
 
 _log = logging.getLogger(__name__)
 
@@ -22,24 +26,38 @@ class Builder:
         self._classroom = classroom
         self._runtime = runtime
         self._built: set[str] = set()
-        self._last_offer: int | None = None
-        self._next_look: dict[str, float] = {}
+        self._due: dict[tuple[int, Review], float] = {}
+        """When each version is next looked at."""
+        self._has_failed = False
+        self._progress = threading.Condition()
 
     def is_ready(self, course: Course) -> bool:
         return course.version in self._built or not needs_building(course)
 
+    def wait(self, seconds: float) -> None:
+        """Until something has been built."""
+        with self._progress:
+            self._progress.wait(seconds)
+
     def look(self) -> None:
         courses = self._classroom.courses
-        with self._classroom.sessions() as db:
-            current = courses.current(db) if courses.any_accepted(db) else None
-        if current and time.monotonic() >= self._next_look.get(current.version, 0):
-            self._next_look = {current.version: time.monotonic() + _AGAIN_SECONDS}
-            if problem := self._build(current):
+        current, pending = courses.in_use_and_pending()
+        if current and self._is_due((current, Review.ACCEPTED), _AGAIN_SECONDS):
+            with self._classroom.sessions() as db:
+                course = courses.current(db)
+            problem = self._build(course)
+            if problem:
                 _log.error("cannot build the course in use", extra={"problem": problem})
-        if (offer_id := courses.pending()) not in (None, self._last_offer):
-            assert offer_id is not None
-            self._build_offer(offer_id)
-            self._last_offer = offer_id
+            if problem or self._has_failed:
+                courses.note_progress(current, problem, Review.ACCEPTED)
+            self._has_failed = bool(problem)
+        if pending and self._is_due((pending, Review.PENDING), _REVIEW_AGAIN_SECONDS):
+            self._build_offer(pending)
+
+    def _is_due(self, key: tuple[int, Review], then_seconds: float) -> bool:
+        if is_due := time.monotonic() >= self._due.get(key, 0):
+            self._due[key] = time.monotonic() + then_seconds
+        return is_due
 
     def _build_offer(self, offer_id: int) -> None:
         """Its review has been passed over meanwhile, and is queued again."""
@@ -58,13 +76,15 @@ class Builder:
             self._built.discard(course.version)
             _log.info("building", extra={"version": course.version, "step": step})
             if offer_id:
-                self._classroom.courses.note_progress(offer_id, step)
+                self._classroom.courses.note_progress(offer_id, step, Review.PENDING)
 
         try:
             build(course, self._runtime, say)
         except GraderError as error:
             return str(error)
         self._built.add(course.version)
+        with self._progress:
+            self._progress.notify_all()
         return ""
 
 

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import secrets
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -23,6 +22,7 @@ from grader.course.model import Course
 from grader.sandbox.host.pool import Pool
 
 _LOOK_FOR_BUILDS_SECONDS = 0.5
+_WAIT_FOR_A_BUILD_SECONDS = 3
 
 _log = logging.getLogger(__name__)
 
@@ -59,10 +59,9 @@ class Worker:
                 self._classroom.courses.review(int(offer_id), self._first_problem)
             case _ if not self._context.retry_transaction(self._is_ready):
                 # The job makes way for the course's review, or goes to a worker that is ready.
-                time.sleep(1)
-                self._context.retry_transaction(
-                    partial(self._classroom.queue.add, job=job, priority=0, again=True)
-                )
+                is_first = not self._context.retry_transaction(self._classroom.courses.any_accepted)
+                self._builder.wait(1 if is_first else _WAIT_FOR_A_BUILD_SECONDS)
+                self._context.retry_transaction(partial(self._classroom.queue.give_back, job=job))
             case [JobKind.REGRADE, regrade_id, position]:
                 regrades.run_job(self._context, int(regrade_id), int(position))
             case [JobKind.AUDIT, audit_id]:

@@ -297,7 +297,7 @@ class StoredCourse(Table):
     version: Mapped[str] = mapped_column(String(64), default="")
     review: Mapped[Review] = mapped_column(default=Review.PENDING)
     problem: Mapped[str] = mapped_column(Text, default="")
-    """While the review is pending, what is being built for it."""
+    """While it is pending, what is being built. Once accepted, why a worker cannot build it."""
     files: Mapped[bytes] = mapped_column(default=b"", deferred=True)
     """A MessagePack map from paths to contents."""
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import itertools
 import warnings
 from collections import deque
 from typing import Any
@@ -16,8 +17,8 @@ _PIXELS = (720, 360)
 class FigureLog:
     def __init__(self) -> None:
         # A figure that is closed can still be drawn.
-        self._figures: deque[Any] = deque(maxlen=MAX_FIGURES)
-        self._shown: set[int] = set()
+        self._figures: deque[tuple[int, Any]] = deque(maxlen=MAX_FIGURES)
+        self._numbers = itertools.count()
 
     def start(self) -> None:
         after_import("matplotlib.figure", self._watch)
@@ -25,16 +26,16 @@ class FigureLog:
 
     @property
     def has_news(self) -> bool:
-        return bool(self._figures) and any(figure.stale for figure in self._figures)
+        return bool(self._figures) and any(figure.stale for _, figure in self._figures)
 
-    def draw(self, at_most: int) -> list[bytes]:
-        images: list[bytes] = []
-        for figure in [each for each in self._figures if each.stale]:
+    def draw(self, at_most: int) -> dict[int, bytes]:
+        """Each figure that has changed, by its number. One that is not worth showing is empty."""
+        images: dict[int, bytes] = {}
+        for number, figure in [each for each in self._figures if each[1].stale]:
+            images[number] = b""
             with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-                image = _as_png(figure) if figure.axes and len(images) < at_most else b""
-                if image and hash(image) not in self._shown:
-                    self._shown.add(hash(image))
-                    images.append(image)
+                if figure.axes and sum(map(bool, images.values())) < at_most:
+                    images[number] = _as_png(figure)
             figure.stale = False
         return images
 
@@ -44,7 +45,7 @@ class FigureLog:
         @functools.wraps(make)
         def make_and_keep(figure: Any, *args: Any, **kwargs: Any) -> None:
             make(figure, *args, **kwargs)
-            self._figures.append(figure)
+            self._figures.append((next(self._numbers), figure))
 
         module.Figure.__init__ = make_and_keep
 

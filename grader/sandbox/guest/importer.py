@@ -18,7 +18,7 @@ from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..protocol.messages import PUBLIC_FOLDER, PYPLOT, Source, Task
-from . import data, optional_statements
+from . import data, notebook_cells, optional_statements
 from .bridge.calls import BlockedAtImport, Bridge
 from .bridge.foreign_code import REFUSAL
 from .bridge.stand_ins import StandIns
@@ -96,7 +96,8 @@ class Importer(MetaPathFinder, Loader):
     def _execute(self, module: ModuleType, source: Source) -> None:
         module.__file__ = self._folders.suite + source.path if source.is_test else source.path
         if source.is_notebook:
-            vars(module)["display"] = print
+            cells = notebook_cells.Cells(vars(module), self._optional)
+            vars(module).update({notebook_cells.NAME: cells.goes_on, "display": print})
         if self._task.on_disk or (data.folder and not source.is_test):
             on_disk = self._folders.working / path_on_disk(module.__name__, source.path)
             module.__file__ = str(on_disk)

@@ -11,6 +11,7 @@ from ..protocol.statements import annotation_of, names_bound, top_level
 from . import packages
 from .bridge.calls import BlockedAtImport
 from .captured_output import CapturedOutput
+from .notebook_cells import in_their_cells
 from .tracebacks import Tracebacks
 
 NAME = "__optional__"
@@ -23,13 +24,12 @@ def guarded_tree(source: Source) -> ast.Module:
     optional, left_out = set(source.optional), set(source.left_out)
     statements = top_level(tree)
     _quote_annotations(tree, {name for at in optional for name in _from_a_package(statements[at])})
-    tree.body = [
-        _guarded(node, source, index in optional)
-        if index in optional or source.is_notebook
-        else node
+    pairs = [
+        (node, _guarded(node, source, index in optional))
         for index, node in enumerate(statements)
         if index not in left_out
     ]
+    tree.body = in_their_cells(pairs, source.code) if source.is_notebook else [p[1] for p in pairs]
     return tree
 
 
@@ -55,7 +55,8 @@ def _quote_annotations(tree: ast.Module, doubtful: set[str]) -> None:
 
 
 def _guarded(node: ast.stmt, source: Source, is_optional: bool) -> ast.stmt:
-    if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+    is_future = isinstance(node, ast.ImportFrom) and node.module == "__future__"
+    if is_future or not (is_optional or source.is_notebook):
         return node
     targets = node.targets if isinstance(node, ast.Assign) else []
     names = [name for each in (node, *targets) for name in names_bound(each)]
@@ -77,6 +78,8 @@ class OptionalStatements:
         self._imported: set[str] = set()
         self._is_first_import = False
         self._running = 0
+        self.last_error: type[BaseException] | None = None
+        """Its class, unless that only followed from an earlier one."""
 
     @property
     def excuse_calls(self) -> bool:
@@ -103,6 +106,7 @@ class OptionalStatements:
             if isinstance(error, NameError) and error.name in undefined:
                 note = undefined[error.name]
             else:
+                self.last_error = type(error)
                 blocked = isinstance(error, BlockedAtImport)
                 cause = "It calls a module that is missing." if blocked else ""
                 note = f"{place} was skipped. {cause or self._tracebacks.summary(error)}"

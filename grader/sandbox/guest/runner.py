@@ -16,6 +16,7 @@ from typing import NoReturn
 from ..protocol.messages import Endless, ForbiddenCall, Ready, Task
 from . import data
 from .bridge.calls import Bridge
+from .bridge.values import names
 from .captured_output import CapturedOutput
 from .causes import refuse_breakpoint, refuse_debugger
 from .channel import Channel, write_all
@@ -48,6 +49,7 @@ def run_task(
         faulthandler.enable(file=2)
     threading.stack_size(_THREAD_STACK_BYTES)
 
+    names.given.update(name for name, source in task.sources.items() if source.is_given)
     folders = prepare_scratch(task)
     output, tracebacks = CapturedOutput(task.trusted), Tracebacks(task, folders.suite)
     sys.stdout, sys.stderr = output.stdout, output.stderr

@@ -12,6 +12,7 @@ from ..protocol.messages import MAX_FRAMES, Source, Task, Traceback
 from .causes import cause_of
 
 _NO_PROGRAMS = "Only a shared test can start a program, and none can use the network."
+_UNLISTED = "List data under `given` or `private`, as `grader new --given` and `--private` do."
 _MAIN_GUARD = 'move it under `if __name__ == "__main__":`'
 
 
@@ -76,6 +77,8 @@ class Tracebacks:
         return text
 
     def _cause(self, error: BaseException) -> str:
+        if self._trusted and self._task.on_disk and isinstance(error, FileNotFoundError):
+            return _UNLISTED
         if self._trusted and not isinstance(error, ModuleNotFoundError | MemoryError):
             is_denied = isinstance(error, OSError) and error.errno == errno.EPERM
             return _NO_PROGRAMS if is_denied and self._task.concurrency != "processes" else ""

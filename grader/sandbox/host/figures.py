@@ -1,11 +1,19 @@
 """Fetches the figures that a solution has drawn. They are no part of any verdict."""
 
-import itertools
+import io
 import struct
 
 from grader.sandbox.host.container import Container, RunnerEndedError
+from grader.sandbox.host.outcomes import Drawn
 from grader.sandbox.protocol.frames import GarbageError
-from grader.sandbox.protocol.messages import MAX_FIGURE_BYTES, TICK_SECONDS, Draw, Figures
+from grader.sandbox.protocol.messages import (
+    MAX_FIGURE_BYTES,
+    MAX_FIGURES,
+    OUTSIDE_TESTS,
+    TICK_SECONDS,
+    Draw,
+    Figures,
+)
 
 MAX_SIDE = 2000
 DRAWING_SECONDS = 10
@@ -23,20 +31,30 @@ class Drawing:
     def __init__(self, at_most: int) -> None:
         self.left = at_most
         self._ticks = 0
+        self._tests: dict[int, tuple[str, ...]] = {}
 
-    def fetch(self, container: Container, at_import: bool) -> list[bytes]:
-        """A notebook's demos must leave room for the figures of its tests."""
-        container.send(Draw(self.left // 2 if at_import else self.left))
+    def fetch(self, container: Container, test: str) -> list[Drawn]:
+        # A notebook's demos must leave room for the figures of its tests.
+        at_most = self.left // 2 if test == OUTSIDE_TESTS else self.left
+        container.send(Draw(at_most))
         try:
             message, payload = container.receive(self._on_tick)
-            if not isinstance(message, Figures) or len(message.lengths) > self.left:
+            if not isinstance(message, Figures) or len(message.figures) > MAX_FIGURES:
                 raise GarbageError
         except (GarbageError, RunnerEndedError, TimeoutError) as error:
             self.left = 0
             raise DrawingFailedError from error
-        self.left -= len(message.lengths)
-        bounds = itertools.pairwise(itertools.accumulate(message.lengths, initial=0))
-        return list(filter(_is_small_png, (payload[start:end] for start, end in bounds)))
+        drawn, stream = [], io.BytesIO(payload)
+        for number, length in message.figures:
+            self._tests[number] = tuple(dict.fromkeys([test, *self._tests.get(number, ())]))
+            if _is_small_png(image := stream.read(max(0, min(length, len(payload))))):
+                drawn.append(Drawn(image, self._tests[number]))
+        self.left -= len(drawn[:at_most])
+        return drawn[:at_most]
+
+    def begin_runner(self) -> None:
+        """Each numbers its figures anew."""
+        self._tests.clear()
 
     def _on_tick(self) -> None:
         self._ticks += 1

@@ -50,6 +50,13 @@ class Outcome:
     """The part of its points that it awards, although it did not pass."""
 
 
+@dataclass(frozen=True)
+class Drawn:
+    png: bytes
+    tests: tuple[str, ...]
+    """Those in which the figure has changed, the latest first."""
+
+
 @dataclass
 class RunResult:
     cases: dict[str, dict[str, Outcome]] = field(default_factory=dict)
@@ -73,8 +80,7 @@ class RunResult:
     """The code under test changed something that a test had passed."""
     without_points: set[str] = field(default_factory=set)
     marks: dict[str, Marks] = field(default_factory=dict)
-    figures: list[tuple[str, bytes]] = field(default_factory=list)
-    """PNG files, each with the test that it was drawn in."""
+    figures: list[Drawn] = field(default_factory=list)
 
     def outcome(self, test: str) -> Outcome:
         """A test's first case that did not pass. A test that nobody reported on did not pass."""

@@ -145,6 +145,7 @@ class _Relay:
             side.lease.hand_over(msgspec.structs.replace(side.task, core=core))
         self._containers = [side.lease.confined() for side in self._sides]
         self._clock.watch(self._containers)
+        self._drawing.begin_runner()
         self._started = time.monotonic()
         try:
             with pinned_to(core):
@@ -192,8 +193,7 @@ class _Relay:
         is_wanted = self._drawing.left and test not in self._limits.optional_tests
         if self._has_figures and is_wanted and not self._result.stopped:
             self._has_figures, self._drawn_in = False, test
-            drawn = self._drawing.fetch(self._containers[1], test == OUTSIDE_TESTS)
-            self._result.figures += [(test, image) for image in drawn]
+            self._result.figures += self._drawing.fetch(self._containers[1], test)
             self._clock.begin_test()
 
     def _forget_unfinished_tests(self) -> None:

@@ -194,7 +194,8 @@ class Draw(_Message, frozen=True):
 class Figures(_Message, frozen=True):
     """The frame's payload is these PNG files, one after the other."""
 
-    lengths: tuple[int, ...]
+    figures: tuple[tuple[int, int], ...]
+    """Each changed figure's number, and its file's length: 0 if it was not drawn."""
 
 
 class CannotCross(_Message, frozen=True):

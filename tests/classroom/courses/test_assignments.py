@@ -94,7 +94,7 @@ def test_a_worker_elsewhere_builds_and_a_failed_build_leaves_the_course_in_use(
 ):
     course, url = copy_course(tmp_path / "course", TOY), new_database(store)
     cache = tmp_path / "cache of the worker"
-    started(start_worker(url, GRADER_CACHE_DIR=cache, GRADER_MAX_MEMORY_MIB=2048))
+    worker = started(start_worker(url, GRADER_CACHE_DIR=cache, GRADER_MAX_MEMORY_MIB=2048))
     server = started(
         Server(tmp_path, GRADER_COURSE=course, GRADER_DATABASE_URL=url, GRADER_WORKERS=0)
     )
@@ -130,3 +130,10 @@ def test_a_worker_elsewhere_builds_and_a_failed_build_leaves_the_course_in_use(
     assert server.query("SELECT count(*) FROM data_pieces") == [(3,)] and any(
         cache.glob("public/*")
     )
+
+    worker.stop()
+    started(start_worker(url, GRADER_CACHE_DIR=manifest))
+    waiting = send_base(student, solution, wait=0).json()["id"]
+    eventually(lambda: "cannot be put in" in overview()["build_problem"])
+    worker.start()
+    assert student.get(f"/api/v1/submissions/{waiting}?wait=60").json()["status"] == "PASS"

@@ -80,7 +80,7 @@ class Bridge:
         self._turn = Turn(
             lambda: self.effects.patches.suspend(), lambda: self.effects.patches.resume()
         )
-        self.effects: Effects = Effects(task, output, self.permits, folders, self._turn)
+        self.effects: Effects = Effects(task, output, ledger, folders, self._turn)
         self.foreign_code = ForeignCode(ledger, folders)
         self._figures = FigureLog()
         self._is_busy = False
@@ -198,7 +198,10 @@ class Bridge:
             if isinstance(message, Draw):
                 images = self._figures.draw(message.at_most)
                 self._output.take()
-                self._channel.send(Figures(tuple(map(len, images))), b"".join(images))
+                self._channel.send(
+                    Figures(tuple((n, len(each)) for n, each in images.items())),
+                    b"".join(images.values()),
+                )
                 continue
             if not isinstance(message, Call | Reply):
                 self._channel.hang_up()

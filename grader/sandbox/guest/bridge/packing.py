@@ -12,12 +12,14 @@ Scalars are MessagePack's own. Everything else is a list that starts with a tag:
     class, number [, description, bases]     a lent class
     yours, number                an object or class that the other side lent
     interned, text               a text of the course's that Python keeps once, as it does a literal
+    member, class, key           one of an enum that both sides have
     named, name                  something that both sides have
 """
 
 import builtins
 import sys
 from collections.abc import Sequence
+from enum import Enum, EnumType, Flag
 from operator import length_hint
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -160,6 +162,8 @@ class Packer:
             raise CannotCrossError(f"a {kind.__name__} of sympy cannot cross")
         if issubclass(kind, ModuleType) and (module := vars(kind).get("served_module")):
             return self._node(module(value), depth)
+        if issubclass(kind, Enum) and names.is_public(kind.__module__) and self._name(kind):
+            return ["member", self._name(kind), value._value_ if issubclass(kind, Flag) else value._name_]
         if self._is_record(value):
             parts = records.exception_parts(value) if isinstance(value, BaseException) else []
             shell = ["record", self._class(kind, depth), *self._nodes(parts, depth - 1)]
@@ -288,5 +292,5 @@ def _can_be_encoded(text: str) -> bool:
 def _is_harmless(name: str, value: object) -> bool:
     """A class that the other side may not have imported is described, and not only named."""
     module = name.partition(":")[0]
-    is_there = module in ("builtins", "operator", "math", "numpy") or not names.is_class(value)
+    is_there = (names.is_public(module) and isinstance(value, EnumType)) or module in ("builtins", "operator", "math", "numpy") or not names.is_class(value)
     return bool(name) and is_there and names.harmless(name) is value

@@ -6,6 +6,7 @@ table's constructors.
 
 import itertools
 import sys
+from enum import Enum, Flag
 from types import CoroutineType
 from typing import Any
 
@@ -122,6 +123,10 @@ class Unpacker:
             case ["class", *_]:
                 described = self._class(node, depth)
                 return described.same or self._ledger.mirrors.mirror(described)
+            case ["member", str(name), str(key) | int(key)] if issubclass(
+                of := self._named(name), Enum
+            ):
+                return of(key) if issubclass(of, Flag) else of.__members__[key]
             case ["named", str(name)]:
                 return self._named(name)
         raise GarbageError("a value is of no known kind")
@@ -214,6 +219,8 @@ class Unpacker:
         ledger = self._ledger
         if name in TABLE:
             return class_named(name)
+        if names.is_public(module := name.partition(":")[0]) and module in ledger.task.sources:
+            __import__(module)
         if not ledger.task.trusted:
             ledger.named[name] = names.resolve(name)
         if (found := ledger.named.get(name, names.harmless(name))) is None:

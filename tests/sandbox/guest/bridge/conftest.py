@@ -113,7 +113,7 @@ def connect(monkeypatch, tmp_path):
         stack.callback(thread.join)
         stack.callback(channel.send, Quit())
         stand_in = StandIns(ours, bridge, folders).create("solution")
-        type(stand_in).load(stand_in)
+        type(stand_in).__load__(stand_in)
         bridge.begin_test("test")
         bridge.permits.in_a_fixture = False
         return Link(stand_in, bridge, channel, module.bridge)

@@ -8,7 +8,7 @@ from ....protocol.frames import GarbageError
 from ....protocol.messages import Task
 from ...captured_output import CapturedOutput
 from ...scratch import Folders
-from ..permits import Permits
+from ..ledger import Ledger
 from ..turn import Turn
 from . import public_state
 from .callers import beneath, callers
@@ -25,14 +25,14 @@ _DESCRIPTOR = rb"capfd"
 
 class Effects:
     def __init__(
-        self, task: Task, output: CapturedOutput, permits: Permits, folders: Folders, turn: Turn
+        self, task: Task, output: CapturedOutput, ledger: Ledger, folders: Folders, turn: Turn
     ) -> None:
         self._task = task
         self._has_tests = task.suite is not None
         self._is_catalog = task.is_catalog
-        self._files = Files(folders.working, folders.data_files, permits)
+        self._files = Files(folders, ledger.permits, ledger.data_guard.copied)
         self._settings = Settings(turn, task.trusted)
-        self._permits = permits
+        self._permits = ledger.permits
         self._events = Events(task, output, folders.root)
         self.patches = Patches(task)
         self.functions = KnownFunctions()

@@ -9,10 +9,10 @@ import shutil
 import stat
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....protocol.frames import GarbageError
+from ...scratch import Folders
 from ..permits import Permits
 from ..refusals import CannotCrossError
 
@@ -31,9 +31,10 @@ class _Seen(NamedTuple):
 
 
 class Files:
-    def __init__(self, root: Path, data: set[str], permits: Permits) -> None:
-        self._data = data
-        self._root = str(root)
+    def __init__(self, folders: Folders, permits: Permits, names_sent: set[str]) -> None:
+        self._data = folders.data_files
+        self._root = str(folders.working)
+        self._names_sent = names_sent
         self._permits = permits
         self._seen: dict[str, _Seen] = {}
         self._ours: set[str] = set()
@@ -56,6 +57,7 @@ class Files:
             self._seen[name] = now = self._look(name, status)
             if not before or before[:2] != now[:2]:
                 self._ours.add(name)
+                self._names_sent.add(name.rpartition("/")[2])
                 changes.append((name, now.content, status.st_mode, status.st_mtime_ns))
         return tuple(changes)
 

@@ -1,19 +1,19 @@
-"""Counters and logs that `_lib` keeps in its modules and classes. Each side has its own."""
+"""Counters and logs that `_lib` and given files keep in modules and classes. Both have them."""
 
 import re
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ....protocol.messages import PUBLIC_FOLDER, Task
-from ..values.names import is_class, is_public, own_members
+from ....protocol.messages import Task
+from ..values.names import given, is_class, is_public, own_members
 
 _KEEPS_STATE = re.compile(rb"(?m)\bglobal\b|\b(cls|[A-Z]\w*)\.\w+ *[-+]?= |^\w+(: .*)? = \[\]$")
 _SCALARS = (int, float, bool, str, type(None))
 
 
 def is_kept(task: Task) -> bool:
-    public = (each.code for each in task.sources.values() if each.path.startswith(PUBLIC_FOLDER))
+    public = (each.code for name, each in task.sources.items() if is_public(name))
     return any(map(_KEEPS_STATE.search, public))
 
 
@@ -38,7 +38,11 @@ def put(state: Any) -> None:
 
 
 def _owners() -> Iterator[tuple[str, Any]]:
-    for name in [name for name in sys.modules if name.startswith("_lib") and is_public(name)]:
+    for name in [
+        name
+        for name in sys.modules
+        if (name.startswith("_lib") and is_public(name)) or name in given
+    ]:
         yield name, (module := sys.modules[name])
         for each in vars(module).values():
             if is_class(each) and each.__module__ == name:

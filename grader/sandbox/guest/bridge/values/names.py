@@ -59,6 +59,9 @@ _STEERING = ("unittest", "bdb", "doctest")
 _CONSTANTS = ("builtins:Ellipsis", "builtins:NotImplemented", "dataclasses:MISSING")
 _DENIED = ":DeniedError"
 
+given: set[str] = set()
+"""The modules that the course gives to students. The runner fills this in."""
+
 
 def library(name: str) -> ModuleType:
     """The library of this name, even where a solution has the same."""
@@ -112,7 +115,8 @@ def is_library(module: str) -> bool:
 
 
 def is_public(module: str) -> bool:
-    return module.partition(".")[0] == "_lib"
+    """Whether it is the course's code of which both sides have a copy."""
+    return module.partition(".")[0] == "_lib" or module in given
 
 
 def name_of(value: Any) -> str:
