@@ -31,6 +31,7 @@ class Assignment:
     helpers: list[OwnFile]
     data: dict[str, Path] = field(default_factory=dict)
     public: set[str] = field(default_factory=set)
+    with_solution: list[str] = field(default_factory=list)
 
 
 def gather(solution: Path, tests: Path, served: Collection[str]) -> Assignment:

@@ -59,22 +59,32 @@ class Making:
         while self._assignment.data and self._sort_data(pool):
             self.draft = self._drafted()
         audit = self.draft.prove(pool, on_step, quick, self._say)
-        # A solution that is handed a DataFrame needs pandas, whether it imports that or not.
+        if audit.on_reference and self._share_packages(audit):
+            return self.prove(pool, on_step, quick)
+        # Given code may keep what the solution has told it, as a registry of plugins does.
+        given = [file.name for file in self._assignment.given if file.path.name != "__init__.py"]
+        if audit.on_reference and given:
+            self._assignment.with_solution = given
+            self.draft = self._drafted()
+            if not (again := self.draft.prove(pool, on_step, quick, self._say)).on_reference:
+                return again
+        return audit
+
+    def _share_packages(self, audit: Audit) -> bool:
+        """A solution that is handed a DataFrame needs pandas, whether it imports that or not."""
         causes = set(re.findall(r"\w+", " ".join(each.cause for each in audit.on_reference)))
-        new = set(map(canonical, self._new.packages))
+        new, names = set(map(canonical, self._new.packages)), self._packages.import_names
         needed = [
             each
             for each in self._packages.manifest.test_packages
-            if canonical(each) in new
-            and self._packages.import_names[canonical(each)] & causes - {"pytest"}
+            if canonical(each) in new and names[canonical(each)] & causes - {"pytest"}
         ]
-        if not needed:
-            return audit
         for requirement in needed:
             self._packages.put(requirement, for_solutions=True)
-        self._locks = self._locked()
-        self.draft = self._drafted()
-        return self.prove(pool, on_step, quick)
+        if needed:
+            self._locks = self._locked()
+            self.draft = self._drafted()
+        return bool(needed)
 
     def choices(self) -> Iterator[str]:
         """What was decided for the instructor, who must know what students will get."""
@@ -88,6 +98,7 @@ class Making:
                 *(f.name for f in assignment.given),
                 *sorted(public),
             ],
+            "These run with the solution, which could patch them": assignment.with_solution,
             "Only the tests can read": sorted(assignment.data.keys() - public),
             "Every solution in the course may use": manifest.packages if has_packages else [],
             "Only the tests may use": manifest.test_packages if has_packages else [],

@@ -17,6 +17,7 @@ from grader.course.data import pointer_to
 from grader.course.files import is_pointer
 from grader.course.interface import offered_by_default
 from grader.course.model import SOURCE_ROOT, import_name_of
+from grader.course.notebooks import read_cells
 from grader.errors import UsageError
 
 
@@ -60,11 +61,12 @@ class NewModule:
             tests = {usual: assignment.tests[0].content}
         public = assignment.public & assignment.data.keys()
         about = (ast.get_docstring(main.tree) or "").strip()
-        title = self.title or about.partition("\n")[0].rstrip(".") or self.id
+        title = self.title or about.partition("\n")[0].rstrip(".") or _heading(main) or self.id
         optional = {
             "memory_mib": self.memory_mib,
             "more_files": [file.name for file in assignment.theirs[1:]],
             "given": [*(file.name for file in assignment.given), *_in_short(public)],
+            "with_solution": assignment.with_solution,
             "catalog": [] if list(tests) == [usual] else list(tests),
             "private": _in_short(assignment.data.keys() - public),
             "shared": list(tests) if self.shared else [],
@@ -90,6 +92,12 @@ class NewModule:
         files[f"{folder}brief.md"] = "\n\n".join(filter(None, paragraphs)).encode() + b"\n"
         files[f"{folder}module.toml"] = tomli_w.dumps(manifest).encode()
         return files | _lib(assignment), origins
+
+
+def _heading(file: OwnFile) -> str:
+    cells = read_cells(file.content)[:3] if file.is_notebook else []
+    lines = (line for c in cells if c.cell_type == "markdown" for line in c.source.splitlines())
+    return next((line[2:].strip() for line in lines if line.startswith("# ")), "")
 
 
 def _name_of(path: Path, assignment: Assignment) -> str:

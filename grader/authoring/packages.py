@@ -18,7 +18,7 @@ from grader.sandbox.runtimes.libraries import DISTRIBUTIONS
 from grader.submission.reach import needed, statements_of
 
 _ALWAYS_THERE = {*sys.stdlib_module_names, *DISTRIBUTIONS, "_pytest", "py", "_lib"}
-# Only for the message: the commonest packages that are not imported by their own names.
+# Only for messages: the commonest packages that are not imported by their own names.
 _PACKAGE_OF = {
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
@@ -43,6 +43,10 @@ class Packages:
         """A package that only the tests use is theirs alone. `pins` are the course's so far."""
         for requirement in named:
             installer.check_requirement(requirement)
+            if meant := _PACKAGE_OF.get(requirement):
+                raise UsageError(
+                    f"{requirement} is imported from a package of another name: {meant}."
+                )
         new = {canonical(each): each for each in named if canonical(each) != "pytest"}
         old = {canonical(r): r for r in (*self.manifest.packages, *self.manifest.test_packages)}
         # Naming a package again does not lift the bounds on its version.

@@ -32,12 +32,15 @@ def backend_for(
     seed: int = 0,
     spares: int = 0,
 ) -> Iterator[Backend]:
-    """A module that is not on this machine is looked for on the server, after a login."""
+    """A module that is not on this machine is looked for on the server, after a login.
+
+    It is not if the course's `folder` was named.
+    """
     course = None if remote else local_course(folder)
     is_here = course and (
         not module_id or module_id.casefold() in map(str.casefold, course.modules)
     )
-    if course and (is_here or not login.exists()):
+    if course and (is_here or folder or not login.exists()):
         with local_backend(course, runtime, seed, spares) as local:
             yield local
     else:

@@ -52,6 +52,7 @@ class ModuleManifest(_Strict, frozen=True):
     threads: bool | Annotated[int, Meta(ge=1, le=4096)] = False
     more_files: tuple[PythonFile, ...] = ()
     given: tuple[str, ...] = ()
+    with_solution: tuple[str, ...] = ()
     catalog: tuple[str, ...] = ()
     private: tuple[str, ...] = ()
     shared: tuple[str, ...] = ()

@@ -123,6 +123,8 @@ class Module:
     brief: str = ""
     given: dict[str, bytes] = field(default_factory=dict)
     """The code that students get with their stubs."""
+    with_solution: tuple[SolutionFile, ...] = ()
+    """The given files that a catalog reaches on the solution's side, and has no copy of."""
     public_data: dict[str, DataFile] = field(default_factory=dict)
     private_data: dict[str, DataFile] = field(default_factory=dict)
     home: str = SOURCE_ROOT

@@ -74,7 +74,8 @@ class ModuleLoader:
         usual = [] if self._course.kit else [self._main]
         targets = [*dict.fromkeys([*(manifest.catalog or usual), *manifest.shared])]
         scripts = {file: self._script(file) for file in (manifest.file, *manifest.more_files)}
-        source.check_known(self._path, manifest.functions, names_in(self._trees[manifest.file]))
+        if not self._course.kit:
+            source.check_known(self._path, manifest.functions, names_in(self._trees[manifest.file]))
         trees = {name: source.parse(f"{self._folder}/{name}") for name in targets}
         trees |= source.parsable(self._folder, catalog_files.keys() - trees.keys())
         catalog = CatalogSource(trees)
@@ -83,6 +84,8 @@ class ModuleLoader:
         given_trees = {name: source.parse(f"{self._code_folder}/{name}") for name in given}
         users = [catalog, CatalogSource(given_trees)]
         parts = tuple(self._part(file, script, users) for file, script in scripts.items())
+        source.check_known(self._path, manifest.with_solution, given)
+        served = tuple(_served(n, given[n], given_trees[n]) for n in manifest.with_solution)
         tests = self._tests(trees, targets)
         counted = tuple(t for t in tests if self._course.extended_tests or not t.settings.extended)
         mutants, stale = self._mutants(parts, [test.name for test in tests])
@@ -98,6 +101,7 @@ class ModuleLoader:
             parts=parts,
             brief=source.files.get(f"{self._folder}/brief.md", b"").decode("utf-8-sig", "replace"),
             given=given,
+            with_solution=served,
             public_data=public,
             private_data=private,
             is_in_a_kit=self._course.kit,
@@ -281,6 +285,10 @@ class ModuleLoader:
                 self._source.refuse(path, problem, near=edit.old.strip().partition("\n")[0])
             source = source.replace(edit.old, edit.new)
         return source.encode(encoding_of(reference), "backslashreplace")
+
+
+def _served(file: str, code: bytes, tree: ast.Module) -> SolutionFile:
+    return SolutionFile(file, (), code, read_interface(tree, (), ()))
 
 
 @functools.lru_cache(16)

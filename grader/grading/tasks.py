@@ -100,6 +100,11 @@ class Tasks:
             sources |= sources_of(self.module, subject)
             offered.append(self.module)
         remote = _remote([self.module], solution) | dict.fromkeys(self._pyplot(), Remote())
+        for part in self.module.with_solution if solution else ():
+            del sources[part.import_name]
+            remote[part.import_name] = Remote(
+                imports=part.interface.imports, star=part.interface.star
+            )
         return Task(
             remote=remote if solution else {},
             private_data=frozenset(self.module.private_data if suite else ()),
@@ -145,6 +150,7 @@ class Tasks:
         for part in (*self.origins.own.values(), *([solution] if solution else [])):
             sources |= part.sources
             aliases |= part.aliases
+        also_served = [*self._pyplot(), *(part.import_name for part in self.module.with_solution)]
         return Task(
             remote=_remote(remote),
             seed=self.seed,
@@ -152,9 +158,7 @@ class Tasks:
             sources=sources | self._public(),
             aliases=aliases,
             blocked=frozenset(_remote(self.origins.blocked)),
-            exports=_functions([self.module]) | dict.fromkeys(self._pyplot(), ())
-            if solution
-            else {},
+            exports=_functions([self.module]) | dict.fromkeys(also_served, ()) if solution else {},
             by_value=self.course.manifest.by_value,
             # A student's tests may use forbidden functions to compare with.
             forbidden=self.module.manifest.forbidden if self.watches_calls and not suite else (),

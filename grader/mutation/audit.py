@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from grader.course.model import Course, Module, Mutant
@@ -21,8 +22,10 @@ from grader.mutation.generator import Generated, generate_for, without_exception
 from grader.mutation.kill_search import KILLS, Difference, Fate, Judgement, KillSearch, compiles
 from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.pool import Pool
+from grader.submission.notebooks import in_cells
 
 DEFAULT_SEEDS = 20
+_SLOW_SECONDS = 3
 STUB_PASSES = "The stub passes every test."
 
 OnStep = Callable[[int, int], None]
@@ -45,6 +48,8 @@ class Audit:
     """The tests that each forgery passes."""
     depth: Depth = "compare"
     passed_by_stub: list[str] = field(default_factory=list)
+    slow: list[str] = field(default_factory=list)
+    """The tests that take far longer across the bridge."""
 
     @property
     def differences(self) -> list[tuple[Generated | None, Difference]]:
@@ -68,6 +73,7 @@ class Auditor:
         self._module = module
         self._runs = Comparison(course, module, pool)
         self._tests = names_of_tests(module)
+        self._slow: list[str] = []
         self._search = KillSearch(self._tests)
 
     def audit(
@@ -139,7 +145,16 @@ class Auditor:
         problems += self._apply_equivalents(judged) if depth != "no mutants" else []
         fallen = {title: check.result() for title, check in forged.items()}
         return Audit(
-            module, seeds, [*filter(None, problems)], judgements, judged, [], fallen, depth, free
+            module,
+            seeds,
+            [*filter(None, problems)],
+            judgements,
+            judged,
+            [],
+            fallen,
+            depth,
+            free,
+            self._slow,
         )
 
     def _check_reference(self) -> tuple[list[str], list[Difference]]:
@@ -159,7 +174,17 @@ class Auditor:
             # A test that broke off on the reference lacks permits too, which is not the cause.
             freely = differences(plain, self._runs.graded(reference, tests, permits=None), passing)
             found = list(({d.test: d for d in found} | {d.test: d for d in freely}).values())
-        return _failures(plain, tests, 0) or outdated_skips(self._module, plain), found
+        self._slow = [
+            test
+            for test in self._tests
+            if _seconds(graded, test) > _SLOW_SECONDS + 10 * _seconds(plain, test)
+        ]
+        if failures := _failures(plain, tests, 0):
+            notebooks = {
+                PurePosixPath(p.own_file).name: p.cells for p in self._module.parts if p.cells
+            }
+            return [*(in_cells(note, notebooks) for note in sorted(plain.notes)), *failures], found
+        return outdated_skips(self._module, plain), found
 
     def _check_seed(self, seed: int) -> list[str]:
         return _failures(
@@ -239,6 +264,10 @@ def _equivalent(
     mutant: Generated, judgement: Judgement, reason: str
 ) -> tuple[Generated, Judgement]:
     return mutant, replace(judgement, fate=Fate.EQUIVALENT, reason=reason)
+
+
+def _seconds(run: RunResult, test: str) -> float:
+    return sum(case.seconds for case in run.cases.get(test, {}).values())
 
 
 def _failures(run: RunResult, tests: Sequence[str], seed: int) -> list[str]:

@@ -78,22 +78,29 @@ def difference_texts(audit: Audit) -> list[str]:
 
 
 def caution_texts(audit: Audit) -> list[str]:
-    texts = []
-    for title, tests in audit.forged.items():
-        if tests:
-            more = f" and {len(tests) - _TESTS_SHOWN} more" if len(tests) > _TESTS_SHOWN else ""
-            texts.append(f"A forgery, {title}, passes {', '.join(tests[:_TESTS_SHOWN])}{more}.")
+    texts = [
+        f"A forgery, {title}, passes {_some(tests)}."
+        for title, tests in audit.forged.items()
+        if tests
+    ]
     if texts:
         texts.append(_WHAT_FORGERIES_ARE)
-    if free := audit.passed_by_stub:
-        more = f" and {len(free) - _TESTS_SHOWN} more" if len(free) > _TESTS_SHOWN else ""
+    if audit.passed_by_stub:
+        passes = f"What students start from passes {_some(audit.passed_by_stub)}."
+        texts.append(f"{passes} See with `ol start` that it holds no answer.")
+    if audit.slow:
         texts.append(
-            f"What students start from passes {', '.join(free[:_TESTS_SHOWN])}{more}. "
-            "See with `ol start` that it holds no answer."
+            f"Each grade will wait seconds for {_some(audit.slow)}, since every call between a "
+            "test and the solution goes to another container. Make fewer, callbacks included."
         )
     for file in audit.module.manifest.shared:
         texts.append(f"{file} is shared: students' code can read it, and can forge its verdicts.")
     return texts
+
+
+def _some(tests: list[str]) -> str:
+    more = f" and {len(tests) - _TESTS_SHOWN} more" if len(tests) > _TESTS_SHOWN else ""
+    return ", ".join(tests[:_TESTS_SHOWN]) + more
 
 
 def _place(module: Module, difference: Difference) -> str:

@@ -44,9 +44,7 @@ def remarks(report: Report) -> list[str]:
     aside = notes(report)
     if report.figures:
         drawn = count(len(report.figures), "figure")
-        aside.append(
-            f"your code drew {drawn}, which the site shows and `ol check` saves in .ol/figures."
-        )
+        aside.append(f"the report has {drawn} of yours, on the site or in .ol/figures.")
     if report.runtime == "process":
         aside.append("this ran without a container (process).")
     return [*filter(None, lines), *(f"Note: {note}" for note in aside)]

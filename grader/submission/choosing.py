@@ -49,6 +49,13 @@ def belongs_to_course(course: Course, file: File) -> bool:
     return is_code(name) and any(is_named_like(name, each) for each in names)
 
 
+def is_unwritten(file: File) -> bool:
+    """Whether it looks like a stub, in which each function only raises."""
+    functions = len(re.findall(rb"\bdef \w", file.content))
+    raises = file.content.count(b"raise NotImplementedError")
+    return not file.content or (raises >= max(functions, 1) and b"return " not in file.content)
+
+
 def _by_name(
     files: list[File], module: Module, part: SolutionFile, notes: list[str]
 ) -> File | None:
@@ -56,6 +63,8 @@ def _by_name(
     notebooks = [file for file in files if is_notebook_for(file.path.name, part.name)]
     # The kind that the reference is of goes first, since the other may be an export or a stub.
     first, second = (notebooks, scripts) if part.cells else (scripts, notebooks)
+    if second and all(map(is_unwritten, first)) and not all(map(is_unwritten, second)):
+        first, second = second, first
     if first and second:
         notes.append(f"{second[0].name} was not graded, since {first[0].name} is there too.")
     candidates = first or second

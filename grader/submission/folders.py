@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.course.model import SOURCE_ROOT, Course, Module
 from grader.errors import InvalidSubmissionError, LimitError, UsageError
-from grader.submission.choosing import within_home
+from grader.submission.choosing import is_unwritten, within_home
 from grader.submission.file_names import (
     is_code,
     is_named_like,
@@ -70,7 +70,11 @@ def _either_kind(file: str) -> tuple[str, str]:
 def _with_notebooks(files: list[File], course: Course, module: Module) -> list[File]:
     """Notebooks are large, so only those that could be graded are read."""
     parts = [part for each in (module, *course.dependencies(module)) for part in each.parts]
-    scripts = [f.path.name for f in within_home(course, module, files) if is_python(f.name)]
+    scripts = [
+        f.path.name
+        for f in within_home(course, module, files)
+        if is_python(f.name) and not is_unwritten(f)
+    ]
     missing = [p.name for p in parts if p.cells or not any(stands_for(n, p.name) for n in scripts)]
     names = (file.path.name for file in files)
     any_name = module.file_name in missing and not any(

@@ -27,6 +27,7 @@ from grader.web.app import create_app
 from grader.web.middleware.connections import ImpatientConnection
 
 _LOOK_AT_COURSE_SECONDS = 2
+_PATIENCE_SECONDS = 5
 _OPEN_FILES = 2**16
 _UNREAD_MILLISECONDS = 60_000
 
@@ -104,6 +105,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _first_course(classroom: Classroom, say: Callable[[str], None]) -> Course:
     """Wait for the review of the course on disk, and give the last course that was accepted."""
+    began = time.monotonic()
     has_worker, told, step = classroom.settings.workers, False, ""
     while True:
         with classroom.sessions() as db:
@@ -118,6 +120,9 @@ def _first_course(classroom: Classroom, say: Callable[[str], None]) -> Course:
             raise CourseError(offer.problem)
         if not (has_worker or told):
             say("Waiting for a `grader worker` to check the course.")
+            told = True
+        if has_worker and not told and time.monotonic() > began + _PATIENCE_SECONDS:
+            say("Checking that each reference passes ...")
             told = True
         if offer.problem not in ("", step):
             say(step := offer.problem)

@@ -12,16 +12,22 @@ SOLUTION = "def scale(x):\n    return x * int(open('factor.txt').read())  # SOLU
 TESTS = """
 from aid import SECRET_CASES, three
 from hw import scale
+import hw
 def test_shown(): assert scale(three()) == 21
 # SECRET: the next one catches a table of answers.
 def test_SECRET(): assert [scale(x) for x in SECRET_CASES] == [35]
 def test_private(): assert scale(2) == int(open("answer.txt").read())
-def test_hidden(): assert scale(1234) == 8638
+def test_hidden(): assert scale(1234) == 8638 and hw.gone
 """
 
 
 def test_a_kit_checks_work_and_holds_no_secret(pool, tmp_path):
-    files = {"hw.ipynb": notebook(SOLUTION), "t.py": TESTS, "factor.txt": "7", "answer.txt": "14"}
+    files = {
+        "hw.ipynb": notebook(SOLUTION, "gone = 1 # SOLUTION NO PROMPT"),
+        "t.py": TESTS,
+        "factor.txt": "7",
+        "answer.txt": "14",
+    }
     files["aid.py"] = "SECRET_CASES = [5]\ndef three(): return 3"
     assert new_module(tmp_path, files, "hw.ipynb", "t.py").returncode == 0
     with (tmp_path / "course/reference/m/module.toml").open("a") as manifest:

@@ -12,6 +12,7 @@ from tests.support.assignments import checked, failed, new_module
 from tests.support.commands import call_command
 from tests.support.courses import one_module
 from tests.support.files import write_tree
+from tests.support.notebooks import notebook
 
 GEO = {
     "geo/__init__.py": "from .shapes import Square",
@@ -182,3 +183,26 @@ def test_the_author_is_told_what_the_stub_passes(pool, tmp_path):
     )
     assert "What students start from passes test_q." in made.stdout
     assert stub(one_module("Q = 42", tests, "a").modules["m"]) == b"Q = ...\n"
+
+
+def test_given_code_that_the_solution_registers_with_runs_beside_it(pool, tmp_path):
+    frame = (
+        "KNOWN = {}\ndef register(f): KNOWN[f.__name__] = f\ndef run(name): return KNOWN[name]()"
+    )
+    plugin = "from frame import register\n@register\ndef one(): return 1"
+    tests = "import frame, plugin\ndef test_it(): assert frame.run('one') == len(frame.KNOWN) == 1"
+    files = {"frame.py": frame, "plugin.py": plugin, "t.py": tests}
+    made = new_module(tmp_path, files, "plugin.py", "t.py", "--quick")
+    assert "could patch them: frame.py" in made.stdout, made.stderr
+    assert checked(tmp_path, {"plugin.py": plugin})["status"] == "PASS"
+    own = {"plugin.py": plugin.replace("1", "2"), "frame.py": frame.replace("KNOWN[name]()", "1")}
+    assert checked(tmp_path, own)["status"] == "FAIL"
+
+
+def test_what_fails_in_a_references_notebook_is_named(pool, tmp_path):
+    files = {
+        "lab.ipynb": notebook("x = 1", "y = open('lost.csv')"),
+        "t.py": "import lab\ndef test_it(): assert lab.y",
+    }
+    said = new_module(tmp_path, files, *files).stderr
+    assert "lab.ipynb, cell 2, line 1 was skipped. FileNotFoundError" in said

@@ -25,7 +25,7 @@ from tests.support.notebooks import notebook
 pytestmark = pytest.mark.exhaustive
 
 PACKAGES = CourseManifest(
-    packages=("matplotlib", "pandas", "scipy", "sympy"),
+    packages=("matplotlib", "pandas", "scikit-learn", "scipy", "sympy"),
     test_packages=("gradescope-utils", "hypothesis", "pytest-mock", "pytest-timeout"),
 )
 
@@ -60,6 +60,9 @@ def laplacian(n):
     return sparse.diags_array([-1., 2., -1.], offsets=[-1, 0, 1], shape=(n, n)).tocsr()
 def lowest(f): return optimize.minimize_scalar(f)
 def slope(expression, x): return sympy.diff(expression, x)
+def score(model, X, y):
+    from sklearn.model_selection import cross_val_score
+    return cross_val_score(model, X, y, cv=2).mean()
 def halve(b): return b / 2
 """
 VALUE_TESTS = """
@@ -90,6 +93,9 @@ def test_result():
 def test_symbols():
     x = sympy.Symbol("x")
     assert sympy.simplify(slope(sympy.sin(x) ** 2, x) - sympy.sin(2 * x)) == 0
+def test_model():
+    from sklearn.linear_model import LinearRegression
+    assert score(LinearRegression(), X := np.arange(8.)[:, None], 3 * X[:, 0]) == pytest.approx(1)
 def test_ban(mocker):
     mocker.patch("scipy.linalg.solve", side_effect=AssertionError("by hand, please"))
     assert halve(np.array([4.0])) == 2
@@ -107,6 +113,7 @@ def test_their_values_cross_and_plugins_work(pool):
         ".sum()": ".sum() + 0 * len(frame.pop('day'))",
         "pd.errors.EmptyDataError": "ValueError",
         'frame["tax"] = frame["cents"] / 5': 'frame.assign(tax=frame["cents"] / 5)',
+        "cv=2).mean()": "cv=2).sum()",
         ".tocsr()": ".toarray()",
         "optimize.minimize_scalar(f)": "dict(optimize.minimize_scalar(f))",
         "sympy.diff(expression, x)": "expression",
@@ -117,6 +124,7 @@ def test_their_values_cross_and_plugins_work(pool):
         wrong = wrong.replace(old, new)
     report = graded(wrong)
     assert not_passed(report) == {test.name: "failed" for test in report.tests}
+    assert "n=-1" in next(test.message for test in report.tests if test.name == "test_any")
 
 
 def test_the_tests_packages_are_out_of_reach(any_pool):
@@ -148,6 +156,7 @@ def on_its_own(ys):
     figure, axes = plt.subplots()
     axes.bar(range(len(ys)), ys)
     plt.close(figure)
+    figure.canvas.draw()
     return figure
 def onto(axes, ys): axes.plot(ys, label="ys"); plt.show()
 """

@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader.course.stub import stub
 from grader.grading.engine import Grader
 from grader.mutation.student_tests import scorer
 from grader.submission.folders import read_path
@@ -99,7 +100,7 @@ def test_a_script_goes_before_a_notebook_which_is_then_not_read(tmp_path):
     files = read_path(tmp_path, COURSE, MODULE)
     assert [bool(file.content) for file in files] == [False, True]
     assert "solution.ipynb was not graded" in find_solution(COURSE, MODULE, files).notes[0]
-    (tmp_path / "solution.py").unlink()
+    (tmp_path / "solution.py").write_bytes(stub(MODULE))
     for path in (tmp_path, tmp_path / "solution.ipynb"):
         assert find_solution(COURSE, MODULE, read_path(path, COURSE, MODULE)).notebooks
 

@@ -72,7 +72,9 @@ def _guarded(node: ast.stmt, source: Source, is_optional: bool) -> ast.stmt:
 
 
 class OptionalStatements:
-    def __init__(self, output: CapturedOutput, tracebacks: Tracebacks) -> None:
+    def __init__(self, output: CapturedOutput, tracebacks: Tracebacks, is_quiet: bool) -> None:
+        """What fails in a reference's notebook is noted only for its author."""
+        self._is_quiet = is_quiet
         self._output = output
         self._tracebacks = tracebacks
         self._imported: set[str] = set()
@@ -110,7 +112,7 @@ class OptionalStatements:
                 blocked = isinstance(error, BlockedAtImport)
                 cause = "It calls a module that is missing." if blocked else ""
                 note = f"{place} was skipped. {cause or self._tracebacks.summary(error)}"
-                self._output.notes.add(note)
+                self._output.notes.update([] if self._is_quiet else [note])
             undefined.update(dict.fromkeys(names, note))
         finally:
             self._running -= is_optional

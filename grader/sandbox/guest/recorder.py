@@ -11,6 +11,7 @@ from _pytest.runner import runtestprotocol
 
 from ...text import clean
 from ..protocol.messages import Evidence, Finished, Traceback
+from . import packages
 from .bridge.permits import Permits
 from .bridge.refusals import DeniedError, NotPermittedError
 from .bridge.values.records import REMOTE
@@ -81,6 +82,13 @@ class Recorder:
             if remote and remote.cause not in message:
                 message = f"{message} {remote.cause}"
             evidence = msgspec.convert(_cleaned(getattr(error, "evidence", None)), Evidence | None)
+        if (
+            packages.is_installed("hypothesis")
+            and type(notes := vars(error).get("__notes__")) is list
+        ):
+            message = "\n".join(
+                [message, *(n for n in notes[:50] if type(n) is str)]
+            )  # Its example.
         traceback = self._tracebacks.traceback(error) or (remote.traceback if remote else None)
         line = self._folders.line_in_suite(reversed(list(walk_tb(error.__traceback__))))
         traceback = msgspec.convert(_cleaned(msgspec.to_builtins(traceback)), Traceback | None)

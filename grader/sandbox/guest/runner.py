@@ -49,12 +49,12 @@ def run_task(
         faulthandler.enable(file=2)
     threading.stack_size(_THREAD_STACK_BYTES)
 
-    names.given.update(name for name, source in task.sources.items() if source.is_given)
+    names.given.update(n for n, s in task.sources.items() if s.is_given and n not in task.exports)
     folders = prepare_scratch(task)
     output, tracebacks = CapturedOutput(task.trusted), Tracebacks(task, folders.suite)
     sys.stdout, sys.stderr = output.stdout, output.stderr
     bridge = Bridge(channel, task, output, tracebacks, folders)
-    optional = OptionalStatements(output, tracebacks)
+    optional = OptionalStatements(output, tracebacks, is_quiet=task.trusted and not task.on_disk)
     sys.meta_path.insert(0, importer := Importer(task, bridge, optional, folders))
     vars(builtins)["input"] = _without_a_keyboard(channel, bridge)
     signal.signal(SHOW_PRINTS, lambda *_: write_all(1, output.take()[0].encode()))

@@ -49,8 +49,15 @@ NO_CONTENTS = Kind()
 _ALWAYS_NATIVE = NATIVE - {int, str}
 _INT64 = range(-(2**63), 2**64)
 _MAX_LITERALS = 1000
-_NEVER_LENT = {"pandas": "", "sympy": "", "matplotlib": ". Make figures with pyplot"}
-"""Their objects' public methods evaluate text or write files. Each has its advice."""
+_NEVER_LENT = {
+    # These objects' public methods evaluate text or write files.
+    "pandas": "",
+    "sympy": "",
+    "matplotlib": ". Make figures with pyplot",
+    # A proxy of these would serve one honest solution and not another.
+    "cvxpy": ". Let the solution make its own",
+}
+"""Packages, each with its advice."""
 _ENCODER = msgspec.msgpack.Encoder()
 
 

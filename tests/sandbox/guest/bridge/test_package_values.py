@@ -378,6 +378,7 @@ Axes = type("Axes", (), {"__module__": "matplotlib.axes"})
         (lambda: pd.DataFrame().eval, "a method of a DataFrame of pandas cannot"),
         (Table, "a Table of pandas cannot"),
         (lambda: sy.SparseMatrix([1]), "a MutableSparseMatrix of sympy cannot"),
+        (type("Variable", (), {"__module__": "cvxpy"}), "a Variable of cvxpy cannot cross"),
         (Axes, "a Axes of matplotlib cannot cross. Make figures with pyplot"),
     ],
 )

@@ -44,6 +44,14 @@ _CLOSED_CLASSES = {
 }
 _GUEST = __name__.partition(".bridge.")[0]
 _RUNNING = (GeneratorType, CoroutineType, AsyncGeneratorType)
+_OF_ESTIMATORS = {
+    "_estimator_type",
+    "_get_metadata_request",
+    "_metadata_request",
+    "_sklearn_output_config",
+    "_more_tags",
+    "_get_tags",
+}
 _OF_MOCKS = {"method_calls", "await_count", "await_args", "await_args_list"}
 # A subclass with one of these would see its base's private attributes go by.
 _NOT_FOR_SUBCLASSES = {"__get__", "__set__", "__delete__", "__set_name__"}
@@ -145,7 +153,7 @@ class Rights:
     def _check_name(self, kind: type, name: str) -> None:
         if type(name) is not str:
             raise DeniedError("an attribute's name must be a string")
-        if name in ABOUT:
+        if name in ABOUT or _is_asked_of_estimators(kind, name):
             return
         home = defined_in(kind, name)
         if name in SPECIAL:
@@ -196,6 +204,12 @@ def shows_secrets(value: object) -> bool:
 
 def has_closed_attributes(value: object) -> bool:
     return _is_mock(type(value)) or _is_test_case(type(value)) or _is_closed(type(value), "")
+
+
+def _is_asked_of_estimators(kind: type, name: str) -> bool:
+    """scikit-learn's own functions ask these of any model that they are given."""
+    is_its_own = kind.__module__.startswith("sklearn.") and is_library(kind.__module__)
+    return is_its_own and (name.startswith("__sklearn_") or name in _OF_ESTIMATORS)
 
 
 def _private(name: str) -> DeniedError:
