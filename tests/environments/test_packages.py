@@ -95,7 +95,8 @@ def test_symbols():
     assert sympy.simplify(slope(sympy.sin(x) ** 2, x) - sympy.sin(2 * x)) == 0
 def test_model():
     from sklearn.linear_model import LinearRegression
-    assert score(LinearRegression(), X := np.arange(8.)[:, None], 3 * X[:, 0]) == pytest.approx(1)
+    X = np.arange(8.)[:, None]
+    assert score(LinearRegression(), X, 3 * X[:, 0]) == pytest.approx(1)
 def test_ban(mocker):
     mocker.patch("scipy.linalg.solve", side_effect=AssertionError("by hand, please"))
     assert halve(np.array([4.0])) == 2

@@ -170,7 +170,11 @@ class Packer:
         if issubclass(kind, ModuleType) and (module := vars(kind).get("served_module")):
             return self._node(module(value), depth)
         if issubclass(kind, Enum) and names.is_public(kind.__module__) and self._name(kind):
-            return ["member", self._name(kind), value._value_ if issubclass(kind, Flag) else value._name_]
+            return [
+                "member",
+                self._name(kind),
+                value._value_ if issubclass(kind, Flag) else value._name_,
+            ]
         if self._is_record(value):
             parts = records.exception_parts(value) if isinstance(value, BaseException) else []
             shell = ["record", self._class(kind, depth), *self._nodes(parts, depth - 1)]
@@ -299,5 +303,9 @@ def _can_be_encoded(text: str) -> bool:
 def _is_harmless(name: str, value: object) -> bool:
     """A class that the other side may not have imported is described, and not only named."""
     module = name.partition(":")[0]
-    is_there = (names.is_public(module) and isinstance(value, EnumType)) or module in ("builtins", "operator", "math", "numpy") or not names.is_class(value)
+    is_there = (
+        (names.is_public(module) and isinstance(value, EnumType))
+        or module in ("builtins", "operator", "math", "numpy")
+        or not names.is_class(value)
+    )
     return bool(name) and is_there and names.harmless(name) is value
