@@ -531,3 +531,19 @@ def test_memory_and_threads_are_settings_of_a_module(container_pool, setting, co
     with_it, without = (one_module(solution, tests, manifest=each) for each in (setting, ""))
     assert graded(container_pool, with_it).status == "PASS"
     assert graded(container_pool, without).status != "PASS"
+
+
+@pytest.mark.parametrize(
+    ("body", "is_refused"),
+    [
+        ("ast.parse(text); import this", False),
+        ("exec(compile(ast.parse(text), 'file', 'exec'), {})", True),
+        ("code = compile(text, 'file', 'exec'); import this; eval('1'); exec(code, {})", True),
+    ],
+)
+def test_a_test_may_parse_the_solution_and_may_not_run_it(pool, caplog, body, is_refused):
+    start = "import ast, inspect, solution\ndef test_it(): text = inspect.getsource(solution); "
+    grader = Grader(one_module("x = 1", start + body), pool, scorer)
+    report = grade(grader, {"solution.py": "x = 1"}, "m")
+    assert report.status == ("ERROR" if is_refused else "PASS")
+    assert ("would run text from the solution" in caplog.text) == is_refused

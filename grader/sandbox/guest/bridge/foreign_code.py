@@ -48,7 +48,7 @@ class ForeignCode:
         self._is_catalog = task.is_catalog and bool(task.remote)
         self._is_needed = self._is_on = False
         self._sources: list[str] = []
-        self._compiled = ""
+        self._compiled = _CompiledTexts()
         self._own_texts: set[str] | None = None
         self._files = task.suite.files if task.suite else {}
 
@@ -89,14 +89,9 @@ class ForeignCode:
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "compile":
-            text = (
-                arguments[0].decode(errors="replace")
-                if type(arguments[0]) is bytes
-                else arguments[0]
-            )
-            self._compiled = text.replace("\r\n", "\n") if type(text) is str else self._compiled
+            self._compiled.add(*arguments)
         elif event == "exec":
-            text, self._compiled = self._compiled, ""
+            text = self._compiled.take(arguments[0])
             if not self._may_run(arguments[0], text, sys._getframe(1)):
                 self._permits.refuse(REFUSAL)
         elif event == "pickle.find_class" and not self._may_unpickle(*arguments):
@@ -128,7 +123,6 @@ class ForeignCode:
                         n.value for n in ast.walk(ast.parse(file)) if type(n) is ast.Constant
                     )
                     self._own_texts.update(" ".join(c.split()) for c in constants if type(c) is str)
-            self._compiled = ""
         return " ".join(text.split()) in self._own_texts
 
     def _may_unpickle(self, module: str, name: str) -> bool:
@@ -176,6 +170,27 @@ class ForeignCode:
                 return find(finder, *args, **kwargs)
 
         doctest.DocTestRunner.run, doctest.DocTestFinder.find = run_where_it_belongs, find_freely
+
+
+class _CompiledTexts:
+    """The text that a code object came from: not always the last, since much is only parsed."""
+
+    def __init__(self) -> None:
+        self._by_file: dict[object, str] = {}
+        self._last = self._of_tree = ""
+
+    def add(self, source: object, file: object) -> None:
+        text = source.decode(errors="replace") if type(source) is bytes else source
+        if type(text) is str:
+            self._by_file[file] = self._last = text.replace("\r\n", "\n")
+        elif isinstance(source, ast.AST):
+            # The audit event of a tree names no file.
+            self._of_tree = self._last
+
+    def take(self, code: CodeType) -> str:
+        of_file, of_tree = self._by_file.pop(code.co_filename, ""), self._of_tree
+        self._of_tree = ""
+        return of_tree or of_file
 
 
 class _FindsNothing:
