@@ -10,6 +10,7 @@ from grader.classroom.storage.database import open_database
 from grader.classroom.storage.tables import Table
 from tests.classroom.storage.keep_schema import assert_the_class_goes_on, live_a_little
 from tests.support.commands import call_command
+from tests.support.courses import copy_course
 from tests.support.paths import TOY
 from tests.support.server import Server
 
@@ -33,8 +34,13 @@ def contents(url):
 @pytest.mark.exhaustive
 def test_a_class_moves_from_sqlite_to_postgresql_and_back(new_database, tmp_path, started):
     first, second, third = map(new_database, ("sqlite", "postgresql", "sqlite"))
+    course = tmp_path / "course"
+    copy_course(course, TOY)
+    (course / "reference/base/answers.bin").write_bytes(bytes(range(256)))
+    manifest = course / "reference/base/module.toml"
+    manifest.write_text(f'private = ["answers.bin"]\n{manifest.read_text()}')
     server = started(
-        Server(tmp_path, GRADER_DATABASE_URL=first, GRADER_COURSE=TOY, GRADER_WORKERS=1)
+        Server(tmp_path, GRADER_DATABASE_URL=first, GRADER_COURSE=course, GRADER_WORKERS=1)
     )
     live_a_little(server)
     server.stop(kill=True)
@@ -48,7 +54,9 @@ def test_a_class_moves_from_sqlite_to_postgresql_and_back(new_database, tmp_path
         assert grader_on(target, "restore", tmp_path / file).returncode == 0
         assert contents(target) == contents(first)
     moved = started(
-        Server(tmp_path, GRADER_DATABASE_URL=second, GRADER_COURSE=TOY, GRADER_TAKEOVER_SECONDS=2)
+        Server(
+            tmp_path, GRADER_DATABASE_URL=second, GRADER_COURSE=course, GRADER_TAKEOVER_SECONDS=2
+        )
     )
     assert_the_class_goes_on(moved)
     assert "submissions: 5" in grader_on(second, "backup", tmp_path / "while running").stdout
