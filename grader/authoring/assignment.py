@@ -33,6 +33,14 @@ class Assignment:
     public: set[str] = field(default_factory=set)
     with_solution: list[str] = field(default_factory=list)
 
+    @property
+    def solution(self) -> list[OwnFile]:
+        return self.theirs + self.given
+
+    @property
+    def catalog(self) -> list[OwnFile]:
+        return self.tests + self.helpers
+
 
 def gather(solution: Path, tests: Path, served: Collection[str]) -> Assignment:
     """`served` are the import names of the modules that it needs."""
@@ -41,12 +49,12 @@ def gather(solution: Path, tests: Path, served: Collection[str]) -> Assignment:
             raise UsageError(f"Cannot read {path}: No such file or directory.")
     base = (tests if tests.is_dir() else tests.parent).absolute()
     assignment = _gather(solution, tests, base, served)
-    on_the_side = [*assignment.tests, *assignment.helpers]
-    mentions, imports = Mentions(on_the_side), _imports(on_the_side)
+    catalog = assignment.catalog
+    mentions, imports = Mentions(catalog), _imports(catalog)
     is_inner = base.name in ("test", "tests") or mentions.looks_up
     is_a_package = base != assignment.root and (
         any(name.startswith(f"{base.name}.") and located(base.parent, name) for name in imports)
-        or any(getattr(n, "level", 0) for file in on_the_side for n in ast.walk(file.tree))
+        or any(getattr(n, "level", 0) for file in catalog for n in ast.walk(file.tree))
     )
     if is_a_package or (is_inner and mentions.found_in(base.parent)):
         assignment = _gather(solution, tests, base.parent, served)
@@ -161,8 +169,7 @@ def _imports(files: Collection[OwnFile]) -> set[str]:
 
 def _find_data(assignment: Assignment) -> None:
     """What only the solution names is public. A run will show what else it opens."""
-    solution = [*assignment.theirs, *assignment.given]
-    catalog = [*assignment.tests, *assignment.helpers]
+    solution, catalog = assignment.solution, assignment.catalog
     root, test_root = assignment.root, assignment.test_root
     for files, roots in ((solution, [root, test_root]), (catalog, [test_root, root])):
         mentions = Mentions(files)

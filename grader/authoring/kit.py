@@ -35,7 +35,7 @@ def kit_of(
     say: Say,
 ) -> Course:
     """`hidden` has the tests that policies hide. Modules that these need come along."""
-    wanted = {m.id: m for module in modules for m in (*course.dependencies(module), module)}
+    wanted = course.with_dependencies(modules)
     visible = {key: _visible(module, hidden.get(key, ())) for key, module in wanted.items()}
     for pattern in patterns:
         if not any(_is_like(test, pattern) for tests in visible.values() for test in tests):

@@ -35,10 +35,7 @@ class Making:
         self._assignment = assignment = gather(new.solution, new.tests, served)
         new.add_named_files(assignment)
 
-        solution, tests = (
-            assignment.theirs + assignment.given,
-            assignment.tests + assignment.helpers,
-        )
+        solution, tests = assignment.solution, assignment.catalog
         self._before = self._course.toml(MANIFEST, CourseManifest, optional=True)
         self._packages = Packages(self._before)
         pins = [
@@ -89,7 +86,7 @@ class Making:
     def choices(self) -> Iterator[str]:
         """What was decided for the instructor, who must know what students will get."""
         assignment, manifest = self._assignment, self._packages.manifest
-        public = assignment.public & assignment.data.keys()
+        public = assignment.public
         theirs = [file.stored_name for file in assignment.theirs]
         has_packages = manifest != self._before
         for what, names in {
@@ -146,7 +143,7 @@ class Making:
                 assignment.data[name].is_relative_to(each.absolute()) for each in self._new.private
             ):
                 raise UsageError(f"The solution opens {name}, so that cannot be private.")
-        assignment.public |= opened
+        assignment.public = (assignment.public | opened) - written
         for name in written:
             del assignment.data[name]
         return bool(written or opened)

@@ -46,9 +46,10 @@ class NewModule:
             for path in map(Path.absolute, files_under(named) if named.is_dir() else [named]):
                 if is_data(path):
                     assignment.data[name := _name_of(path, assignment)] = path
-                    (assignment.public.add if named in self.given else assignment.public.discard)(
-                        name
-                    )
+                    if named in self.given:
+                        assignment.public.add(name)
+                    else:
+                        assignment.public.discard(name)
                 elif named in self.given and path.suffix == ".py":
                     _give(path, assignment)
 
@@ -59,7 +60,7 @@ class NewModule:
         tests = {file.name: file.content for file in assignment.tests}
         if len(tests) == 1 and "/" not in assignment.tests[0].name:
             tests = {usual: assignment.tests[0].content}
-        public = assignment.public & assignment.data.keys()
+        public = assignment.public
         about = (ast.get_docstring(main.tree) or "").strip()
         title = self.title or about.partition("\n")[0].rstrip(".") or _heading(main) or self.id
         optional = {
@@ -75,10 +76,7 @@ class NewModule:
         manifest |= {key: listed for key, listed in optional.items() if listed}
         paragraphs = [f"# {title}", about.partition("\n")[2].strip(), *_tasks(assignment)]
         files = {
-            **{
-                f"{SOURCE_ROOT}/{f.stored_name}": f.content
-                for f in assignment.theirs + assignment.given
-            },
+            **{f"{SOURCE_ROOT}/{f.stored_name}": f.content for f in assignment.solution},
             **tests,
             **{helper.name: helper.content for helper in assignment.helpers},
         }
@@ -120,9 +118,7 @@ def _in_short(names: set[str]) -> list[str]:
 
 
 def _tasks(assignment: Assignment) -> Iterator[str]:
-    catalog = CatalogSource(
-        {file.name: file.tree for file in assignment.tests + assignment.helpers}
-    )
+    catalog = CatalogSource({file.name: file.tree for file in assignment.catalog})
     for file in assignment.theirs:
         names = offered_by_default(file.tree, catalog.tested_names(import_name_of(file.name)))
         listed = ", ".join(f"`{name}`" for name in names) or "the program"
@@ -131,8 +127,7 @@ def _tasks(assignment: Assignment) -> Iterator[str]:
 
 def _lib(assignment: Assignment) -> dict[str, bytes]:
     """A folder `_lib` beside the tests, if anything imports from it."""
-    files = (*assignment.theirs, *assignment.given, *assignment.tests, *assignment.helpers)
-    if not any("_lib" in file.imports() for file in files):
+    if not any("_lib" in file.imports() for file in assignment.solution + assignment.catalog):
         return {}
     root = assignment.test_root
     paths = sorted((root / "_lib").rglob("*.py"))

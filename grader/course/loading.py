@@ -21,6 +21,9 @@ from grader.errors import CourseError
 
 MANIFEST = "reference/course.toml"
 
+_Names = dict[str, object]
+"""What each name in a student's folder stands for."""
+
 
 def load_course(folder: Path | None = None) -> Course:
     """The course in `folder`, or the bundled one."""
@@ -51,22 +54,20 @@ def course_from(
     for required in manifest.milestones.values():
         source.check_known(MANIFEST, required, modules)
 
-    data = (
-        f for m in modules.values() for f in (*m.public_data.values(), *m.private_data.values())
-    )
-    used = {file.path for file in data}
+    names = {key: _names_in(module) for key, module in modules.items()}
+    used = {file.path for module in modules.values() for file in module.data_files}
     files = {
         path: each for path, each in source.files.items() if path in used or not is_pointer(path)
     }
     course = Course(
         manifest,
         hashlib.sha256(msgspec.msgpack.encode(files)).hexdigest()[:8],
-        _with_homes(_in_order(source, modules)),
+        _with_homes(_in_order(source, modules), names),
         {PUBLIC_FOLDER + name: code for name, code in lib.items()},
         files,
         read_data or (lambda file: pieces_of(folder / file.path)),
     )
-    _check_neighbours(source, course)
+    _check_neighbours(source, course, names)
     return course
 
 
@@ -108,31 +109,30 @@ def _in_order(source: CourseFiles, modules: dict[str, Module]) -> dict[str, Modu
         source.refuse(path, f"modules need each other: {' needs '.join(cycle)}", near="needs")
 
 
-def _with_homes(modules: dict[str, Module]) -> dict[str, Module]:
+def _names_in(module: Module) -> _Names:
+    found: _Names = {name: each.digest for name, each in module.public_data.items()}
+    found |= module.given
+    for part in module.parts:
+        # Uploads go by a file's name, without its folders.
+        found |= dict.fromkeys({part.file, part.name} - {"__init__.py"}, module.id)
+    return {name.casefold(): content for name, content in found.items()}
+
+
+def _with_homes(modules: dict[str, Module], names: dict[str, _Names]) -> dict[str, Module]:
     """Modules whose files could be taken for each other's get a folder each."""
-    pairs = itertools.combinations(modules.values(), 2)
-    apart = {module.id for pair in pairs if _clash(*pair) for module in pair}
+    pairs = itertools.combinations(modules, 2)
+    apart = {key for a, b in pairs if _clash(names[a], names[b]) for key in (a, b)}
     return modules | {key: replace(modules[key], home=f"{SOURCE_ROOT}/{key}") for key in apart}
 
 
-def _clash(one: Module, other: Module) -> str:
-    """A name that stands for different files in these two. Empty if there is none."""
-
-    def files(module: Module) -> dict[str, object]:
-        found: dict[str, object] = {name: each.digest for name, each in module.public_data.items()}
-        found |= module.given
-        for part in module.parts:
-            # Uploads go by a file's name, without its folders.
-            found |= dict.fromkeys({part.file, part.name} - {"__init__.py"}, module.id)
-        return {name.casefold(): content for name, content in found.items()}
-
-    ours, theirs = files(one), files(other)
+def _clash(ours: _Names, theirs: _Names) -> str:
+    """A name that stands for different files in two modules. Empty if there is none."""
     return min(
         (name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]), default=""
     )
 
 
-def _check_neighbours(source: CourseFiles, course: Course) -> None:
+def _check_neighbours(source: CourseFiles, course: Course, names: dict[str, _Names]) -> None:
     references = {
         part.reference: module.id
         for module in course.modules.values()
@@ -142,7 +142,7 @@ def _check_neighbours(source: CourseFiles, course: Course) -> None:
     for module in course.modules.values():
         path, together = f"reference/{module.id}/module.toml", course.dependencies(module)
         for one, other in itertools.combinations([*together, module], 2):
-            if name := _clash(one, other):
+            if name := _clash(names[one.id], names[other.id]):
                 problem = (
                     f"{one.id} and {other.id} are graded together, and each has its own {name}"
                 )

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -152,6 +152,10 @@ class Module:
         return {name: when for name, when in shown.items() if when != "visible"}
 
     @property
+    def data_files(self) -> list[DataFile]:
+        return [*self.public_data.values(), *self.private_data.values()]
+
+    @property
     def reference(self) -> bytes:
         return self.parts[0].reference
 
@@ -221,6 +225,13 @@ class Course:
     def package_names(self) -> set[str]:
         """All that a solution has, with what those that are named need."""
         return set(map(canonical, self.pins))
+
+    @property
+    def has_packages(self) -> bool:
+        return bool(self.pins or self.test_pins)
+
+    def with_dependencies(self, modules: Iterable[Module]) -> dict[str, Module]:
+        return {each.id: each for m in modules for each in (*self.dependencies(m), m)}
 
     def pieces(self, file: DataFile) -> Iterator[bytes]:
         return self.read_data(file) if file.is_apart else iter([self.files[file.path]])

@@ -19,14 +19,12 @@ Say = Callable[[str], None]
 
 
 def needs_building(course: Course) -> bool:
-    has_data = any(m.public_data or m.private_data for m in course.modules.values())
-    return bool(has_data or course.pins or course.test_pins)
+    return course.has_packages or any(module.data_files for module in course.modules.values())
 
 
 def build(course: Course, runtime: Runtime | None, say: Say, only: Iterable[Module] = ()) -> None:
     """Does only what is still to do, for all modules or for some with their dependencies."""
-    chosen = {each.id: each for m in only for each in (*course.dependencies(m), m)}
-    for module in (chosen or course.modules).values():
+    for module in (course.with_dependencies(only) or course.modules).values():
         sides = sides_of(course, module)
         layers = {sides.tests.packages: course.pins, sides.tests.test_packages: course.test_pins}
         for folder, pins in layers.items():

@@ -58,7 +58,7 @@ def sides_of(course: Course, module: Module) -> Sides:
 
 
 def memory_bytes(course: Course, module: Module) -> int:
-    usual = _MEMORY_WITH_PACKAGES if course.pins or course.test_pins else MEMORY_BYTES
+    usual = _MEMORY_WITH_PACKAGES if course.has_packages else MEMORY_BYTES
     return (module.manifest.memory_mib or 0) * 2**20 or usual
 
 

@@ -66,8 +66,11 @@ class Tasks:
 
     def limits(self, baseline: Baseline | None = None) -> Limits:
         """They follow the reference's own time, unless the manifest sets them."""
-        limits, has_packages = self._limits(baseline), self.course.pins or self.course.test_pins
-        return replace(limits, import_seconds=IMPORT_SECONDS_WITH_PACKAGES if has_packages else 0)
+        return replace(self._limits(baseline), import_seconds=self._import_seconds)
+
+    @property
+    def _import_seconds(self) -> float:
+        return IMPORT_SECONDS_WITH_PACKAGES if self.course.has_packages else 0
 
     def _limits(self, baseline: Baseline | None) -> Limits:
         seconds = _cpu_seconds(self.module)
@@ -81,9 +84,7 @@ class Tasks:
     @property
     def limits_of_reference(self) -> Limits:
         seconds = self.module.manifest.cpu_seconds or REFERENCE_CPU_SECONDS
-        return Limits(
-            seconds, CPU_LIMITS_PER_RUN * seconds, import_seconds=self.limits().import_seconds
-        )
+        return Limits(seconds, CPU_LIMITS_PER_RUN * seconds, import_seconds=self._import_seconds)
 
     def course_side(
         self,

@@ -53,7 +53,8 @@ class LocalBackend(Backend):
         build(self.course, self._grader.pool.runtime, self._say, modules)
 
     def stubs(self, module: Module) -> list[bytes]:
-        return [starting_files(module)[part.own_file] for part in module.parts]
+        files = starting_files(module)
+        return [files[part.own_file] for part in module.parts]
 
     def starting_files(self, module: Module) -> StartingFiles:
         return files_for_students(self.course, module)

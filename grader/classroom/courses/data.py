@@ -26,7 +26,7 @@ class StoredData:
             counts = select(DataPiece.digest, func.count()).group_by(DataPiece.digest)
             stored = dict(db.execute(counts).all())
         for module in course.modules.values():
-            for file in (*module.public_data.values(), *module.private_data.values()):
+            for file in module.data_files:
                 if file.is_apart and stored.get(file.digest, 0) != _count(file):
                     self._store(course, file)
                     stored[file.digest] = _count(file)

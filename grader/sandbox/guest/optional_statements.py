@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import os
-import sys
 from collections.abc import Iterator
 
 from ..protocol.messages import Source
@@ -36,11 +35,7 @@ def guarded_tree(source: Source) -> ast.Module:
 def _from_a_package(node: ast.stmt) -> list[str]:
     match node:
         case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module)):
-            is_there = module.partition(".")[0] in {
-                *sys.stdlib_module_names,
-                "numpy",
-                *packages.shared,
-            }
+            is_there = packages.is_on_both_sides(module.partition(".")[0])
             return [] if is_there else names_bound(node)
     return []
 

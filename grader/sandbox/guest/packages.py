@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import os
 import site
+import sys
 from collections.abc import Iterable, Mapping
 
 from ..protocol.messages import SITE
@@ -18,6 +19,10 @@ folders: list[str] = []
 def is_installed(module: str) -> bool:
     package = module.partition(".")[0]
     return package in shared or package in for_tests_alone
+
+
+def is_on_both_sides(package: str) -> bool:
+    return package in sys.stdlib_module_names or package == "numpy" or package in shared
 
 
 def load(mounted: Mapping[str, str], preloaded: Iterable[str]) -> None:

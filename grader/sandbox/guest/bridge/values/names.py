@@ -108,10 +108,7 @@ def is_library(module: str) -> bool:
     package = module.partition(".")[0]
     found = sys.modules.get(module)
     own = getattr(type(getattr(found, "__loader__", None)), "serves_task", False)
-    is_there = (
-        package in sys.stdlib_module_names or package == "numpy" or package in packages.shared
-    )
-    return is_there and not own
+    return packages.is_on_both_sides(package) and not own
 
 
 def is_public(module: str) -> bool:
