@@ -294,3 +294,20 @@ def test_a_package_that_cannot_be_had_is_named_and_nothing_is_written(tmp_path, 
     done = new_module(tmp_path, files, *files, "--package", package)
     assert done.returncode == 5 and f"{package} {words}" in done.stderr
     assert not (tmp_path / "course").exists()
+
+
+QUERY_TESTS = """
+import pandas as pd
+from solution import adults
+
+def test_adults():
+    people, expected = pd.DataFrame({"age": [3, 40]}), [40]
+    assert people.query(adults()).age.tolist() == expected
+"""
+
+
+def test_a_solution_s_query_cannot_read_the_test_s_variables(pool):
+    graded = grader_of(pool, "def adults(): return 'age >= 18'", QUERY_TESTS)
+    assert graded("def adults(): return 'age.between(18, 200)'").status == "PASS"
+    (test,) = graded("def adults(): return 'age in @expected'").tests
+    assert test.verdict == "failed" and "would run text from the solution" in test.message

@@ -22,15 +22,18 @@ from ..after_import import after_import
 from ..scratch import Folders
 from .ledger import Ledger
 from .plain_mathematics import is_plain_mathematics
+from .plain_queries import is_plain_query
 from .refusals import DeniedError
 from .values.names import is_class, is_public, loaded
 from .values.table import OF_PACKAGES, row_of
 
 _RUNS_TEXT = re.compile(
     rb"\b(eval|exec|pickle|marshal|runpy|doctest|allow_pickle|shelve"
-    rb"|read_pickle|joblib|dill|torch\.load|from torch import .*\bload)\b"
+    rb"|query(?=\()|read_pickle|joblib|dill|torch\.load|from torch import .*\bload)\b"
 )
 _DOES_SOMETHING = re.compile(r"[(\[=]|import\s")
+_LEAVES_THE_COLUMNS = re.compile(r"[(@]|\.\s*[^\W\d]")
+_OWN_MAKING = "run a text of its own making"
 _TEXTS_KEPT = 1000
 REFUSAL = (
     "This test would run text from the solution among the course's own code. "
@@ -58,6 +61,7 @@ class ForeignCode:
             sys.path_hooks.insert(0, self._no_imports_from_their_folders)
             sys.path_importer_cache.pop("", None)
             after_import("sympy.parsing.sympy_parser", self._parse_only_mathematics)
+            after_import("pandas.core.computation.expr", self._query_only_columns)
             if any(map(_RUNS_TEXT.search, self._files.values())):
                 self._ledger.texts = deque(maxlen=_TEXTS_KEPT)
                 self.guard()
@@ -112,7 +116,7 @@ class ForeignCode:
         if any(each in text and _DOES_SOMETHING.search(each) for each in self._ledger.texts or ()):
             return False
         # A test that ran only harmless texts on the reference runs no others.
-        return not by_the_catalog or self._permits.allows("run a text of its own making")
+        return not by_the_catalog or self._permits.allows(_OWN_MAKING)
 
     def _is_own(self, text: str) -> bool:
         if self._own_texts is None:
@@ -146,6 +150,28 @@ class ForeignCode:
             return to_code(text, local_dict, global_dict, transformations)
 
         parser.stringify_expr = checked
+
+    def _query_only_columns(self, expressions: Any) -> None:
+        """`query` and `eval` call whatever their text names, without Python's own `eval`."""
+        parse = expressions.Expr.parse
+
+        def checked(expression: Any) -> Any:
+            if isinstance(expression.expr, str) and not self._may_query(expression):
+                self._permits.refuse(REFUSAL)
+            return parse(expression)
+
+        expressions.Expr.parse = checked
+
+    def _may_query(self, expression: Any) -> bool:
+        text = str.__str__(expression.expr)
+        code = expression._visitor.preparser(text)
+        if is_plain_query(code, expression.env.has_resolvers) or self._is_own(text):
+            return True
+        # pandas parses a line at a time, stripped.
+        lines = (line.strip() for each in self._ledger.texts or () for line in each.splitlines())
+        if any(line in text and _LEAVES_THE_COLUMNS.search(line) for line in lines):
+            return False
+        return self._permits.allows(_OWN_MAKING)
 
     def _run_their_examples_there(self, doctest: Any) -> None:
         """The examples in a student's docstring run in the student's container."""

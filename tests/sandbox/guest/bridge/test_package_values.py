@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy as sy
+from pandas.core.computation import expr
 from scipy import sparse
 from sympy.parsing import sympy_parser
 
@@ -359,8 +360,61 @@ def test_it_parses_nothing_else(guard, text):
         sy.sympify(text)
 
 
-@pytest.mark.parametrize("code", [b"pd.read_pickle(p)", b"import joblib", b"torch.load(p)"])
-def test_a_catalog_that_unpickles_through_a_package_is_guarded(code):
+PEOPLE = pd.DataFrame({"age": [3, 40], "first name": ["Al", "Bo"]})
+
+
+@pytest.fixture
+def queries(connect, monkeypatch):
+    def queries(permits=()):
+        link = connect("def echo(text): return text + ' '", permits=permits)
+        guard = link.bridge.foreign_code
+        guard._files, guard._ledger.texts = {"test_it.py": b"OLD = 'age > @limit'"}, []
+        monkeypatch.setattr(expr.Expr, "parse", expr.Expr.parse)
+        guard._query_only_columns(expr)
+        return link.solution
+
+    return queries
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["age > 3.5", "`first name`.str.startswith('B')", "sqrt(age) > 2 and `first name` != '@x'"],
+)
+def test_a_solution_s_query_may_read_columns(queries, text):
+    assert PEOPLE.query(queries().echo(text)).age.tolist() == [40]
+
+
+@pytest.mark.parametrize(
+    "text", ["@calls.append(1)", "age.to_csv()", "age.__class__", "age.agg('sum')", "@calls"]
+)
+@pytest.mark.parametrize("permits", [(), None])
+def test_it_may_reach_nothing_else(queries, text, permits):
+    calls = []
+    with pytest.raises(NotPermittedError):
+        PEOPLE.eval(queries(permits).echo(text))
+    assert not calls
+
+
+def test_without_a_frame_a_name_is_the_catalog_s_variable(queries):
+    solution = queries()
+    assert pd.eval(solution.echo("1 + 2")) == 3
+    with pytest.raises(NotPermittedError):
+        pd.eval(solution.echo("PEOPLE"))
+
+
+@pytest.mark.parametrize(
+    ("text", "permits"),
+    [("age > @limit", ()), ("age > @limit + 1", ["run a text of its own making"])],
+)
+def test_a_catalog_s_own_queries_may_use_its_variables(queries, text, permits):
+    queries(permits)
+    assert PEOPLE.query(text, local_dict={"limit": 10}).age.tolist() == [40]
+
+
+@pytest.mark.parametrize(
+    "code", [b"df.query(q)", b"pd.read_pickle(p)", b"import joblib", b"torch.load(p)"]
+)
+def test_a_catalog_that_runs_text_through_a_package_is_guarded(code):
     assert foreign_code._RUNS_TEXT.search(code)
 
 
