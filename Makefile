@@ -6,7 +6,7 @@ PYTEST := -m pytest --numprocesses 3 --dist worksteal --timeout 400
 # The tests start hundreds of Python processes, which should not compile their code each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run demo lint quick test test-rest test-all lock bench
+.PHONY: setup run demo lint quick test test-rest test-all coverage lock bench
 
 setup: .venv/.installed
 	@$(BIN)/python -c 'import os; from grader.sandbox.host.pool import Pool; Pool.open(os.environ.get("GRADER_RUNTIME", "auto")).close()' 2>/dev/null || { \
@@ -38,16 +38,19 @@ quick: .venv/.installed
 	$(BIN)/pytest --numprocesses auto --dist worksteal --timeout 100 -m quick
 
 test: setup lint
-	$(BIN)/coverage erase
-	$(BIN)/coverage run $(PYTEST) -m "not exhaustive"
-	$(BIN)/coverage combine --quiet
-	$(BIN)/coverage report
+	$(BIN)/python $(PYTEST) -m "not exhaustive"
 
 test-rest: setup
 	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || .ci/apt-install postgresql || true
 	$(BIN)/python $(PYTEST) -m exhaustive
 
 test-all: test test-rest
+
+coverage: setup
+	$(BIN)/coverage erase
+	$(BIN)/coverage run $(PYTEST) -m "not exhaustive"
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 # This target needs uv.
 lock:
