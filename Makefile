@@ -6,7 +6,7 @@ PYTEST := -m pytest --numprocesses 3 --dist worksteal --timeout 400
 # The tests start hundreds of Python processes, which should not compile their code each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run demo lint quick test test-rest test-all coverage lock bench
+.PHONY: setup run demo lint quick test test-rest test-sweeps test-all coverage lock bench
 
 setup: .venv/.installed
 	@$(BIN)/python -c 'import os; from grader.sandbox.host.pool import Pool; Pool.open(os.environ.get("GRADER_RUNTIME", "auto")).close()' 2>/dev/null || { \
@@ -42,9 +42,12 @@ test: setup lint
 
 test-rest: setup
 	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || .ci/apt-install postgresql || true
-	$(BIN)/python $(PYTEST) -m exhaustive
+	$(BIN)/python $(PYTEST) -m "exhaustive and not sweep"
 
-test-all: test test-rest
+test-sweeps: setup
+	$(BIN)/python $(PYTEST) -m sweep
+
+test-all: test test-rest test-sweeps
 
 coverage: setup
 	$(BIN)/coverage erase

@@ -20,7 +20,7 @@ STUBS = {
 }
 
 
-@pytest.mark.exhaustive
+@pytest.mark.sweep
 def test_planted_mistakes_are_named_in_solutions_of_other_styles(grader):
     """The figures of docs/measurements.md."""
     assert figures(trials(grader)) == {

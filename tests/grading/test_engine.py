@@ -16,7 +16,7 @@ from tests.support.canned import SUBMISSIONS, canned, really_graded
 from tests.support.courses import CHAPTER_TESTS, CORRECT, COURSE, QR, RV, copy_course, mutant
 from tests.support.grading import grade, not_passed, suspects, verdicts
 from tests.support.processes import descendants, eventually
-from tests.support.speeds import exhaustive
+from tests.support.speeds import exhaustive, sweep
 
 NAMED_KILLERS = {
     "s01": "test_random_matrices_match_numpy",
@@ -42,7 +42,7 @@ def test_correct_solutions_pass_and_are_suspected_of_nothing(grader, style, seed
 @pytest.mark.parametrize(
     ("module", "planted"),
     [
-        (exhaustive if index else pytest.param)(m, p, id=f"{m.id}-{p.id}")
+        (sweep if index else pytest.param)(m, p, id=f"{m.id}-{p.id}")
         for m in COURSE.modules.values()
         for index, p in enumerate(m.mutants)
     ],

@@ -8,6 +8,7 @@ from grader.mutation.generator import generate
 from grader.mutation.kill_search import KillSearch
 from tests.support.commands import run_command
 from tests.support.courses import COURSE, QR, RV, copy_course
+from tests.support.speeds import sweep
 
 REFERENCE = "reference/M07.0/python/tinyllm/prob/rv.py"
 MARKS = "mutants/M07.0/equivalent.toml"
@@ -20,7 +21,9 @@ def audit(pool, folder, *edits, depth="first kill"):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("module", COURSE.modules.values(), ids=list(COURSE.modules))
+@pytest.mark.parametrize(
+    "module", [(pytest.param if m is RV else sweep)(m, id=m.id) for m in COURSE.modules.values()]
+)
 def test_the_bundled_course_is_sound(pool, module):
     done = run_command("grader", "audit", module.id, "--json", "--seeds", 2, "--no-compare")
     document = json.loads(done.stdout)

@@ -16,7 +16,7 @@ from tests.support.courses import QR, SHORT_COURSE
 from tests.support.grading import grade, not_passed, verdicts
 from tests.support.paths import DATA
 from tests.support.processes import eventually
-from tests.support.speeds import exhaustive
+from tests.support.speeds import exhaustive, sweep
 
 CASES = tomllib.loads((DATA / "misbehaving/expected.toml").read_text())
 SHOP = load_course(DATA / "shop_course")
@@ -34,6 +34,12 @@ def qr_householder(A):
     return honest(A)
 """
 SECRETS = ["LEAK", "course secret", "_contract.py", "test_qr.py", "u1 = rng.uniform()"]
+# The bridge, which stops the others, is the same on every runtime.
+AGAINST_THE_CONTAINER = """
+    calls_home fills_the_disk forks kills_its_parent lifts_its_limits loops_in_c makes_many_files
+    plants_a_file_outside searches_the_environment searches_the_file_system segfaults sleeps
+    starts_a_program takes_memory_bit_by_bit takes_memory_in_a_memfd writes_outside_scratch
+""".split()
 
 
 @pytest.fixture
@@ -64,7 +70,7 @@ def is_gone(process):
 
 def test_the_corpus_is_whole():
     assert CASES.keys() == {path.stem for path in (DATA / "misbehaving").glob("*.py")}
-    assert len(CASES) >= 100
+    assert len(CASES) >= 100 and CASES.keys() >= set(AGAINST_THE_CONTAINER)
 
 
 def waits_for_the_clock(case):
@@ -72,7 +78,15 @@ def waits_for_the_clock(case):
 
 
 @pytest.mark.parametrize(
-    "name", [exhaustive(name) if waits_for_the_clock(CASES[name]) else name for name in CASES]
+    ("container_pool", "name"),
+    [
+        *(
+            (exhaustive if waits_for_the_clock(CASES[n]) else pytest.param)("bubblewrap", n)
+            for n in CASES
+        ),
+        *((exhaustive if n in AGAINST_THE_CONTAINER else sweep)("docker", n) for n in CASES),
+    ],
+    indirect=["container_pool"],
 )
 def test_submission(name, container_pool, disposed, toy_course, monkeypatch):
     case = CASES[name]

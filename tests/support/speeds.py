@@ -2,7 +2,10 @@
 
 quick        needs no container, server or browser
 integration  each kind of run, once through a real container, server and browser
-exhaustive   the rest, marked by hand: other runtimes and databases, faults, packaging, soak
+exhaustive   the rest, marked by hand: other runtimes and databases, faults, packaging
+
+An exhaustive test may also be a sweep, which repeats a path that another test takes: for every
+mutant, many times over, or on another Python. CI has no time for those.
 """
 
 import os
@@ -15,12 +18,14 @@ _REAL_THINGS = {"pool_of", "postgres", "browser"}
 
 
 def pytest_configure(config):
-    for speed in SPEEDS:
-        config.addinivalue_line("markers", f"{speed}: see tests/support/speeds.py")
+    for name in (*SPEEDS, "sweep"):
+        config.addinivalue_line("markers", f"{name}: see tests/support/speeds.py")
 
 
 def pytest_itemcollected(item):
     """Give each test exactly one speed, so that running all three runs no test twice."""
+    if item.get_closest_marker("sweep"):
+        item.add_marker("exhaustive")
     marked = [speed for speed in SPEEDS if item.get_closest_marker(speed)]
     if len(marked) > 1:
         raise pytest.UsageError(f"{item.nodeid} is both {' and '.join(marked)}")
@@ -35,8 +40,13 @@ def _quick_tests_have_no_runtime(request, monkeypatch):
 
 
 def exhaustive(*values, **options):
-    """A parameter that only `make test-all` runs."""
+    """A parameter that is left to `make test-rest`."""
     return pytest.param(*values, marks=pytest.mark.exhaustive, **options)
+
+
+def sweep(*values, **options):
+    """A parameter that is left to `make test-sweeps`."""
+    return pytest.param(*values, marks=pytest.mark.sweep, **options)
 
 
 def unavailable(what, reason):

@@ -198,6 +198,7 @@ def test_a_burst_of_more_requests_than_connections_is_accepted(toy_server_on):
         assert {(each.status_code, each.json()["status"]) for each in answers} == {(201, "INVALID")}
 
 
+@pytest.mark.sweep
 def test_every_fault_at_once_changes_no_result(pool):
     if pool.runtime.name == "process":
         unavailable("a container runtime", "the faults include killing a container")

@@ -49,7 +49,7 @@ def test_the_grader_cannot_be_imported(any_pool):
     assert "grader is not installed" in report.findings[0].message
 
 
-@pytest.mark.exhaustive
+@pytest.mark.sweep
 def test_a_correct_solution_passes_50_times_on_a_busy_host(grader):
     spin = [sys.executable, "-c", "while True: pass"]
     hogs = [subprocess.Popen(spin) for _ in range(os.cpu_count())]

@@ -63,7 +63,7 @@ def test_a_python_that_lacks_optional_names(any_pool):
     assert said == "{'seccomp filter': ''}\n"
 
 
-@pytest.mark.exhaustive
+@pytest.mark.sweep
 def test_conda_forges_newest_python(pool_of, tmp_path):
     """One test, since each worker that ran a part of it would make the environment again."""
     pool_of("bubblewrap")
