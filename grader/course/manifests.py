@@ -100,6 +100,8 @@ class MutantManifest(_Strict, frozen=True):
     witnesses: tuple[Witness, ...] = ()
     file: str | None = None
     side_effects: tuple[str, ...] = ()
+    slight: bool = False
+    untrusted: bool = False
     nudge: str = "Which promise of the contract does none of your tests check?"
 
 

@@ -43,6 +43,8 @@ class CatalogTest:
     shared: bool = False
     skipped: bool = False
     """As it was on the reference when the module was made or renewed."""
+    informs: bool = False
+    """It compares with the reference on generated inputs, and counts for nothing."""
 
     @property
     def kinds(self) -> list[str]:

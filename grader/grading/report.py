@@ -75,6 +75,12 @@ class Failure:
     """What went wrong, and on what."""
 
     message: str = ""
+    description: str = ""
+    """The test's."""
+    function: str = ""
+    """The student's function whose call failed, such as `Account.deposit`."""
+    raised: str = ""
+    """The class of the exception that the student's code raised."""
     code: str = ""
     expected: str = ""
     actual: str = ""
@@ -106,7 +112,6 @@ class TestResult(Failure):
     kinds: list[str]
     verdict: Verdict
     seconds: float
-    description: str = ""
     points: float = 1
     extended: bool = False
     cases: list[CaseResult] = field(default_factory=list)
@@ -117,6 +122,8 @@ class TestResult(Failure):
     partial_points: float = 0
     """What it awards although it did not pass."""
     visibility: Visibility = "visible"
+    informs: bool = False
+    """It compares with the reference on generated inputs, and counts for nothing."""
 
 
 @dataclass(frozen=True)
@@ -219,6 +226,8 @@ class Report:
     notes: list[str] = field(default_factory=list)
     printed_at_import: str = ""
     figures: list[Figure] = field(default_factory=list)
+    line_to_look_at: Location | None = None
+    """One small edit there makes every visible test pass. It is sought after the verdict."""
     hidden_tests: int = 0
     """How many tests this reader is not shown. Status and score then leave them out."""
 

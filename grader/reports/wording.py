@@ -41,6 +41,7 @@ def remarks(report: Report) -> list[str]:
     lines = [report.message, *dependency_lines(report)]
     if report.blocked_on:
         lines.append("Pass that first, or add --ref-deps to go on with the reference.")
+    lines.append(where_to_look(report))
     aside = notes(report)
     if report.figures:
         drawn = count(len(report.figures), "figure")
@@ -48,6 +49,13 @@ def remarks(report: Report) -> list[str]:
     if report.runtime == "process":
         aside.append("this ran without a container (process).")
     return [*filter(None, lines), *(f"Note: {note}" for note in aside)]
+
+
+def where_to_look(report: Report) -> str:
+    if not (at := report.line_to_look_at):
+        return ""
+    place = f"line {at.line} of {f'cell {at.cell} in ' if at.cell else ''}{at.file}"
+    return f"Look at {place}: one small change there makes every test that you can see pass."
 
 
 def notes(report: Report) -> list[str]:
