@@ -51,8 +51,8 @@ def batch(
     course_folder: CourseOption = None,
     runtime: RuntimeOption = "auto",
 ) -> None:
-    """Grade a class's download into grades.csv and a report for each student."""
-    from grader.integrations.batch import grade_all, grades_csv
+    """Grade a class's download into grades.csv, mistakes.json and a report for each student."""
+    from grader.integrations.batch import grade_all, grades_csv, mistakes_json
     from grader.integrations.downloads import open_download
 
     course = load_course(course_folder)
@@ -74,6 +74,7 @@ def batch(
             graded.append(each)
             progress(len(graded), len(hand_ins))
     write_text(grades_csv(graded), output / "grades.csv")
+    write_text(mistakes_json(graded), output / "mistakes.json")
     statuses = Counter(each.report.status for each in graded)
     tally = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
     typer.echo(f"{tally}. The grades are in {output / 'grades.csv'}")

@@ -1,6 +1,8 @@
 """Grading a whole class's download."""
 
+import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -9,6 +11,7 @@ from grader.errors import InvalidSubmissionError
 from grader.grading.engine import Grader, Request
 from grader.grading.percent import rounded_percent
 from grader.grading.report import Report, Status
+from grader.grading.signatures import groups
 from grader.integrations.downloads import HandIn, Sender
 from grader.reports.spreadsheet import spreadsheet
 
@@ -47,6 +50,23 @@ def grade_all(
 
 def grades_csv(graded: list[GradedHandIn]) -> str:
     return spreadsheet([_HEADER, *map(_row, graded)])
+
+
+def mistakes_json(graded: list[GradedHandIn]) -> str:
+    """Those who fail in the same way, largest group first, each with its smallest failing call."""
+    namesakes = Counter(each.sender.name for each in graded)
+    names = [s.name if namesakes[s.name] == 1 else str(s) for s in (g.sender for g in graded)]
+    found = [
+        {
+            "students": [names[index] for index in group.members],
+            "test": group.example.name,
+            "code": group.example.code,
+            "expected": group.example.expected,
+            "actual": group.example.actual or group.example.message,
+        }
+        for group in groups({index: each.report for index, each in enumerate(graded)})
+    ]
+    return json.dumps(found, ensure_ascii=False, indent=2) + "\n"
 
 
 def _row(graded: GradedHandIn) -> list[str]:

@@ -1,4 +1,5 @@
 import csv
+import json
 
 from tests.support.commands import run_command
 from tests.support.files import write_tree, zipped
@@ -47,6 +48,8 @@ def test_one_bad_file_never_stops_the_rest(tmp_path, pool):
     assert all(words in rows[name]["Problem"] for name, words in causes.items())
     for row in rows.values():
         assert (tmp_path / "graded" / row["Report"]).read_text().startswith(row["Status"])
+    mistakes = json.loads((tmp_path / "graded/mistakes.json").read_text())
+    assert sorted(group["students"] for group in mistakes) == [["=cmd|x"], ["bo"]]
     assert "is not empty" in batch(tmp_path, "all.zip").stderr
 
 
