@@ -5,11 +5,14 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
+from grader.cli.output import spinner, write_text
 from grader.course.model import Module
 from grader.errors import GraderError, InvalidSubmissionError
 from grader.grading.report import Status
 from grader.reports.graded import Graded
+from grader.reports.wording import where_to_look
 from grader.student.backend import Backend
 from grader.submission.folders import read_uploads
 from grader.submission.selection import files_needed
@@ -17,6 +20,9 @@ from grader.submission.uploads import File
 
 _WATCH_SECONDS = 0.3
 _STUB = "The file is still the stub."
+
+Show = Callable[[list[Graded]], None]
+LineSearch = Literal["off", "after the report", "into the report"]
 
 
 @dataclass(frozen=True)
@@ -26,18 +32,48 @@ class Check:
     path: Path | None
     tests: Path | None
     ref_deps: bool
+    line: LineSearch
 
-    def run(self) -> list[Graded]:
-        return [self._grade(module) for module in self.modules]
+    def once(self, show: Show) -> list[Graded]:
+        """Ctrl-C after the report only ends the search for the line."""
+        results = self._shown(show, lambda: False)
+        with contextlib.suppress(KeyboardInterrupt):
+            self._add_lines(results, lambda: False)
+        return results
 
-    def watch(self, show: Callable[[list[Graded]], None]) -> None:
+    def _shown(self, show: Show, should_stop: Callable[[], bool]) -> list[Graded]:
+        results = [self._grade(module) for module in self.modules]
+        if self.line == "into the report":
+            results = [self._with_line(each, should_stop) for each in results]
+        show(results)
+        return results
+
+    def _add_lines(self, results: list[Graded], should_stop: Callable[[], bool]) -> None:
+        for each in results if self.line == "after the report" else ():
+            if (located := self._with_line(each, should_stop)) is not each:
+                write_text(f"\n{where_to_look(located.report)}\n")
+
+    def _with_line(self, graded: Graded, should_stop: Callable[[], bool]) -> Graded:
+        if graded.report.status != Status.FAIL:
+            return graded
+        with spinner("Trying small changes to find the line. Ctrl-C stops."):
+            found = self.backend.locate(graded, self.ref_deps, should_stop)
+        if found is None:
+            return graded
+        return replace(graded, report=replace(graded.report, line_to_look_at=found))
+
+    def watch(self, show: Show) -> None:
         """Check on each save, until Ctrl-C. Contents are compared, so an idle save runs nothing."""
         seen = None
+
+        def has_changed() -> bool:
+            return list(self._on_disk()) != seen
+
         with contextlib.suppress(KeyboardInterrupt):
             while True:
                 if (now := list(self._on_disk())) != seen:
                     seen = now
-                    show(self.run())
+                    self._add_lines(self._shown(show, has_changed), has_changed)
                 time.sleep(_WATCH_SECONDS)
 
     def _read(self, module: Module) -> list[File]:
@@ -69,6 +105,13 @@ class Check:
             report = self.backend.ungraded(module, Status.INVALID, str(invalid))
             report = replace(report, file=invalid.file, line=invalid.line)
         return Graded(module, files, report)
+
+
+def line_search(asked: bool | None, is_read_at_once: bool) -> LineSearch:
+    """Unasked, only someone who is reading the verdict meanwhile is kept waiting."""
+    if is_read_at_once:
+        return "off" if asked is False else "after the report"
+    return "into the report" if asked else "off"
 
 
 def overall_status(results: list[Graded]) -> Status:

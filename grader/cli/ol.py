@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from grader.cli.backends import backend_for, local_backend, local_course, remote_backend
-from grader.cli.checking import Check, overall_status
+from grader.cli.checking import Check, line_search, overall_status
 from grader.cli.common import (
     CourseOption,
     JsonOption,
@@ -114,6 +114,13 @@ def check(
     remote: Annotated[
         bool, typer.Option("--remote", help="Grade on the server, as a submission.")
     ] = False,
+    line: Annotated[
+        bool | None,
+        typer.Option(
+            "--line/--no-line",
+            help="Search for the line to look at. Default: only when printing the terminal format.",
+        ),
+    ] = None,
     as_json: JsonOption = False,
     form: FormatOption = "terminal",
     output: OutputOption = None,
@@ -159,10 +166,11 @@ def check(
             tests_beside(path, backend.course, modules[0]) if path and not tests else ()
         ):
             say(f"{left_out} is not scored. To score it, add --tests, or name the folder.")
-        checking = Check(backend, modules, path, tests, ref_deps)
+        search = line_search(line, form == "terminal" and not (as_json or output))
+        checking = Check(backend, modules, path, tests, ref_deps, search)
         if watch:
             return checking.watch(present_anew)
-        present(results := checking.run())
+        results = checking.once(present)
     raise typer.Exit(overall_status(results).exit_code)
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grader.course.model import Course, Module
-from grader.grading.report import Report, Status
+from grader.grading.report import Location, Report, Status
+from grader.reports.graded import Graded
 from grader.submission.uploads import File
 
 StateName = Literal["todo", "failing", "blocked", "passed", "assisted", "stale"]
@@ -43,6 +44,12 @@ class Backend(ABC):
 
     def is_untouched(self, module: Module, files: list[File]) -> bool:
         return {*self.stubs(module)} <= {file.content for file in files}
+
+    def locate(
+        self, graded: Graded, ref_deps: bool, should_stop: Callable[[], bool]
+    ) -> Location | None:
+        """Search for the line to look at. A server does that itself, and puts it in the report."""
+        return None
 
     @abstractmethod
     def stubs(self, module: Module) -> list[bytes]: ...

@@ -16,8 +16,9 @@ from grader.course.stub import files_for_students, starting_files
 from grader.environments.building import Say, build
 from grader.errors import GraderError, UsageError
 from grader.grading.engine import Grader, Request
-from grader.grading.report import Report, Status
+from grader.grading.report import Location, Report, Status
 from grader.mutation.student_tests import scorer
+from grader.reports.graded import Graded
 from grader.sandbox.host.pool import Pool
 from grader.student.backend import Backend, ListedTest, ModuleState, StartingFiles, StateName
 from grader.submission import display
@@ -80,6 +81,22 @@ class LocalBackend(Backend):
                 _save_figures(report)
                 self._remember(module, files, report)
         return report
+
+    def locate(
+        self, graded: Graded, ref_deps: bool, should_stop: Callable[[], bool]
+    ) -> Location | None:
+        from grader.mutation.locating import SearchStoppedError, locate
+
+        module = graded.module
+        request = Request(module, graded.files, self._seed, ref_deps)
+        visible = {test.name for test in module.tests} - module.hidden_tests.keys()
+        try:
+            return locate(self._grader, request, graded.report, visible, should_stop)
+        except SearchStoppedError:
+            return None
+        except GraderError:
+            self._say("The search for a line to look at failed. The verdict stands.")
+            return None
 
     def ungraded(self, module: Module, status: Status, message: str) -> Report:
         return self._grader.ungraded(module.id, self._seed, status, message)
