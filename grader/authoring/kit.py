@@ -60,9 +60,9 @@ def kit_of(
 
 
 def _visible(module: Module, hidden: Collection[str]) -> list[CatalogTest]:
-    return [
-        test for test in module.judged_tests if test.name not in {*hidden, *module.hidden_tests}
-    ]
+    """Generated inputs need the reference, which a kit lacks."""
+    left_out = {*hidden, *module.hidden_tests}
+    return [test for test in module.judged_tests if not (test.inputs or test.name in left_out)]
 
 
 def _is_like(test: CatalogTest, pattern: str) -> bool:
@@ -81,6 +81,7 @@ def _files_of(
         module.manifest,
         given=(*module.given, *module.public_data),
         private=(),
+        inputs={},
         catalog=targets,
         shared=targets,
         tests={test.name: test.settings for test in tests},

@@ -15,7 +15,7 @@ import msgspec
 
 from grader.bundled import bundled
 from grader.course.data import pointer_to
-from grader.course.locks import LOCKS
+from grader.course.locks import INPUTS_LOCK, LOCKS
 from grader.course.model import SOURCE_ROOT, TEXT_SUFFIXES
 from grader.errors import CourseError
 
@@ -43,7 +43,8 @@ def read_course(folder: Path | None) -> dict[str, bytes]:
 def is_pointer(path: str) -> bool:
     """Whether a course holds only a pointer to the file of this name."""
     is_reference = path.endswith(".ipynb") and f"/{SOURCE_ROOT}/" in path
-    return not (path.endswith(TEXT_SUFFIXES) or path in LOCKS.values() or is_reference)
+    is_lock = path in (*LOCKS.values(), INPUTS_LOCK)
+    return not (path.endswith(TEXT_SUFFIXES) or is_lock or is_reference)
 
 
 class CourseFiles:

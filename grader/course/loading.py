@@ -13,7 +13,7 @@ import msgspec
 from grader.bundled import bundled
 from grader.course.data import ReadData, pieces_of
 from grader.course.files import CourseFiles, is_pointer, read_course, refuse_encoding
-from grader.course.locks import LOCKS, is_lock_for
+from grader.course.locks import INPUTS_LOCK, INPUTS_NEED, LOCKS, is_lock_for
 from grader.course.manifests import CourseManifest
 from grader.course.model import PUBLIC_FOLDER, SOURCE_ROOT, Course, Module
 from grader.course.modules import ModuleLoader
@@ -51,6 +51,7 @@ def course_from(
     lib = {n: c for n, c in source.under("reference/_lib").items() if not is_pointer(n)}
     concurrent = _concurrent_among(source, lib)
     modules = {key: ModuleLoader(source, key, manifest, is_draft).module(concurrent) for key in ids}
+    _check_inputs_lock(source, modules)
     for required in manifest.milestones.values():
         source.check_known(MANIFEST, required, modules)
 
@@ -88,6 +89,16 @@ def _check_locks(source: CourseFiles, manifest: CourseManifest) -> None:
         if (named or lock is not None) and not is_lock_for(lock or b"", named):
             problem = f"{source.folder / path} is not the lock for its {key}. Run `grader lock`"
             source.refuse(MANIFEST, problem, near=key)
+
+
+def _check_inputs_lock(source: CourseFiles, modules: dict[str, Module]) -> None:
+    has_lock = is_lock_for(source.files.get(INPUTS_LOCK, b""), INPUTS_NEED)
+    for module in modules.values():
+        if module.tests_on_inputs and not has_lock:
+            problem = "generated inputs need Hypothesis. Run `grader lock`"
+            source.refuse(f"reference/{module.id}/module.toml", problem, near="inputs")
+    if INPUTS_LOCK in source.files and not has_lock:
+        source.refuse(INPUTS_LOCK, "this is no lock of Hypothesis. Run `grader lock`")
 
 
 def _concurrent_among(source: CourseFiles, lib: dict[str, bytes]) -> list[ast.Module]:

@@ -30,6 +30,14 @@ class TestSettings(_Strict, frozen=True):
     visibility: Visibility = "visible"
 
 
+class InputSettings(_Strict, frozen=True):
+    strategy: str
+    points: Annotated[float, Meta(ge=0, le=1e6)] = 0
+    examples: Annotated[int, Meta(ge=1, le=2000)] = 200
+    tolerance: Annotated[float, Meta(ge=0, lt=1)] = 1e-6
+    visibility: Visibility = "visible"
+
+
 class MutationSettings(_Strict, frozen=True):
     mutants: tuple[str, ...] | None = None
     bar: Annotated[float, Meta(ge=0, le=1)] = 0
@@ -57,6 +65,7 @@ class ModuleManifest(_Strict, frozen=True):
     private: tuple[str, ...] = ()
     shared: tuple[str, ...] = ()
     tests: dict[str, TestSettings] = {}
+    inputs: dict[str, str | InputSettings] = {}
     mutation: MutationSettings = MutationSettings()
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from grader.course.data import DataFile, ReadData
-from grader.course.locks import LOCKS, canonical, pins_in
+from grader.course.locks import INPUTS_LOCK, LOCKS, canonical, pins_in
 from grader.course.manifests import (
     CourseManifest,
     Equivalents,
+    InputSettings,
     Marks,
     ModuleManifest,
     MutantManifest,
@@ -36,6 +37,16 @@ def import_name_of(file: str) -> str:
 
 
 @dataclass(frozen=True)
+class GeneratedInputs:
+    """A function that is compared with the reference's."""
+
+    module: str
+    """The name by which its file is imported."""
+    function: str
+    settings: InputSettings
+
+
+@dataclass(frozen=True)
 class CatalogTest:
     name: str
     description: str
@@ -45,6 +56,8 @@ class CatalogTest:
     """As it was on the reference when the module was made or renewed."""
     informs: bool = False
     """It compares with the reference on generated inputs, and counts for nothing."""
+    inputs: GeneratedInputs | None = None
+    """It is in no file, but is made from an entry of the manifest's `inputs`."""
 
     @property
     def kinds(self) -> list[str]:
@@ -135,7 +148,7 @@ class Module:
     """Its references are only stubs."""
     catalog_files: dict[str, bytes] = field(default_factory=dict)
     tests: tuple[CatalogTest, ...] = ()
-    """The catalog's tests that count, in the order in which they are shown."""
+    """In the order in which they are shown. Extended ones that are turned off are left out."""
     mutants: tuple[Mutant, ...] = ()
     equivalents: Equivalents = field(default_factory=Equivalents)
     catalog: CatalogNeeds = field(default_factory=CatalogNeeds)
@@ -144,8 +157,17 @@ class Module:
 
     @property
     def judged_tests(self) -> list[CatalogTest]:
-        """Those that give a verdict, since the catalog does not skip them."""
-        return [test for test in self.tests if not test.skipped]
+        """Those whose verdicts count."""
+        return [test for test in self.tests if not (test.skipped or test.informs)]
+
+    @property
+    def written_tests(self) -> list[CatalogTest]:
+        """Those that pytest finds in the catalog's files."""
+        return [test for test in self.tests if not test.inputs]
+
+    @property
+    def tests_on_inputs(self) -> list[CatalogTest]:
+        return [test for test in self.tests if test.inputs]
 
     @property
     def hidden_tests(self) -> dict[str, Visibility]:
@@ -222,6 +244,11 @@ class Course:
     @functools.cached_property
     def test_pins(self) -> list[str]:
         return pins_in(self.files.get(LOCKS["test_packages"], b""))
+
+    @functools.cached_property
+    def input_pins(self) -> list[str]:
+        """What generating inputs needs, beyond the packages of solutions and tests."""
+        return pins_in(self.files.get(INPUTS_LOCK, b""))
 
     @functools.cached_property
     def package_names(self) -> set[str]:

@@ -14,6 +14,7 @@ import msgspec
 from grader.course.catalog_source import CatalogSource, is_concurrent, libraries_in, tests_in
 from grader.course.data import MAX_DATA_BYTES, MAX_DATA_FILES, DataFile
 from grader.course.files import CourseFiles, encoding_of, is_pointer
+from grader.course.inputs import tests_on_inputs
 from grader.course.interface import names_in, offered_by_default, read_interface
 from grader.course.locks import LOCKS
 from grader.course.manifests import (
@@ -87,10 +88,12 @@ class ModuleLoader:
         source.check_known(self._path, manifest.with_solution, given)
         served = tuple(_served(n, given[n], given_trees[n]) for n in manifest.with_solution)
         tests = self._tests(trees, targets)
+        written = [test.name for test in tests]
+        tests += tests_on_inputs(source, self._path, manifest, parts, self._trees, written)
         counted = tuple(t for t in tests if self._course.extended_tests or not t.settings.extended)
-        mutants, stale = self._mutants(parts, [test.name for test in tests])
+        mutants, stale = self._mutants(parts, [test.name for test in tests if not test.informs])
         if not (self._is_draft or self._course.kit):
-            source.check_known(self._path, manifest.tests, [test.name for test in tests])
+            source.check_known(self._path, manifest.tests, written)
             self._check_counted(counted, f"{self._folder}/{targets[0]}")
             self._check_scored([mutant.id for mutant in mutants], stale)
         private = self._private(beside)
@@ -241,7 +244,7 @@ class ModuleLoader:
     def _check_counted(self, tests: Collection[CatalogTest], path: str) -> None:
         if not any(test.settings.points for test in tests):
             self._source.refuse(path, "it has no test that is worth points")
-        if all(test.settings.visibility != "visible" for test in tests):
+        if all(test.settings.visibility != "visible" for test in tests if not test.informs):
             self._source.refuse(path, "at least one test must be visible", near="visibility(")
 
     def _check_scored(self, ids: list[str], stale: tuple[str, ...]) -> None:

@@ -19,7 +19,8 @@ Say = Callable[[str], None]
 
 
 def needs_building(course: Course) -> bool:
-    return course.has_packages or any(module.data_files for module in course.modules.values())
+    modules = course.modules.values()
+    return course.has_packages or any(each.data_files or each.tests_on_inputs for each in modules)
 
 
 def build(course: Course, runtime: Runtime | None, say: Say, only: Iterable[Module] = ()) -> None:
@@ -27,12 +28,13 @@ def build(course: Course, runtime: Runtime | None, say: Say, only: Iterable[Modu
     for module in (course.with_dependencies(only) or course.modules).values():
         sides = sides_of(course, module)
         layers = {sides.tests.packages: course.pins, sides.tests.test_packages: course.test_pins}
+        layers.setdefault(sides.inputs.test_packages, course.test_pins + course.input_pins)
         for folder, pins in layers.items():
             if folder:
                 cache.make_once(folder, partial(_install, pins, say))
         for folder, tree in sides.trees.items():
             cache.make_once(folder, partial(_lay_out, course, tree, say))
-        for environment in {sides.solution, sides.tests, sides.shared}:
+        for environment in {sides.solution, sides.tests, sides.shared, sides.inputs}:
             if runtime and environment.folders:
                 runtime.prepare(environment, say)
 

@@ -11,6 +11,7 @@ from grader.sandbox.runtimes.environment import Environment
 
 # The limit is on addresses, of which SciPy and its kin take hundreds of MiB just to load.
 _MEMORY_WITH_PACKAGES = 2048 * 2**20
+_HYPOTHESIS = ("hypothesis", "hypothesis.extra.numpy")
 
 Tree = dict[str, DataFile]
 
@@ -21,6 +22,8 @@ class Sides:
     tests: Environment
     shared: Environment
     """For a solution together with the shared test files."""
+    inputs: Environment
+    """For the course's side while it compares on generated inputs."""
     trees: dict[Path, Tree]
     """What belongs in each folder of data."""
 
@@ -54,7 +57,12 @@ def sides_of(course: Course, module: Module) -> Sides:
         max_tasks=max(map(max_tasks, together)),
     )
     shared = with_tests(_for_shared_tests(module)) if module.manifest.shared else solution
-    return Sides(solution, with_tests(module.private_data), shared, trees)
+    tests = inputs = with_tests(module.private_data)
+    if module.tests_on_inputs:
+        packages = _packages(course.test_pins + course.input_pins, is_for_tests=True)
+        preloaded = (*solution.preloaded, *_HYPOTHESIS)
+        inputs = replace(tests, test_packages=packages, is_for_tests=True, preloaded=preloaded)
+    return Sides(solution, tests, shared, inputs, trees)
 
 
 def memory_bytes(course: Course, module: Module) -> int:

@@ -24,11 +24,23 @@ def names_of_tests(module: Module, witnesses: bool = False) -> list[str]:
     return [*(t.name for t in module.tests), *(witness_tests(module).values() if witnesses else ())]
 
 
+def counting(module: Module, tests: Iterable[str]) -> list[str]:
+    """Without those that only inform."""
+    informing = {test.name for test in module.tests if test.informs}
+    return [name for name in tests if name not in informing]
+
+
+def written(module: Module, tests: Iterable[str]) -> list[str]:
+    """Without those on generated inputs, which plain pytest does not have."""
+    generated = {test.name for test in module.tests_on_inputs}
+    return [name for name in tests if name not in generated]
+
+
 def catalog_suite(module: Module, tests: Iterable[str] | None, shared: bool = False) -> Suite:
     """Those of the tests that are shared, or those that are not. None is whatever pytest finds."""
     listed, marks = module.manifest.shared, module.catalog.marks
     expressions = witness_tests(module) if shared == (module.test_files[0] in listed) else {}
-    here = {test.name for test in module.tests if test.shared == shared} | {*expressions.values()}
+    here = {t.name for t in module.written_tests if t.shared == shared} | {*expressions.values()}
     select = None if tests is None else tuple(name for name in tests if name in here)
     files = module.catalog.shared_files if shared else module.catalog_files
     return Suite(

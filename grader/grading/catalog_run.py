@@ -1,4 +1,4 @@
-"""Runs a catalog on one solution: across the bridge, and then its shared files."""
+"""Runs a catalog on one solution: across the bridge, on generated inputs, and its shared files."""
 
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
@@ -9,7 +9,8 @@ from msgspec.structs import replace as changed
 
 from grader.course.model import Module
 from grader.grading.baseline import Baseline
-from grader.grading.catalog import catalog_suite, names_of_tests, witness_tests
+from grader.grading.catalog import catalog_suite, witness_tests
+from grader.grading.inputs_run import InputsRun
 from grader.grading.tasks import Tasks
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
@@ -50,16 +51,20 @@ class CatalogRun:
         **options: Any,
     ) -> RunResult:
         """`options` are fields of the suite."""
-        module = self._whole_module()
+        module, limits = self._whole_module(), limits or self._limits(baseline)
         suite = changed(catalog_suite(module, tests), **{"permits": baseline.permits, **options})
-        if not suite.select:
-            return RunResult(loaded=True)
-        suite = changed(suite, load_first=module.catalog.imported_at_once)
+        run = self._written(suite, limits) if suite.select else RunResult(loaded=True)
+        on_inputs = InputsRun(self.pool, self.tasks, self.solution, self.lease, suite, limits)
+        on_inputs.add_to(run, [test for test in module.tests_on_inputs if test.name in tests])
+        return run
+
+    def _written(self, suite: Suite, limits: Limits) -> RunResult:
+        suite = changed(suite, load_first=self._whole_module().catalog.imported_at_once)
         with self.pool.course(environment=self.tasks.sides.tests) as course:
             return run_suite(
                 Side(course, self.tasks.course_side(suite, solution=self.solution)),
                 Side(self.lease, self.tasks.student_side(self.solution)),
-                limits or self._limits(baseline),
+                limits,
             )
 
     def finished(
@@ -85,18 +90,9 @@ class CatalogRun:
         # Shared tests could forge their verdicts anyway. A skip there needs a permit all the same.
         suite = changed(suite, **{"permits": baseline.permits, **options})
         shared = self.together(suite, limits or self._limits(baseline))
-        if not run.collected:
-            return shared
-        for test in suite.select or ():
-            run.cases[test] = shared.cases.get(test) or {test: shared.outcome(test)}
-            run.collected.append(test)
-        run.used |= shared.used
-        for note, noted_in in shared.notes.items():
-            run.notes.setdefault(note, set()).update(noted_in)
-        for call, made_in in shared.forbidden_calls.items():
-            run.forbidden_calls.setdefault(call, set()).update(made_in)
-        run.unpermitted |= shared.unpermitted
-        return run
+        if not {*run.collected} <= {test.name for test in self._whole_module().tests_on_inputs}:
+            return _joined(run, shared, suite.select or ())
+        return _joined(shared, run, run.collected) if shared.collected else shared
 
     def together(self, suite: Suite, limits: Limits) -> RunResult:
         """Run the tests in the solution's own process, as plain pytest does."""
@@ -122,9 +118,9 @@ class CatalogRun:
         module = self._whole_module()
         answered = (Verdict.PASSED, Verdict.FAILED)
         ran = [
-            t
-            for t in names_of_tests(module)
-            if t in run.cases and run.outcome(t).verdict in answered
+            t.name
+            for t in module.written_tests
+            if t.name in run.cases and run.outcome(t.name).verdict in answered
         ]
         doubted = {test for test in ran if run.share(test)} - self._seeing_changes(baseline)
         if not doubted:
@@ -160,3 +156,17 @@ class CatalogRun:
     def _whole_module(self) -> Module:
         """A dependency may come without its hidden tests, which pytest still finds."""
         return self.tasks.course.modules[self.tasks.module.id]
+
+
+def _joined(run: RunResult, other: RunResult, tests: Collection[str]) -> RunResult:
+    """The first, with these tests of the other."""
+    for test in tests:
+        run.cases[test] = other.cases.get(test) or {test: other.outcome(test)}
+        run.collected.append(test)
+    run.used |= other.used
+    for note, noted_in in other.notes.items():
+        run.notes.setdefault(note, set()).update(noted_in)
+    for call, made_in in other.forbidden_calls.items():
+        run.forbidden_calls.setdefault(call, set()).update(made_in)
+    run.unpermitted |= other.unpermitted
+    return run

@@ -58,7 +58,8 @@ def resolve(
     for needed in course.dependencies(module):
         closed = needed.id in rules.closed
         hidden = rules.hidden_tests.get(needed.id, ())
-        visible = replace(needed, tests=tuple(t for t in needed.tests if t.name not in hidden))
+        deciding = (t for t in needed.tests if not (t.informs or t.name in hidden))
+        visible = replace(needed, tests=tuple(deciding))
         try:
             solution = None if closed else find_solution(course, needed, files, any_name=False)
             theirs = _needed_by(course, needed, origins)

@@ -28,9 +28,13 @@ def scored(report: Report) -> Report:
 def _status(report: Report) -> Status:
     if report.blocked_on:
         return Status.BLOCKED
-    all_passed = all(test.verdict == Verdict.PASSED for test in report.tests)
+    informing = {test.name for test in report.tests if test.informs}
+    all_passed = all(test.verdict == Verdict.PASSED or test.informs for test in report.tests)
     # A suspected mutant alone fails nobody. A forbidden name or a missed bar does.
-    only_suspicions = all(finding.mutant for finding in report.findings)
+    only_suspicions = all(
+        finding.mutant or (finding.tests and informing.issuperset(finding.tests))
+        for finding in report.findings
+    )
     return Status.PASS if all_passed and only_suspicions else Status.FAIL
 
 

@@ -23,7 +23,9 @@ def set_skipped_aside(module: Module, baseline: Baseline, run: RunResult) -> Non
 def outdated_skips(module: Module, on_reference: RunResult) -> list[str]:
     """Lists of tests, and exports that state a module's points, go by the skips on record."""
     return [
-        f"Whether {test.name} is skipped has changed. Run `grader renew`."
+        on_reference.outcome(test.name).message
+        if test.inputs
+        else f"Whether {test.name} is skipped has changed. Run `grader renew`."
         for test in module.tests
         if test.skipped != on_reference.outcome(test.name).skipped
     ]

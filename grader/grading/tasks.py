@@ -119,6 +119,13 @@ class Tasks:
             shows_prints=subject is not None and self.module.catalog.reads_prints,
         )
 
+    def with_reference(self, suite: Suite, solution: Solution) -> Task:
+        """The course's task for generated inputs. It has the reference, and does not serve it."""
+        task = self.course_side(suite, solution=solution)
+        sources = self._public() | task.sources | sources_of(self.module, self.module.references)
+        remote = {name: each for name, each in task.remote.items() if name != PYPLOT}
+        return msgspec.structs.replace(task, sources=sources, remote=remote)
+
     def plain(self, suite: Suite, subject: Code) -> Task:
         """The tests and the course's own code in one process, as plain pytest runs them."""
         task = self.course_side(suite, subject)

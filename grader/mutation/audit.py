@@ -10,7 +10,7 @@ from typing import Any, Literal
 from grader.course.model import Course, Module, Mutant
 from grader.course.stub import stubs
 from grader.errors import CourseError
-from grader.grading.catalog import catalog_suite, names_of_tests, witness_tests
+from grader.grading.catalog import catalog_suite, counting, names_of_tests, witness_tests, written
 from grader.grading.diagnosis import diagnose, witness_symptoms
 from grader.grading.reference_runs import own_tasks
 from grader.grading.skips import outdated_skips
@@ -72,7 +72,7 @@ class Auditor:
         self._course = course
         self._module = module
         self._runs = Comparison(course, module, pool)
-        self._tests = names_of_tests(module)
+        self._tests = counting(module, names_of_tests(module))
         self._slow: list[str] = []
         self._search = KillSearch(self._tests)
 
@@ -114,7 +114,7 @@ class Auditor:
         # If the extended tests are off, the mutants that only they kill are left out.
         mutants = [m for m in module.mutants if set(m.manifest.killed_by) & set(self._tests)]
 
-        with_witnesses = names_of_tests(module, witnesses=True)
+        with_witnesses = counting(module, names_of_tests(module, witnesses=True))
         stub_check = threads.submit(self._runs.graded, stubs(module), with_witnesses)
         named = {mutant.id: threads.submit(self._check_named, mutant) for mutant in mutants}
         forged = {
@@ -159,12 +159,15 @@ class Auditor:
 
     def _check_reference(self) -> tuple[list[str], list[Difference]]:
         """What fails even under plain pytest, and what differs from that in grading."""
-        reference, tests = self._module.references, names_of_tests(self._module, witnesses=True)
+        reference = self._module.references
+        tests = written(self._module, names_of_tests(self._module, witnesses=True))
         plain = self._runs.plain(reference, tests)
         if plain.stopped and not plain.collected:
             return _failures(plain, tests[:1], 0), []
         if all(plain.outcome(test).skipped for test in self._tests):
             return ["Every test is skipped."], []
+        if problems := self._runs.problems_with_inputs(0):
+            return problems, []
         try:
             graded = self._runs.graded(reference, tests)
         except CourseError as error:
@@ -187,9 +190,9 @@ class Auditor:
         return outdated_skips(self._module, plain), found
 
     def _check_seed(self, seed: int) -> list[str]:
-        return _failures(
-            self._runs.plain(self._module.references, self._tests, seed), self._tests, seed
-        )
+        tests = written(self._module, self._tests)
+        plain = self._runs.plain(self._module.references, tests, seed)
+        return _failures(plain, tests, seed) + self._runs.problems_with_inputs(seed)
 
     def _check_stub(self, run: RunResult) -> str:
         if all(map(run.passed, self._tests)):
@@ -200,7 +203,7 @@ class Auditor:
 
     def _passed_by(self, code: Code) -> list[str]:
         """A shared test can be forged in any case, and a script has no function to forge."""
-        tests = [test.name for test in self._module.tests if not test.shared]
+        tests = [test.name for test in self._module.tests if not (test.shared or test.informs)]
         if not (tests and any(part.interface.definitions for part in self._module.parts)):
             return []
         run = self._runs.graded(code, tests)

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from grader.course.model import Course, Module
-from grader.errors import SandboxError
+from grader.errors import ReferenceFailedError, SandboxError
 from grader.grading.baseline import Baseline
-from grader.grading.catalog import catalog_suite, names_of_tests
+from grader.grading.catalog import catalog_suite, counting, names_of_tests, written
 from grader.grading.engine import retrying
 from grader.grading.reference_runs import Baselines, own_run, own_tasks
 from grader.grading.tasks import Code
@@ -72,6 +72,25 @@ class Comparison:
 
         return retrying(attempt)
 
+    def problems_with_inputs(self, seed: int) -> list[str]:
+        """Why the reference cannot be compared with itself on this seed's generated inputs."""
+        tests = [test.name for test in self._module.tests_on_inputs]
+        if not tests:
+            return []
+        tasks = replace(self._tasks, seed=seed)
+        try:
+            with own_run(self._pool, tasks, self._module.references) as catalog:
+                run = catalog.bridged(tests, Baseline(), tasks.limits_of_reference, permits=None)
+        except ReferenceFailedError as error:
+            return [str(error)]
+        return [
+            each.message
+            if each.skipped
+            else f"The reference fails {test} with seed {seed}: {each.message}"
+            for test in tests
+            if (each := run.outcome(test)).skipped or not run.passed(test)
+        ]
+
     def judge(self, mutant: Generated) -> Judgement:
         """A mutant's fate as graded, with the tests on which plain pytest says otherwise."""
         if not compiles(mutant.source):
@@ -89,10 +108,10 @@ class Comparison:
 
     def _both_ways(self, code: Code) -> tuple[RunResult, list[Difference]]:
         """Plain pytest gives no verdict after a test that hangs, so both runs end there."""
-        tests = names_of_tests(self._module)
+        tests = counting(self._module, names_of_tests(self._module))
         limits = replace(self._tasks.limits(self.baseline), stop_at_first_timeout=True)
         graded = self.graded(code, tests, stop_at_timeout=True)
-        plain = self.plain(code, tests, limits=limits)
+        plain = self.plain(code, tests := written(self._module, tests), limits=limits)
         cut_short = [run for run in (plain, graded) if run.has_timeouts]
         reached = [test for test in tests if all(test in run.cases for run in cut_short)]
         return graded, differences(plain, graded, reached)

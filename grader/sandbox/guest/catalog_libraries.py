@@ -7,6 +7,7 @@ import pytest
 
 from ..protocol.messages import Marks
 from .after_import import after_import
+from .inputs import trial  # noqa: F401  (a suite imports it when the guest's files are gone)
 
 
 def marks_of(item: pytest.Item) -> Marks:

@@ -66,16 +66,25 @@ class Importer(MetaPathFinder, Loader):
         return ModuleSpec(fullname, self, is_package=name in self._packages)
 
     def create_module(self, spec: ModuleSpec) -> ModuleType | None:
-        return self._stand_ins.create(spec.name) if spec.name in self._task.remote else None
+        return self._stand_ins.create(spec.name) if self._is_remote(spec.name) else None
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
         if (true_name := self._true_name(name)) != name:
             sys.modules[name] = importlib.import_module(true_name)
-        elif name in self._task.remote:
+        elif self._is_remote(name):
             vars(type(module))["__load__"](module)
         elif name in self._task.sources:
             self._execute(module, self._task.sources[name])
+
+    def stand_in(self, name: str) -> ModuleType:
+        """For the other side's module, where this side's has the same name."""
+        module = self._stand_ins.create(name)
+        vars(type(module))["__load__"](module)
+        return module
+
+    def _is_remote(self, name: str) -> bool:
+        return name in self._task.remote and name not in self._task.sources
 
     def get_code(self, name: str) -> CodeType:
         """For `runpy`."""
