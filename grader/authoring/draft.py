@@ -72,7 +72,7 @@ class Draft:
         for key in {*module.stale_mutants, *(m.id for m in generated if m not in kept)}:
             del self._files[f"mutants/{self._id}/{key}.toml"]
         taken = [m for m in module.mutants if m in kept or m not in generated]
-        self._files |= first_mutants(audit, taken)
+        self._files |= first_mutants(audit, taken, self._files)
         if not (audit.problems or audit.on_reference):
             self.course()
         return audit
