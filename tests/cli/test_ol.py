@@ -7,7 +7,7 @@ import pytest
 from tests.support.commands import call_command, run_command
 from tests.support.courses import QR, RV
 from tests.support.files import write_tree, zipped
-from tests.support.paths import ROOT, SAMPLES
+from tests.support.paths import ROOT, SAMPLES, TOY
 
 
 def ol(*arguments, **options):
@@ -18,7 +18,7 @@ def ol(*arguments, **options):
     ("arguments", "code", "words"),
     [
         (["correct"], 0, "PASS M03.3: 24 of 24"),
-        (["wrong"], 1, "1. A zero pivot has no sign"),
+        (["wrong", "--no-line"], 1, "1. A zero pivot has no sign"),
         (["blocked"], 3, "BLOCKED M03.3 needs M07.0\n"),
         (["blocked/qr.py", "--ref-deps"], 0, "PASS M03.3 (assisted)"),
         (["correct/qr.py"], 0, "PASS M03.3: 24 of 24"),
@@ -31,6 +31,21 @@ def test_the_exit_code_is_the_status(pool, arguments, code, words):
     done = run_command("ol", "check", "M03.3", *arguments, cwd=SAMPLES)
     assert (done.returncode, done.stderr) == (code, "")
     assert words in done.stdout and "\x1b" not in done.stdout
+
+
+def test_the_line_follows_the_verdict_and_other_formats_must_ask(pool, tmp_path):
+    write_tree(tmp_path, {"base.py": "def split(text):\n    print(text.split())\n"})
+
+    def check(*options):
+        done = ol("check", "base", "base.py", "--course", TOY, *options, cwd=tmp_path)
+        assert (done.returncode, done.stderr) == (1, "")
+        return done.stdout
+
+    verdict, said = check("--no-line"), check()
+    assert "Look at" not in verdict
+    assert said.removeprefix(verdict).startswith("\nLook at line 2 of base.py: ")
+    assert json.loads(check("--json"))["line_to_look_at"] is None
+    assert json.loads(check("--json", "--line"))["line_to_look_at"]["line"] == 2
 
 
 def test_it_works_in_a_students_tree_and_gives_json(pool, tmp_path):

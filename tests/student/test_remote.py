@@ -79,7 +79,8 @@ def test_late_work_is_told_its_grade_and_the_attempts_left(toy, ol, tmp_path):
 def test_remote_gives_the_same_output_and_exit_code(server, ol, sample, code):
     settings = {"GRADER_URL": server.url, "GRADER_TOKEN": server.new_client().token}
     here, there = (
-        ol("check", QR.id, SAMPLES / sample, *how, **settings) for how in ([], ["--remote"])
+        ol("check", QR.id, SAMPLES / sample, *how, **settings)
+        for how in (["--no-line"], ["--remote"])
     )
     assert (there.returncode, there.stdout) == (code, here.stdout)
 

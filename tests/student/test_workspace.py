@@ -68,7 +68,7 @@ def test_tests_lists_names_kinds_and_descriptions_but_no_source(ol):
 def test_status_and_diff_follow_the_work(pool, ol, tmp_path):
     def check(code, *arguments):
         write_tree(tmp_path, {RV.path: code} if code else {})
-        ol("check", *arguments)
+        ol("check", *arguments, "--no-line")
 
     assert set(states(ol).values()) == {"todo"}
     write_tree(tmp_path, {QR.path: QR.reference, EIG.path: EIG.reference})
@@ -87,7 +87,7 @@ def test_status_and_diff_follow_the_work(pool, ol, tmp_path):
     assert "Milestone MS-P2 is met." in ol("status").stdout
     assert ol("diff", RV.id).stdout.endswith("\n+# mine\n")
 
-    ol("check", RV.id, write_tree(tmp_path / ".other", {"rv.py": RV.mutants[0].source}))
+    check(None, RV.id, write_tree(tmp_path / ".other", {"rv.py": RV.mutants[0].source}))
     assert states(ol)[RV.id] == "passed"
     changed = copy_course(tmp_path / "course", edits=[("reference/M07.0/brief.md", "idea", "plan")])
     assert states(ol, GRADER_COURSE=changed)[RV.id] == "stale"
