@@ -4,49 +4,76 @@ A witness fits when its check fails with one of the symptoms that it `shows`, it
 input on which the mistake does no harm) has none of them, and neither has one that it `lacks`.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 from grader.course.manifests import Witness
 from grader.course.model import Module, Mutant
 from grader.grading.catalog import witness_tests
-from grader.grading.report import Diagnosis, Suspicion
+from grader.grading.report import Diagnosis, Failure, Suspicion
+from grader.grading.results import failure_of
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 
 _ANSWERED = (Verdict.PASSED, Verdict.FAILED)
+
+Kills = Callable[[Mutant], Mapping[str, Failure] | None]
+"""The tests that a mutant itself fails, and how. None if that cannot be found out."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A witness that fits, with how the solution failed its check and, if it did, its control."""
+
+    witness: Witness
+    check: Failure
+    control: Failure | None = None
 
 
 @dataclass(frozen=True)
 class Suspect:
     mutant: Mutant
-    outcome: Outcome
-    """The failure of the first witness that fits."""
-    explains: frozenset[str]
+    sightings: list[Sighting]
+    kills: Kills = lambda mutant: None
+    consequences: tuple["Suspect", ...] = ()
+    """The mistakes that seem to be there too, and that this one `explains`."""
+
+    @property
+    def explains(self) -> set[str]:
+        return {other for each in self.sightings for other in each.witness.explains}
 
 
-def diagnose(module: Module, run: RunResult) -> tuple[list[Diagnosis], list[Suspect]]:
+def diagnose(
+    module: Module, run: RunResult, kills: Kills = lambda mutant: None
+) -> tuple[list[Diagnosis], list[Suspect]]:
     """A row for each mutant, and the suspects. Both have the likeliest first."""
     names = witness_tests(module)
 
     def outcome(expression: str, witness: Witness) -> Outcome:
         return run.outcome(names[expression, witness.copy_back])
 
-    def fits(witness: Witness) -> bool:
+    def sighting(witness: Witness) -> Sighting | None:
         check = outcome(witness.check, witness)
         control = outcome(witness.control, witness) if witness.control else Outcome(Verdict.PASSED)
         if check.verdict != Verdict.FAILED or control.verdict not in _ANSWERED:
-            return False
+            return None
         shows = witness.shows or {Verdict.FAILED}
-        return bool(shows & symptoms(check)) and not (
-            shows & symptoms(control) or witness.lacks & (symptoms(check) | symptoms(control))
-        )
+        of_check, of_control = symptoms(check), symptoms(control)
+        if not shows & of_check or shows & of_control or witness.lacks & (of_check | of_control):
+            return None
+        has_failed = control.verdict == Verdict.FAILED
+        return Sighting(witness, failure_of(check), failure_of(control) if has_failed else None)
 
-    candidates = []
-    for mutant in module.mutants:
-        if fitting := [witness for witness in mutant.manifest.witnesses if fits(witness)]:
-            explains = frozenset(other for witness in fitting for other in witness.explains)
-            candidates.append(Suspect(mutant, outcome(fitting[0].check, fitting[0]), explains))
+    candidates = [
+        Suspect(mutant, sightings, kills)
+        for mutant in module.mutants
+        if (sightings := [*filter(None, map(sighting, mutant.manifest.witnesses))])
+    ]
     explained = {other for candidate in candidates for other in candidate.explains}
-    suspects = [candidate for candidate in candidates if candidate.mutant.id not in explained]
+    suspects = [
+        with_consequences(each, candidates)
+        for each in candidates
+        if each.mutant.id not in explained
+    ]
 
     rows = {s.mutant.id: _row(s.mutant, "suspected") for s in suspects}
     others = [mutant for mutant in module.mutants if mutant.id not in rows]
@@ -58,6 +85,11 @@ def diagnose(module: Module, run: RunResult) -> tuple[list[Diagnosis], list[Susp
     for mutant in others:
         rows.setdefault(mutant.id, _row(mutant, "clear"))
     return list(rows.values()), suspects
+
+
+def with_consequences(suspect: Suspect, candidates: list[Suspect]) -> Suspect:
+    explained = (other for other in candidates if other.mutant.id in suspect.explains)
+    return replace(suspect, consequences=tuple(explained))
 
 
 def witness_symptoms(module: Module, mutant: Mutant, run: RunResult) -> str:

@@ -26,7 +26,7 @@ from grader.grading.catalog_run import CatalogRun
 from grader.grading.dependencies import DependencyRules, Resolution, StoredPasses, resolve
 from grader.grading.diagnosis import diagnose
 from grader.grading.findings import findings
-from grader.grading.reference_runs import Baselines
+from grader.grading.reference_runs import Baselines, MutantRuns
 from grader.grading.report import Failure, Figure, Finding, MutationScore, Report, Status
 from grader.grading.results import skipped_tests, test_results
 from grader.grading.scoring import missed_bar, scored
@@ -86,6 +86,7 @@ class Grader:
         self.pool = pool
         self._scorer = scorer
         self._baselines = Baselines(course, pool)
+        self._mutant_runs = MutantRuns(course, pool, self._baselines)
 
     def grade(self, request: Request) -> Report:
         """Never raises: a fault of ours gives a report with the status ERROR."""
@@ -176,7 +177,7 @@ class Grader:
             mutation = score_tests(tasks)
 
         violations = _violations(solution, run)
-        mutants, suspects = diagnose(module, run)
+        mutants, suspects = diagnose(module, run, partial(self._mutant_runs.kills, module.id))
         found = findings(module, run, suspects, violations)
         if too_weak := missed_bar(module, mutation):
             found.append(Finding(title="Your tests do not meet the bar", message=too_weak))

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from grader.course.model import Module, Mutant
+from grader.course.model import Module
 from grader.grading.findings import findings_again
+from grader.grading.known_mistakes import as_tests_show
 from grader.grading.report import Report, TestResult
 from grader.grading.scoring import scored
 from grader.sandbox.host.outcomes import Verdict
@@ -46,17 +47,8 @@ def _may_be_named(module: Module, shown: dict[str, TestResult]) -> set[str]:
     return {
         mutant.id
         for mutant in module.mutants
-        if mutant.id not in withheld
-        if any(_shows(shown[name], mutant) for name in mutant.manifest.killed_by)
+        if mutant.id not in withheld and as_tests_show(mutant, shown).sightings
     }
-
-
-def _shows(test: TestResult, mutant: Mutant) -> bool:
-    # A plain assertion has no symptoms, and neither has a test of an older report.
-    return test.verdict == Verdict.FAILED and any(
-        not (witness.shows and test.symptoms) or witness.shows & {test.verdict, *test.symptoms}
-        for witness in mutant.manifest.witnesses
-    )
 
 
 def _timeless(test: TestResult) -> TestResult:

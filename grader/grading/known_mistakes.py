@@ -1,71 +1,82 @@
 """The findings of the mistakes that a course names, and the order of all findings."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from grader.course.model import Module
-from grader.grading.diagnosis import Suspect
-from grader.grading.report import Finding, Report, TestResult
-from grader.grading.results import failure_of, fields_of
+from grader.course.model import Module, Mutant
+from grader.grading.attribution import culprit, speaks_of
+from grader.grading.diagnosis import Sighting, Suspect, with_consequences
+from grader.grading.report import Failure, Finding, Report, TestResult
+from grader.grading.results import fields_of
 from grader.sandbox.host.outcomes import Verdict
 
 
 def known_mistakes(
     module: Module, failed: dict[str, TestResult], suspects: list[Suspect]
 ) -> list[Finding]:
-    mistakes = [
-        Finding(
-            **vars(failure_of(suspect.outcome)),
-            title=suspect.mutant.manifest.title,
-            hint=suspect.mutant.manifest.hint,
-            mutant=suspect.mutant.id,
+    """A finding for each suspect, with the failed tests that it explains."""
+    culprits = {name: culprit(test, suspects) for name, test in failed.items()}
+    found = []
+    for suspect in suspects:
+        tests = [failed[name] for name in failed if culprits[name] is suspect]
+        found.append(
+            Finding(
+                **fields_of(_evidence(suspect, tests)),
+                title=suspect.mutant.manifest.title,
+                hint=suspect.mutant.manifest.hint,
+                mutant=suspect.mutant.id,
+                tests=[test.name for test in tests],
+            )
         )
-        for suspect in suspects
-    ]
-    explains = {suspect.mutant.id: suspect.explains for suspect in suspects}
-    return _with_their_tests(module, failed, mistakes, explains)
+    return found
 
 
 def known_mistakes_again(
     module: Module, failed: dict[str, TestResult], report: Report
 ) -> list[Finding]:
-    """For a report from which tests or mutants were taken out."""
-    suspected = {row.id for row in report.mutants}
-    killers = {m.id: m.manifest.killed_by for m in module.mutants}
-    # A witness's evidence could show what only a test that was taken out has found.
-    mistakes = [
-        replace(finding, **fields_of(next(failed[t] for t in killers[key] if t in failed)))
-        for finding in report.findings
-        if (key := finding.mutant) and key in suspected
+    """For a report from which tests or mutants were taken out.
+
+    Its findings are not read: a witness's evidence, or which mistake got a test, could show what
+    only a test that was taken out has found.
+    """
+    named = {row.id for row in report.mutants}
+    shown = [each for m in module.mutants if (each := as_tests_show(m, failed)).sightings]
+    unnamed = [each for each in shown if each.mutant.id not in named]
+    suspects = [with_consequences(each, unnamed) for each in shown if each.mutant.id in named]
+    return known_mistakes(module, failed, suspects)
+
+
+def as_tests_show(mutant: Mutant, tests: Mapping[str, TestResult]) -> Suspect:
+    """The mistake, with the tests that must kill it standing in for its witnesses' checks."""
+    sightings = [
+        Sighting(witness, test)
+        for test in filter(None, map(tests.get, mutant.manifest.killed_by))
+        if test.verdict == Verdict.FAILED
+        for witness in mutant.manifest.witnesses
+        # A plain assertion has no symptoms, and neither has a test of an older report.
+        if not (witness.shows and test.symptoms) or witness.shows & {test.verdict, *test.symptoms}
     ]
-    return _with_their_tests(module, failed, mistakes, {})
+    return Suspect(mutant, sightings)
 
 
 def worst_first(module: Module | None, findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: -len(finding.tests))
+    """Those with the most failed tests, then slight mistakes, and last what only informs."""
+    mutants = {mutant.id: mutant.manifest for mutant in module.mutants} if module else {}
+    informing = {test.name for test in module.tests if test.informs} if module else set()
+
+    def rank(finding: Finding) -> tuple[bool, bool, int, bool]:
+        known = mutants.get(finding.mutant or "")
+        counted = len(set(finding.tests) - informing)
+        only_informs = bool(finding.tests) and not counted
+        is_edge_case = bool(known and all(witness.control for witness in known.witnesses))
+        return only_informs, bool(known and known.slight), -counted, is_edge_case
+
+    return sorted(findings, key=rank)
 
 
-def _with_their_tests(
-    module: Module,
-    failed: dict[str, TestResult],
-    mistakes: list[Finding],
-    explains: dict[str, frozenset[str]],
-) -> list[Finding]:
-    """The failed tests of a mistake are its known killers, and those that fail in the same way."""
-    killers: dict[str, set[str]] = {}
-    signs: dict[str, set[str]] = {}
-    for mistake in mistakes:
-        key = str(mistake.mutant)
-        covered = [m.manifest for m in module.mutants if m.id in {key, *explains.get(key, ())}]
-        killers[key] = {test for manifest in covered for test in manifest.killed_by}
-        seen = [mistake, *(failed[test] for test in killers[key] if test in failed)]
-        signs[key] = {symptom for failure in seen for symptom in failure.symptoms}
-        for manifest in covered:
-            signs[key].update(manifest.side_effects, *(w.shows for w in manifest.witnesses))
-    accounted: dict[str, list[str]] = {key: [] for key in signs}
-    for name, test in failed.items():
-        symptoms = {test.verdict, *test.symptoms}
-        claims = {key: (name in killers[key], len(signs[key] & symptoms)) for key in signs}
-        best = max(claims, key=claims.__getitem__, default=None)
-        if best and any(claims[best]) and test.verdict == Verdict.FAILED:
-            accounted[best].append(name)
-    return [replace(mistake, tests=accounted[str(mistake.mutant)]) for mistake in mistakes]
+def _evidence(suspect: Suspect, tests: list[TestResult]) -> Failure:
+    """A failure whose message is about the mistake. A witness's is best, since it is small."""
+    checks = [sighting.check for sighting in suspect.sightings]
+    fitting = [check for check in checks if speaks_of(check, suspect)]
+    fitting += [c for c in checks if any(c.symptoms[:1] == test.symptoms[:1] for test in tests)]
+    return next(iter([*fitting, *tests]), replace(checks[0], message=""))

@@ -1,16 +1,18 @@
-"""Runs a catalog on the course's own code as if it were a student's, and keeps the baselines."""
+"""Runs a catalog on the course's own code as if it were a student's, and keeps what that shows."""
 
 import contextlib
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.course.model import CatalogTest, Course, Module
+from grader.course.model import CatalogTest, Course, Module, Mutant
 from grader.errors import CourseError
 from grader.grading.baseline import Baseline
 from grader.grading.cache import Cache, digest
 from grader.grading.catalog import catalog_suite, names_of_tests
 from grader.grading.catalog_run import CatalogRun
+from grader.grading.report import Failure
+from grader.grading.results import failure_of
 from grader.grading.tasks import Code, Origins, Tasks, sources_of
 from grader.sandbox.host.guest_bundle import guest_bundle
 from grader.sandbox.host.outcomes import Verdict
@@ -47,19 +49,7 @@ class Baselines:
     def known(self, module_id: str) -> Baseline | None:
         if module_id not in self._caches:
             module = self._course.modules[module_id]
-            tasks = own_tasks(self._course, module)
-            task = tasks.course_side(
-                catalog_suite(module, names_of_tests(module, witnesses=True)), module.references
-            )
-            key = digest(
-                [
-                    task,
-                    repr(tasks.sides.tests),
-                    module.manifest,
-                    guest_bundle(),
-                    self._pool.runtime.name,
-                ]
-            )
+            key = _key(self._pool, own_tasks(self._course, module), module.references)
             cache = Cache(f"baseline-{key}", Baseline)
             if stored := cache.read():
                 self._known[module_id] = stored
@@ -90,6 +80,50 @@ class Baselines:
         outcomes = {test: copies.outcome(test) for test in needs_changes}
         crashes = {test: each for test, each in outcomes.items() if each.verdict == Verdict.CRASHED}
         return replace(baseline, needs_changes=needs_changes, failures=baseline.failures | crashes)
+
+
+class MutantRuns:
+    """A mutant is run when a report first needs to know what it fails, and then never again."""
+
+    def __init__(self, course: Course, pool: Pool, baselines: Baselines) -> None:
+        self._course = course
+        self._pool = pool
+        self._baselines = baselines
+        self._known: dict[tuple[str, str], dict[str, Failure] | None] = {}
+
+    def kills(self, module_id: str, mutant: Mutant) -> dict[str, Failure] | None:
+        """None for a student's code, which may not run here, and for a run that broke off."""
+        if mutant.manifest.untrusted:
+            return None
+        if (module_id, mutant.id) not in self._known:
+            self._known[module_id, mutant.id] = self._find(self._course.modules[module_id], mutant)
+        return self._known[module_id, mutant.id]
+
+    def _find(self, module: Module, mutant: Mutant) -> dict[str, Failure] | None:
+        tasks, code = own_tasks(self._course, module), module.with_file(mutant.file, mutant.source)
+        cache = Cache(f"kills-{_key(self._pool, tasks, code)}", dict[str, Failure])
+        if (kills := cache.read()) is not None:
+            return kills
+        tests, baseline = names_of_tests(module), self._baselines.get(module.id)
+        with own_run(self._pool, tasks, code) as run:
+            try:
+                result = replace(run, stop_at_first_timeout=True).graded(tests, baseline)
+            except CatalogFailedError:
+                return None
+        if result.stopped or result.has_timeouts:
+            return None
+        kills = {t: failure_of(result.outcome(t)) for t in tests if not result.passed(t)}
+        cache.write(kills)
+        return kills
+
+
+def _key(pool: Pool, tasks: Tasks, code: Code) -> str:
+    """A digest of all that a run of the catalog on this code depends on."""
+    module = tasks.module
+    task = tasks.course_side(catalog_suite(module, names_of_tests(module, witnesses=True)), code)
+    return digest(
+        [task, repr(tasks.sides.tests), module.manifest, guest_bundle(), pool.runtime.name]
+    )
 
 
 def _is_worth_isolating(test: CatalogTest, baseline: Baseline) -> bool:
