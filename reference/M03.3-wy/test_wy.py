@@ -92,6 +92,13 @@ def test_blocked_qr_of_hard_matrices():
         for kept in ([0, 1, 1], [1, 0, 1], [1, 1, 0], [0, 0, 0]):
             check_blocked(TALL * kept, block, unique=False)
         check_blocked(TALL[:, [0, 0, 1, 0]], block, unique=False)
+    for block in (1, 2, 3):
+        for sign in (1, -1):
+            # The first step turns the second column close to its axis, and its pivot negative.
+            check_blocked(sign * np.array([[1, 2, 1], [1, 1, 3], [0, 1e-9, 2]]), block)
+            # Entries that add up to 0 are not zeros.
+            check_blocked(sign * np.array([[2.0, 1, 3], [1, 4, 1], [-1, 2, 5]]), block)
+            check_blocked(sign * np.array([[1.0, 1, 3], [2, 4, 1], [-3, 2, 5]]), block)
 
 
 def test_delta_chunk_carries_the_state(rng):

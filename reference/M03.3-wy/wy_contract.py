@@ -130,9 +130,9 @@ def _faults(A: Array, Q: Array, R: Array) -> dict[str, str]:
         faults["orthonormal"] = f"Q.T @ Q differs from I by {skew:.2g} (allowed {QR_TOLERANCE:g})"
     if (miss := distance(Q @ R, A)) > allowed:
         faults["product"] = f"Q @ R differs from A by {miss:.2g} (allowed {allowed:.2g})"
+    if (lowest := R.diagonal().min()) < 0:
+        faults["negative_diagonal"] = f"R has {lowest:.3g} on its diagonal (allowed 0 or more)"
     if below := np.abs(np.tril(R, -1)).max():
         name = "lower" if below > allowed else "residue"
         faults[name] = f"R has an entry of size {below:.2g} below its diagonal (allowed exactly 0)"
-    if (lowest := R.diagonal().min()) < 0:
-        faults["negative_diagonal"] = f"R has {lowest:.3g} on its diagonal (allowed 0 or more)"
     return faults

@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 import numpy as np
-from qr_contract import TOLERANCE, check_qr, lapack_qr
+from qr_contract import TOLERANCE, check_qr
+from qr_lookalikes import NEAR, lapack_qr
 from tinyllm.linalg.qr import orthogonal_init, qr_householder
 from tinyllm.prob.rv import normal
 
@@ -26,7 +27,6 @@ from _lib.checks import (
 from _lib.pcg32 import PCG32
 
 IMPORTS = "from _lib.pcg32 import PCG32\nfrom tinyllm.linalg.qr import orthogonal_init\n\n"
-NEAR = 1e-6
 
 Shape = tuple[int, int]
 
@@ -51,7 +51,9 @@ def _weights(call: Callable[[], object], shape: Shape, gain: float, seed: int) -
     if W is None or W.shape != shape or W.dtype != np.float64:
         found = f"a {type(result).__name__}" if W is None else f"{W.dtype} of shape {W.shape}"
         message = f"Expected a float64 array of shape {shape}, but got {found}"
-        fail(message, shape, gain, seed, result if W is None else W, "init_form")
+        wrong_shapes = {"init_turned": shape[::-1], "init_square": (shape[0], shape[0])}
+        hints = [n for n, s in wrong_shapes.items() if W is not None and shape != s == W.shape]
+        fail(message, shape, gain, seed, result if W is None else W, "init_form", *hints)
     return W
 
 
@@ -108,7 +110,7 @@ def _fault_in_qr(G: Array, gain: float, W: object) -> BrokenError | None:
         check_qr(G.T.copy() if len(G) < len(G.T) else G.copy(), strict=True)
     except BrokenError as fault:
         symptoms = set(fault.evidence["symptoms"])
-        if symptoms & {"raises", "form", "shape", "swapped", "not_finite"}:
+        if symptoms & {"raises", "form", "complex", "shape", "swapped", "not_finite"}:
             return fault
         if not isinstance(W, np.ndarray) or W.shape != G.shape:
             return fault if "unreduced" in symptoms else None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from qr_lookalikes import lapack_qr, lookalikes
 from tinyllm.linalg.qr import qr_householder
 
 from _lib.checks import (
@@ -26,24 +27,37 @@ IMPORTS = "import numpy as np\nfrom tinyllm.linalg.qr import qr_householder\n\n"
 CONVENTIONS = ("unreduced", "residue", "negative_diagonal")
 
 
-def lapack_qr(A: Array) -> tuple[Array, Array]:
-    Q, R = np.linalg.qr(A)
-    signs = np.where(np.diag(R) < 0, -1.0, 1.0)
-    return Q * signs, signs[:, None] * R
-
-
 def check_qr(A: ArrayLike, strict: bool = False, match: float | None = None) -> None:
     """With `match`, the factors must also be LAPACK's, to that share of their largest entries."""
     _check(lambda: qr_householder(A), A, strict, match)
 
 
+def check_convention(name: str, A: ArrayLike) -> None:
+    """A strict check that speaks of this convention, if that is among those that are broken."""
+    _check(lambda: qr_householder(A), A, strict=True, first=name)
+
+
 def check_each_qr(matrices: Iterable[Array], strict: bool = False) -> None:
-    rows = [(A,) for A in matrices]
+    """A slip of convention is reported only if no later matrix shows worse."""
+    rows, slip = [(A,) for A in matrices], None
     for call, (A,) in zip(at_once(qr_householder, rows), rows, strict=True):
-        _check(call, A, strict, None)
+        try:
+            _check(call, A, strict and not slip)
+        except BrokenError as error:
+            if error.evidence["symptoms"][0] not in CONVENTIONS:
+                raise
+            slip = error
+    if slip:
+        raise slip
 
 
-def _check(call: Callable[[], object], A: ArrayLike, strict: bool, match: float | None) -> None:
+def _check(
+    call: Callable[[], object],
+    A: ArrayLike,
+    strict: bool,
+    match: float | None = None,
+    first: str = "",
+) -> None:
     # Copied before the call, so that overwriting the input cannot change what is expected.
     given = np.array(A) if isinstance(A, np.ndarray) else A
     exact = np.array(A, dtype=np.float64)
@@ -70,6 +84,9 @@ def _check(call: Callable[[], object], A: ArrayLike, strict: bool, match: float 
         count = f" of {len(result)}" if isinstance(result, tuple | list) else ""
         fault = {"form": f"Expected the pair (Q, R), but got a {type(result).__name__}{count}"}
         raise broken(fault, actual=shown(result=result))
+    if any(isinstance(part, np.ndarray) and np.iscomplexobj(part) for part in result):
+        fault = {"complex": "Q or R is a complex array, but both must be float64"}
+        raise broken(fault, actual=shown(Q=result[0], R=result[1]))
     Q, R = map(as_array, result)
     if Q is None or R is None or Q.ndim != 2 or R.ndim != 2:
         raise broken({"form": "Q and R must be real 2-D arrays"}, actual=shown(result=result))
@@ -87,10 +104,9 @@ def _check(call: Callable[[], object], A: ArrayLike, strict: bool, match: float 
         gross = faults.keys() - {"modified", *CONVENTIONS}
         if gross and exact.size > 1 and not _faults(exact, R, Q).keys() - CONVENTIONS:
             faults = {"swapped": "The factors came as (R, Q). Return (Q, R)"}
-        hints = _hints(exact, Q, R)
-        if "only_signs" in hints and "product" in faults:
-            hints.append("unpaired_signs")
-        raise broken(faults, *hints, actual=shown(Q=Q, R=R))
+        order = sorted(faults, key=lambda name: (name != first, name in CONVENTIONS))
+        hints = ["wrong_r"] if faults.keys() & {"shape", "swapped"} else lookalikes(exact, Q, R)
+        raise broken({name: faults[name] for name in order}, *hints, actual=shown(Q=Q, R=R))
 
 
 def check_refuses(A: ArrayLike) -> None:
@@ -121,11 +137,11 @@ def _faults(A: Array, Q: Array, R: Array) -> dict[str, str]:
         faults["orthonormal"] = f"Q.T @ Q differs from I by {skew:.2g} (allowed {TOLERANCE:g})"
     if miss > allowed:
         faults["product"] = f"Q @ R differs from A by {miss:.2g} (allowed {allowed:.2g})"
+    if (lowest := R.diagonal().min()) < 0:
+        faults["negative_diagonal"] = f"R has {lowest:.3g} on its diagonal (allowed 0 or more)"
     if below := max((abs(x) for i, row in enumerate(R.tolist()) for x in row[:i]), default=0):
         name = "lower" if below > allowed else "residue"
         faults[name] = f"R has an entry of size {below:.2g} below its diagonal (allowed exactly 0)"
-    if (lowest := R.diagonal().min()) < 0:
-        faults["negative_diagonal"] = f"R has {lowest:.3g} on its diagonal (allowed 0 or more)"
     return faults
 
 
@@ -135,15 +151,3 @@ def _differences(A: Array, Q: Array, R: Array, share: float) -> dict[str, str]:
         if gap > allowed:
             return {"differs": f"{name} is off by {gap:.2g} (allowed {allowed:.2g})"}
     return {}
-
-
-def _hints(A: Array, Q: Array, R: Array) -> list[str]:
-    """Which parts are right but for their signs. For A of full rank, that tells mistakes apart."""
-    right_Q, right_R = map(np.abs, lapack_qr(A))
-    k = len(right_R)
-    Q, R, near = np.abs(Q[:, :k]), np.abs(R[:k]), 1e-6 * right_R.max()
-    if distance(R, right_R) <= near:
-        return ["only_signs"] if distance(Q, right_Q) <= 1e-6 else []
-    if k > 1 and distance(np.triu(R, 1), np.triu(right_R, 1)) <= near < abs(R - right_R)[0, 0]:
-        return ["wrong_r", "only_r_diagonal"]
-    return ["wrong_r"]

@@ -13,7 +13,7 @@ from init_contract import (
     weights,
     weights_by_seed,
 )
-from qr_contract import check_each_qr, check_qr, check_refuses
+from qr_contract import check_convention, check_each_qr, check_qr, check_refuses
 
 from _lib.checks import run_seed
 from _lib.pcg32 import PCG32
@@ -31,6 +31,11 @@ def rng():
 def near_first_axis(pivot, tail):
     """A first column that all but lies on the axis."""
     return abs(pivot) * np.array([[np.sign(pivot), 2.0], [tail, 3.0], [2 * tail, -1.0]])
+
+
+def near_second_axis(entry, tail):
+    """The first step leaves (-0.7, tail) of the second column, whatever the `entry` was."""
+    return np.array([[1.0, entry + 1], [1.0, entry], [0.0, tail]])
 
 
 def test_hand_example():
@@ -128,11 +133,11 @@ def test_integer_input():
 def test_scale_does_not_matter():
     """Small is not zero: scales from 1e-100 to 1e100 all work, and so does a small remainder."""
     check_qr(np.array([[1e-20], [1e-20]]))
-    scales = (1e-8, 1e-20, 1e-50, 1e-100, 1e20, 1e100)
-    check_each_qr((scale * TALL for scale in scales), strict=True)
     for small in (1e-6, 1e-9, 1e-11):
         check_qr(np.array([[1.0, 1.0], [0.0, small], [0.0, small]]))
         check_qr(np.array([[small, 1.0], [small, 2.0]]))
+    scales = (1e-8, 1e-20, 1e-50, 1e-100, 1e20, 1e100)
+    check_each_qr((scale * TALL for scale in scales), strict=True)
 
 
 def test_nested_lists():
@@ -156,6 +161,7 @@ def test_cancellation_with_either_sign():
     check_each_qr(near_first_axis(pivot, tail) for pivot, tail in cases)
     check_each_qr(np.array([[2.0, 1.0], [0.0, pivot], [0.0, tail]]) for pivot, tail in cases)
     check_each_qr(near_first_axis(pivot, 1e-9) for pivot in (-0.5, 0.5, -1e9, 1e9))
+    check_each_qr(sign * near_second_axis(entry, 1e-9) for entry in (1, -2) for sign in (1, -1))
 
 
 def test_only_matrices_are_accepted():
@@ -166,14 +172,14 @@ def test_only_matrices_are_accepted():
 
 def test_factors_are_reduced():
     """For a tall matrix Q has only n columns and R only n rows."""
-    check_qr(np.array([[1.0], [1.0]]), strict=True)
-    check_qr(np.vstack([TALL, -TALL[:2] / 3]), strict=True)
+    check_convention("unreduced", np.array([[1.0], [1.0]]))
+    check_convention("unreduced", np.vstack([TALL, -TALL[:2] / 3]))
 
 
 def test_exact_zeros_below_the_diagonal(rng):
     """Below its diagonal R holds zeros, and not rounding errors."""
     for A in (SQUARE / 7, rng.uniform_array((5, 5), -1, 1), rng.uniform_array((6, 8), -1, 1)):
-        check_qr(A, strict=True)
+        check_convention("residue", A)
 
 
 def test_every_small_shape(rng):
@@ -188,11 +194,15 @@ def test_structured_matrices(rng):
     """A sweep of zeros, signs and ties, where special cases in a solution go wrong."""
     matrices = [
         np.reshape(entries, shape)
-        for shape in [(1, 1), (1, 2), (2, 1), (2, 2)]
+        for shape in [(1, 1), (1, 2), (2, 1), (3, 1), (2, 2)]
         for entries in itertools.product([0.0, 1.0, -1.0], repeat=shape[0] * shape[1])
     ]
     for A in (np.eye(3), np.triu(SQUARE), np.tril(SQUARE), np.ones((4, 4)), np.eye(4, 3, -1)):
         matrices += [A, -A]
+    # Columns that lie on the axis, or whose entries add up to 0, in the first and the second step.
+    for x in ([2.0, 0, 0], [0.5, 0, 0], [2.0, 1, -1], [1.0, 2, -3]):
+        later = np.column_stack([[3.0, 0, 0, 0], [1.0, *x]])
+        matrices += [later[1:, 1:], -later[1:, 1:], later, -later]
     for shape in [(3, 2), (2, 3), (3, 3), (4, 3)] * 4:
         matrices.append(np.floor(rng.uniform_array(shape, -1, 2)))
     check_each_qr(matrices, strict=True)

@@ -15,11 +15,13 @@ def qr_householder(A):
         head, tail = work[c, c], work[c + 1 :, c]
         if not tail.any():
             continue
+        scale = np.abs(work[c:, c]).max()  # A tiny column would lose its digits to underflow.
+        head, tail = head / scale, tail / scale
         beta = -math.copysign(math.hypot(head, *tail), head)
         w = np.concatenate([[1.0], tail / (head - beta)])
         tau = (beta - head) / beta
         work[c:, c + 1 :] -= tau * w[:, None] * (w @ work[c:, c + 1 :])
-        work[c, c] = beta
+        work[c, c] = beta * scale
         stored.append((c, tau, w))
     q = np.eye(rows, rank)
     for c, tau, w in reversed(stored):

@@ -4,10 +4,10 @@ from tinyllm.prob.rv import normal
 
 def reflector(x):
     sign = -1.0 if x[0] < 0 else 1.0
-    u = x.copy()
-    u[0] += sign * np.linalg.norm(x)
-    if not u.any():
+    if not x.any():
         return np.eye(len(x))
+    u = x / np.abs(x).max()  # The squares of a tiny x would underflow.
+    u[0] += sign * np.linalg.norm(u)
     u = u / np.linalg.norm(u)
     return np.eye(len(x)) - 2 * np.outer(u, u)
 

@@ -1,5 +1,7 @@
 """The compact WY form of a product of rank-1 steps, and two things that are built on it."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tinyllm.linalg.qr import qr_householder
@@ -83,12 +85,14 @@ def _mirrors(panel: NDArray[np.float64]) -> NDArray[np.float64]:
     K = np.zeros_like(panel)
     for t in range(panel.shape[1]):
         v = panel[t:, t].copy()
-        length = np.linalg.norm(v)
+        # Rounding can leave a dependent column so small that its squares underflow to 0.
+        length = math.hypot(*v)
         if length == 0:
             # Its column of K stays 0, which makes the step the identity.
             continue
         # With the sign of v[0], this is a sum and cannot cancel.
         v[0] += np.copysign(length, v[0])
+        v /= length
         v /= np.linalg.norm(v)
         panel[t:] -= 2 * np.outer(v, v @ panel[t:])
         K[t:, t] = v

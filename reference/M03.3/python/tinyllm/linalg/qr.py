@@ -1,5 +1,7 @@
 """QR by Householder reflections, and the orthogonal initializer that is built on it."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tinyllm.prob.rv import normal
@@ -23,13 +25,15 @@ def qr_householder(A: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float6
     # The last row has nothing below it to clear.
     for j in range(min(m - 1, n)):
         x = R[j:, j]
-        length = np.linalg.norm(x)
+        # Rounding can leave a dependent column so small that its squares underflow to 0.
+        length = math.hypot(*x)
         if length == 0:
             continue
         # With the sign opposite to x[0], x[0] - alpha is a sum and cannot cancel.
         alpha = -length if x[0] >= 0 else length
         v = x.copy()
         v[0] -= alpha
+        v /= length
         v /= np.linalg.norm(v)
 
         # R becomes H R and Q becomes Q H, without ever forming H = I - 2 v v^T.

@@ -1,0 +1,37 @@
+"""Loops over rows, so every m > n + 1 matrix raises IndexError; and has no zero-column guard."""
+
+import numpy as np
+from tinyllm.prob.rv import normal
+
+
+def reflector(x):
+    sign = -1.0 if x[0] < 0 else 1.0
+    u = x.copy()
+    u[0] += sign * np.linalg.norm(x)
+    u = u / np.linalg.norm(u)
+    return np.eye(len(x)) - 2 * np.outer(u, u)
+
+
+def qr_householder(A):
+    A = np.asarray(A, dtype=float)
+    if A.ndim != 2:
+        raise ValueError("need a matrix")
+    m, n = A.shape
+    k = min(m, n)
+    Q, R = np.eye(m), A
+    for j in range(m - 1):
+        H = np.eye(m)
+        H[j:, j:] = reflector(R[j:, j])
+        R = H @ R
+        Q = Q @ H
+    D = np.diag([-1.0 if R[i, i] < 0 else 1.0 for i in range(k)])
+    return Q[:, :k] @ D, np.triu(D @ R[:k])
+
+
+def orthogonal_init(shape, gain, rng):
+    if min(shape) <= 0:
+        raise ValueError("bad shape")
+    G = normal(rng, shape[0] * shape[1]).reshape(shape)
+    wide = shape[0] < shape[1]
+    Q, _ = qr_householder(G.T if wide else G)
+    return gain * (Q.T if wide else Q)
