@@ -15,7 +15,7 @@ CLEAN = QR.reference.decode()
 LAST_LINE = CLEAN.count("\n")
 RETURN = "return Q[:, :k] * signs, signs[:, None] * R[:k]"
 GUARD = 'if __name__ == "__main__":\n'
-NORM = "np.linalg.norm(x)"
+NORM = "math.hypot(*x)"
 HELPER = "import numpy as np\ndef size(x): return np.linalg.norm(x)\n"
 
 
@@ -26,6 +26,7 @@ def returning(expression, before=""):
 
 
 def using(statement, call):
+    assert NORM in CLEAN
     return f"{statement}\n{CLEAN.replace(NORM, f'{call}(x)')}"
 
 

@@ -116,4 +116,4 @@ def test_the_courses_mistakes_are_told_apart_only_by_the_witnesses_of_visible_te
         mine, theirs = (seen(replace(each, mutants=[]), QR, hidden) for each in (a, b))
         assert mine == theirs
         by_a_witness += seen(a, QR, hidden) != seen(b, QR, hidden)
-    assert (len(reports), by_a_witness) == (25, 4)
+    assert (len(reports), by_a_witness) == (36, 4)
