@@ -21,7 +21,7 @@ from grader.grading.engine import Grader, Request, retrying
 from grader.grading.reference_runs import Baselines
 from grader.grading.report import Location, Report, Status, TestResult
 from grader.grading.tasks import Tasks, submission_seconds
-from grader.mutation.small_edits import Edit, small_edits
+from grader.mutation.small_edits import Edit, Kind, small_edits
 from grader.sandbox.host.clock import SubmissionClock
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.sandbox.host.run import CatalogFailedError, Limits
@@ -92,12 +92,21 @@ def _search(
         catalog = CatalogRun(
             pool, tasks, solution, student, lambda *_: contextlib.nullcontext(shared), True
         )
-        return _choose(_Trials(catalog, baseline, tests).mending(candidates, go_on))
+        mending = list(_Trials(catalog, baseline, tests).mending(candidates, go_on))
+    return _choose(mending, tests)
 
 
-def _choose(mending: Iterator[_Candidate]) -> Location | None:
-    first = next(mending, None)
-    return first.place if first else None
+def _choose(mending: list[_Candidate], tests: list[TestResult]) -> Location | None:
+    """Of several lines, only one that stands out. Naming any would often name a sound one."""
+    raising = [each for each in mending if each.place in _in_tracebacks(tests)]
+    # Adding or taking away 1 can make up for a mistake in another line.
+    replacing = [each for each in mending if each.edit.kind != Kind.OFF_BY_ONE]
+    return next((few[0].place for few in (mending, replacing, raising) if len(few) == 1), None)
+
+
+def _in_tracebacks(tests: list[TestResult]) -> set[Location]:
+    """Not those of timeouts: where in its loop the code was stopped is chance."""
+    return {at for test in tests if test.verdict != Verdict.TIMEOUT for at in test.locations}
 
 
 def _with_only(course: Course, module: Module, tests: set[str]) -> tuple[Course, Module]:
@@ -123,7 +132,7 @@ def _candidates(solution: Solution, tests: list[TestResult]) -> list[_Candidate]
     """The likeliest first."""
     failing = [test for test in tests if test.verdict != Verdict.PASSED]
     called = {test.function.rpartition(".")[2] for test in failing if test.function}
-    in_tracebacks = {place for test in failing for place in test.locations}
+    in_tracebacks = _in_tracebacks(failing)
     found = []
     for name, source in solution.sources.items():
         file = PurePosixPath(source.path).name

@@ -351,9 +351,13 @@ def _dropped_operands(node: ast.AST) -> Iterator[_Change]:
 def _statements(node: ast.AST) -> Iterator[_Change]:
     kind = Kind.STATEMENT
     match node:
-        case ast.Expr(ast.Constant()):
-            pass
-        case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.Return() | ast.Raise():
+        case ast.Expr(value) if not isinstance(value, ast.Constant):
+            yield _Change(kind, node, ast.Pass())
+            yield _Change(kind, node, ast.Return(value))
+            match value:
+                case ast.Call(ast.Attribute(ast.Name() as owner)) | ast.BinOp(ast.Name() as owner):
+                    yield _Change(kind, node, ast.Assign([owner], value, lineno=0))
+        case ast.Assign() | ast.AugAssign() | ast.Return() | ast.Raise():
             yield _Change(kind, node, ast.Pass())
         case ast.Break() | ast.Continue() | ast.Delete():
             yield _Change(kind, node, ast.Pass())

@@ -66,6 +66,16 @@ def test_no_hidden_test_runs_or_counts(pool, monkeypatch, manifest):
     assert ran == set(VISIBLE)
 
 
+@pytest.mark.parametrize(
+    ("limit", "comparison", "line"),
+    [("19", "age in range(LIMIT, 99)", 1), sweep("18", "age > LIMIT", None)],
+)
+def test_of_two_lines_only_one_that_stands_out_is_named(pool, limit, comparison, line):
+    code = f"LIMIT = {limit}\ndef is_adult(age): return {comparison}"
+    place = locate(*graded(pool, {"solution.py": code}), VISIBLE)
+    assert (place and place.line) == line
+
+
 def test_a_failure_that_a_hidden_test_causes_gets_no_line(pool):
     code = (
         "seen = []\ndef is_adult(age):\n    seen.append(age)\n    return age >= 18 + seen[0] // 200"

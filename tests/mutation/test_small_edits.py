@@ -21,6 +21,8 @@ def edited(source, unneeded=(), called=(), lines=(), at_most=10_000):
         ("return lenn(a)", "return len(a)", 2),
         ("a.append(b)", "a.extend(b)", 2),
         ("print(a)", "return a", 2),
+        ("f(b, a)", "return f(b, a)", 2),
+        ("a.lower()", "a = a.lower()", 2),
         ("return range(len(a))", "return range(len(a) - 1)", 2),
         ("return a[1]", "return a[0]", 2),
         ("return a and b and 3", "return a and 3", 2),
