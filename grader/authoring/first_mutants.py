@@ -53,7 +53,7 @@ def first_mutants(
         manifest = {
             "title": title,
             "hint": f"Compare {subject} with the brief, case by case.",
-            "nudge": f"{title} goes unnoticed. Is all that {subject} promises checked?",
+            "nudge": f"{title} goes unnoticed. Which case would show it?",
             "killed_by": [killer],
             "edits": [_edit(module.references[mutant.file], mutant)],
             **({"file": mutant.file} if module.parts[1:] else {}),

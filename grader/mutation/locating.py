@@ -49,6 +49,11 @@ class _Candidate:
     code: bytes
     edit: Edit
 
+    @property
+    def may_offset(self) -> bool:
+        """Adding or taking away 1 can make up for a mistake in another line."""
+        return self.edit.kind == Kind.OFF_BY_ONE
+
 
 def locate(
     grader: Grader,
@@ -98,10 +103,12 @@ def _search(
 
 def _choose(mending: list[_Candidate], tests: list[TestResult]) -> Location | None:
     """Of several lines, only one that stands out. Naming any would often name a sound one."""
-    raising = [each for each in mending if each.place in _in_tracebacks(tests)]
-    # Adding or taking away 1 can make up for a mistake in another line.
-    replacing = [each for each in mending if each.edit.kind != Kind.OFF_BY_ONE]
-    return next((few[0].place for few in (mending, replacing, raising) if len(few) == 1), None)
+    lines = {each.place for each in mending}
+    surer = {each.place for each in mending if not each.may_offset}
+    for few in (lines, surer, lines & _in_tracebacks(tests)):
+        if len(few) == 1:
+            return few.pop()
+    return None
 
 
 def _in_tracebacks(tests: list[TestResult]) -> set[Location]:
@@ -168,7 +175,7 @@ class _Trials:
     def mending(
         self, candidates: list[_Candidate], go_on: Callable[[], None]
     ) -> Iterator[_Candidate]:
-        """The first edit of each line that mends the program."""
+        """The edits that mend the program, but for those that tell nothing new of their line."""
         solution = self._catalog.solution
         unedited = self._graded(solution)
         if unedited.stopped_at_import and unedited.has_timeouts and solution.demos:
@@ -177,13 +184,14 @@ class _Trials:
         # If these tests fail only after hidden ones, any idle edit would seem to mend them.
         if self._passes(unedited):
             return
-        limits, places = self._short_limits(unedited), set()
+        limits, settled = self._short_limits(unedited), set()
         for candidate in candidates:
             go_on()
             if self._clock.overrun:
                 return
-            if candidate.place not in places and self._mends(candidate, limits):
-                places.add(candidate.place)
+            if candidate.place not in settled and self._mends(candidate, limits):
+                if not candidate.may_offset:
+                    settled.add(candidate.place)
                 yield candidate
 
     def _mends(self, candidate: _Candidate, limits: Limits) -> bool:
