@@ -19,14 +19,15 @@ def tests_on_inputs(
 ) -> list[CatalogTest]:
     """`path` is the manifest's, and `taken` are the names of the catalog's own tests."""
     functions = _functions(parts, trees)
-    tests = []
+    tests: list[CatalogTest] = []
     for key, entry in manifest.inputs.items():
         settings = InputSettings(entry) if isinstance(entry, str) else entry
         name = f"test_{key.replace('.', '_')}_on_generated_inputs"
-        if problem := _problem(key, settings, functions):
+        problem = _problem(key, settings, functions)
+        if name in (*taken, *(test.name for test in tests)):
+            problem = f"the catalog has a {name} already"
+        if problem:
             source.refuse(path, f"inputs of {key}: {problem}", near=_line_of(key, source, path))
-        if name in taken:
-            source.refuse(path, f"inputs of {key}: the catalog has a {name} already", near="inputs")
         module, function = functions[key]
         tests.append(
             CatalogTest(

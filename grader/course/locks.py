@@ -6,7 +6,7 @@ from collections.abc import Iterable
 LOCKS = {"packages": "reference/packages.lock", "test_packages": "reference/test_packages.lock"}
 """For each list in course.toml."""
 INPUTS_LOCK = "reference/inputs.lock"
-INPUTS_NEED = ("hypothesis>=6.177,<7",)
+INPUTS_NEED = ("hypothesis",)
 """What a course with generated inputs needs. Only the container that generates them has it."""
 
 _HEAD = "# `grader lock` wrote this for: "

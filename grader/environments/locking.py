@@ -8,6 +8,9 @@ from grader.course.locks import INPUTS_LOCK, INPUTS_NEED, LOCKS, head_for, is_lo
 from grader.course.manifests import CourseManifest, ModuleManifest
 from grader.environments import installer
 
+# No lock names these bounds, so that stored courses still open when they change.
+_HYPOTHESIS = "hypothesis>=6.177,<7"
+
 
 def relocked(folder: Path, upgrade: bool = False) -> dict[str, bytes]:
     source = CourseFiles(read_course(folder), folder)
@@ -30,7 +33,8 @@ def locked(
     earlier = [] if upgrade else [pin for path in named for pin in pins_in(files.get(path, b""))]
     # All sides must have the same versions, so all are resolved together first.
     everything = [name for names in wanted.values() for name in names]
-    together = installer.resolve(everything, earlier)
+    bounds = [_HYPOTHESIS] if INPUTS_LOCK in wanted else []
+    together = installer.resolve(everything + bounds, earlier)
     so_far: list[str] = []
     before: list[str] = []
     for path, names in wanted.items():

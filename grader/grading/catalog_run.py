@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace as changed
 
-from grader.course.model import Module
+from grader.course.model import CatalogTest, Module
 from grader.grading.baseline import Baseline
 from grader.grading.catalog import catalog_suite, witness_tests
-from grader.grading.inputs_run import InputsRun
+from grader.grading.inputs_run import InputsRun, Offer
 from grader.grading.tasks import Tasks
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Lease, Pool
@@ -57,6 +57,14 @@ class CatalogRun:
         on_inputs = InputsRun(self.pool, self.tasks, self.solution, self.lease, suite, limits)
         on_inputs.add_to(run, [test for test in module.tests_on_inputs if test.name in tests])
         return run
+
+    def offer(self, test: CatalogTest, baseline: Baseline) -> Offer | None:
+        """A plain test that the solution fails, if this one's generated inputs lead to one."""
+        suite = changed(catalog_suite(self._whole_module(), ()), permits=baseline.permits)
+        limits = self._limits(baseline)
+        return InputsRun(self.pool, self.tasks, self.solution, self.lease, suite, limits).offer(
+            test
+        )
 
     def _written(self, suite: Suite, limits: Limits) -> RunResult:
         suite = changed(suite, load_first=self._whole_module().catalog.imported_at_once)

@@ -19,7 +19,8 @@ from grader.submission.solution import Solution
 SECONDS_TO_SHRINK = 3
 
 _FILE = "test_generated_inputs.py"
-_DRAW, _COMPARE, _SHRINK, _SHOW = _STEPS = ("test_draw", "test_compare", "test_shrink", "test_show")
+_STEPS = ("test_draw", "test_compare", "test_shrink", "test_show", "test_offer")
+_DRAW, _COMPARE, _SHRINK, _SHOW, _OFFER = _STEPS
 _SUITE = """
 from pathlib import Path
 from _grader.sandbox.guest.inputs.trial import Trial
@@ -30,8 +31,17 @@ def test_draw(): trial.draw()
 def test_compare(): trial.compare()
 def test_shrink(): trial.shrink()
 def test_show(): trial.show()
+def test_offer(): trial.offer()
 """
 _BROKE_OFF = "the reference or a strategy crashed, or ran out of time."
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A test that tells a solution from the reference."""
+
+    function: str
+    body: str
 
 
 @dataclass(frozen=True)
@@ -49,7 +59,7 @@ class InputsRun:
             if self._has_stopped(run):
                 return
             try:
-                steps = self._run(test)
+                steps = self._run(test, _STEPS[:-1])
                 outcome = _outcome_of(steps)
             except SandboxError as error:
                 steps, outcome = RunResult(), _set_aside(test, error)
@@ -60,6 +70,12 @@ class InputsRun:
             if not test.informs:
                 self._take_remarks(run, steps, test.name)
 
+    def offer(self, test: CatalogTest) -> Offer | None:
+        assert test.inputs is not None
+        steps = self._run(test, _STEPS)
+        evidence = steps.outcome(_OFFER).evidence if _OFFER in steps.cases else None
+        return Offer(test.inputs.function, evidence.code) if evidence else None
+
     def _has_stopped(self, run: RunResult) -> bool:
         has_failed = not all(map(run.passed, run.cases))
         return bool(
@@ -69,13 +85,13 @@ class InputsRun:
             or (run.has_timeouts and self.limits.stop_at_first_timeout)
         )
 
-    def _run(self, test: CatalogTest) -> RunResult:
-        task = self.tasks.with_reference(self._suite(test), self.solution)
+    def _run(self, test: CatalogTest, steps: tuple[str, ...]) -> RunResult:
+        task = self.tasks.with_reference(self._suite(test, steps), self.solution)
         with self.pool.course(environment=self.tasks.sides.inputs) as course:
             student = Side(self.lease, self.tasks.student_side(self.solution))
             return run_suite(Side(course, task), student, self._limits(test))
 
-    def _suite(self, test: CatalogTest) -> Suite:
+    def _suite(self, test: CatalogTest, steps: tuple[str, ...]) -> Suite:
         inputs = test.inputs
         assert inputs is not None
         modules = self.tasks.course.with_dependencies([self.tasks.module]).values()
@@ -92,6 +108,7 @@ class InputsRun:
         return Suite(
             files={_FILE: _SUITE.format(settings=settings).encode()},
             targets=(_FILE,),
+            select=steps,
             permits=permits and dict.fromkeys(_STEPS, permits.get(test.name, frozenset())),
             load_first=(inputs.module,),
         )
@@ -110,7 +127,7 @@ class InputsRun:
             submission=SubmissionClock(),
             reference_seconds=like_the_reference,
             optional_tests=frozenset(_STEPS),
-            passed_by_reference=frozenset((_SHRINK, _SHOW)),
+            passed_by_reference=frozenset((_SHRINK, _SHOW, _OFFER)),
             import_seconds=self.limits.import_seconds,
         )
 

@@ -1,5 +1,6 @@
 """The audit: proves a module's catalog with mutants, and that grading agrees with plain pytest."""
 
+import contextlib
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
@@ -9,7 +10,7 @@ from typing import Any, Literal
 
 from grader.course.model import Course, Module, Mutant
 from grader.course.stub import stubs
-from grader.errors import CourseError
+from grader.errors import CourseError, InvalidSubmissionError
 from grader.grading.catalog import catalog_suite, counting, names_of_tests, witness_tests, written
 from grader.grading.diagnosis import diagnose, witness_symptoms
 from grader.grading.reference_runs import own_tasks
@@ -20,6 +21,7 @@ from grader.mutation.comparison import Comparison, differences
 from grader.mutation.forgeries import forgeries
 from grader.mutation.generator import Generated, generate_for, without_exception_text
 from grader.mutation.kill_search import KILLS, Difference, Fate, Judgement, KillSearch, compiles
+from grader.mutation.offers import offered_tests
 from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.pool import Pool
 from grader.submission.notebooks import in_cells
@@ -50,6 +52,8 @@ class Audit:
     passed_by_stub: list[str] = field(default_factory=list)
     slow: list[str] = field(default_factory=list)
     """The tests that take far longer across the bridge."""
+    offers: dict[str, str] = field(default_factory=dict)
+    """For a survivor's id, a test that kills it."""
 
     @property
     def differences(self) -> list[tuple[Generated | None, Difference]]:
@@ -71,6 +75,7 @@ class Auditor:
     def __init__(self, course: Course, module: Module, pool: Pool) -> None:
         self._course = course
         self._module = module
+        self._pool = pool
         self._runs = Comparison(course, module, pool)
         self._tests = counting(module, names_of_tests(module))
         self._slow: list[str] = []
@@ -93,10 +98,12 @@ class Auditor:
 
     def kill_matrix(self) -> dict[str, list[str]]:
         """Every test that each named mutant fails."""
-        runs = {m.id: self._runs.graded(self._code(m), self._tests) for m in self._module.mutants}
-        return {
-            key: [test for test in run.cases if not run.passed(test)] for key, run in runs.items()
-        }
+        kills: dict[str, list[str]] = {mutant.id: [] for mutant in self._module.mutants}
+        for mutant in self._module.mutants:
+            with contextlib.suppress(InvalidSubmissionError):  # The audit names that problem.
+                run = self._runs.graded(mutant, self._tests)
+                kills[mutant.id] = [test for test in run.cases if not run.passed(test)]
+        return kills
 
     def _audit_mutants(
         self,
@@ -109,7 +116,7 @@ class Auditor:
         module = self._module
         tasks = own_tasks(self._course, module)
         task = tasks.course_side(catalog_suite(module, self._tests), module.references)
-        context = [task, repr(tasks.sides.tests), module.manifest, depth]
+        context = [task, repr((tasks.sides.tests, tasks.sides.inputs)), module.manifest, depth]
         cache = JudgementCache(context) if use_cache else None
         # If the extended tests are off, the mutants that only they kill are left out.
         mutants = [m for m in module.mutants if set(m.manifest.killed_by) & set(self._tests)]
@@ -144,6 +151,8 @@ class Auditor:
         problems += [f"{key} no longer fits. Run `grader renew`." for key in module.stale_mutants]
         problems += self._apply_equivalents(judged) if depth != "no mutants" else []
         fallen = {title: check.result() for title, check in forged.items()}
+        survivors: list[Mutant | Generated] = [m for m, j in judged if j.fate == Fate.SURVIVED]
+        survivors += [m for m in mutants if judgements[m.id].fate == Fate.SURVIVED]
         return Audit(
             module,
             seeds,
@@ -155,6 +164,7 @@ class Auditor:
             depth,
             free,
             self._slow,
+            offered_tests(self._course, module, survivors, self._pool, threads),
         )
 
     def _check_reference(self) -> tuple[list[str], list[Difference]]:
@@ -211,11 +221,12 @@ class Auditor:
 
     def _check_named(self, mutant: Mutant) -> Judgement:
         killers = [test for test in mutant.manifest.killed_by if test in self._tests]
-        if not compiles(mutant.source):
+        if not (mutant.manifest.untrusted or compiles(mutant.source)):
             return Judgement(Fate.INVALID, reason=f"{mutant.id} does not compile.")
-        run = self._runs.graded(
-            self._code(mutant), [*killers, *witness_tests(self._module).values()]
-        )
+        try:
+            run = self._runs.graded(mutant, [*killers, *witness_tests(self._module).values()])
+        except InvalidSubmissionError as invalid:
+            return Judgement(Fate.INVALID, reason=f"{mutant.id}: {invalid}")
         if run.stopped and not run.collected:
             return Judgement(Fate.INVALID, reason=f"{mutant.id}: {run.stopped.message}")
         if passing := list(filter(run.passed, killers)):
@@ -232,10 +243,7 @@ class Auditor:
         return self._search.judge(mutant, self._until_failure)
 
     def _until_failure(self, mutant: Generated, tests: Sequence[str]) -> RunResult:
-        return self._runs.graded(self._code(mutant), tests, stop_at_first_failure=True)
-
-    def _code(self, mutant: Mutant | Generated) -> Code:
-        return self._module.with_file(mutant.file, mutant.source)
+        return self._runs.graded(mutant, tests, stop_at_first_failure=True)
 
     def _apply_equivalents(self, judged: list[tuple[Generated, Judgement]]) -> list[str]:
         """Set the listed survivors aside. An entry that fits no survivor is a problem."""

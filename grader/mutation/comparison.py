@@ -1,24 +1,32 @@
 """Runs the course's own code under plain pytest and as it would be graded, and compares the two."""
 
+import contextlib
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
 import msgspec
 
-from grader.course.model import Course, Module
-from grader.errors import ReferenceFailedError, SandboxError
+from grader.course.model import Course, Module, Mutant
+from grader.errors import InvalidSubmissionError, ReferenceFailedError, SandboxError
 from grader.grading.baseline import Baseline
 from grader.grading.catalog import catalog_suite, counting, names_of_tests, written
+from grader.grading.catalog_run import CatalogRun
 from grader.grading.engine import retrying
+from grader.grading.inputs_run import Offer
 from grader.grading.reference_runs import Baselines, own_run, own_tasks
 from grader.grading.tasks import Code
 from grader.mutation.generator import Generated
 from grader.mutation.kill_search import Difference, Fate, Judgement, compiles, judgement_of
+from grader.mutation.untrusted_mutants import why_no_untrusted_mutants
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.host.run import Limits, Side, run_suite
+from grader.submission.solution import Solution, find_solution, missing_file
+from grader.submission.uploads import File
+
+Subject = Code | Mutant | Generated
 
 
 class Comparison:
@@ -58,12 +66,12 @@ class Comparison:
         return retrying(attempt)
 
     def graded(
-        self, code: Code, tests: Collection[str], stop_at_timeout: bool = False, **options: Any
+        self, code: Subject, tests: Collection[str], stop_at_timeout: bool = False, **options: Any
     ) -> RunResult:
         baseline = self.baseline
 
         def attempt() -> RunResult:
-            with own_run(self._pool, self._tasks, code) as run:
+            with self._catalog_on(code) as run:
                 passed = frozenset(baseline.seconds)
                 run = replace(
                     run, stop_at_first_timeout=stop_at_timeout, passed_by_reference=passed
@@ -71,6 +79,32 @@ class Comparison:
                 return run.graded(tests, baseline, **options)
 
         return retrying(attempt)
+
+    def offer(self, mutant: Mutant | Generated) -> Offer | None:
+        """The function that the mutant changes is tried first, and then those that may call it."""
+        baseline, changed = self.baseline, getattr(mutant, "function", "")
+        tests = self._module.tests_on_inputs
+        tests.sort(key=lambda test: not (test.inputs and test.inputs.function == changed))
+
+        def attempt() -> Offer | None:
+            with self._catalog_on(mutant) as run:
+                return next(filter(None, (run.offer(test, baseline) for test in tests)), None)
+
+        return retrying(attempt)
+
+    @contextlib.contextmanager
+    def _catalog_on(self, code: Subject) -> Iterator[CatalogRun]:
+        """A student's program runs as a submission does, in containers that are used once."""
+        pool, tasks = self._pool, self._tasks
+        if isinstance(code, Mutant) and code.manifest.untrusted:
+            solution = _as_submitted(tasks.course, self._module, code)
+            with pool.student(environment=tasks.sides.solution) as lease:
+                yield CatalogRun(pool, tasks, solution, lease, pool.student)
+            return
+        if isinstance(code, Mutant | Generated):
+            code = self._module.with_file(code.file, code.source)
+        with own_run(pool, tasks, code) as run:
+            yield run
 
     def problems_with_inputs(self, seed: int) -> list[str]:
         """Why the reference cannot be compared with itself on this seed's generated inputs."""
@@ -115,6 +149,16 @@ class Comparison:
         cut_short = [run for run in (plain, graded) if run.has_timeouts]
         reached = [test for test in tests if all(test in run.cases for run in cut_short)]
         return graded, differences(plain, graded, reached)
+
+
+def _as_submitted(course: Course, module: Module, mutant: Mutant) -> Solution:
+    if problem := why_no_untrusted_mutants(course, module):
+        raise InvalidSubmissionError(problem)
+    solution = find_solution(course, module, [File(f"{module.home}/{mutant.file}", mutant.source)])
+    if solution is None:
+        raise InvalidSubmissionError(missing_file(module))
+    solution.leave_out_demos()
+    return solution
 
 
 def differences(plain: RunResult, graded: RunResult, tests: Collection[str]) -> list[Difference]:

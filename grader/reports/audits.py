@@ -114,11 +114,29 @@ def survivor_lines(audit: Audit) -> Iterator[Text]:
         return
     yield Text(f"  Generated mutants: {_tally(audit.generated)}.")
     yield from _survivors(audit.generated)
+    yield from _offers(audit)
     if any(judgement.fate == Fate.SURVIVED for _, judgement in audit.generated):
         yield Text(
             "\nKill each survivor with a test. If one keeps the contract, add its function, old "
             f"line, new line and a reason to mutants/{module.id}/equivalent.toml."
         )
+
+
+def _offers(audit: Audit) -> Iterator[Text]:
+    """They are not indented, so that they can be pasted."""
+    generated = {mutant.id: mutant for mutant, _ in audit.generated}
+    killed: dict[str, list[str]] = {}
+    for key, test in audit.offers.items():
+        mutant = generated.get(key)
+        about = f"{mutant.place}: {mutant.new.splitlines()[0]}" if mutant and mutant.new else key
+        killed.setdefault(test, []).append(f"# Kills {clean(about, 200)}")
+    if killed:
+        file = audit.module.test_files[0]
+        yield Text(
+            f"\nGenerated inputs found {count(len(killed), 'test')} to add to {file}:", "bold"
+        )
+    for test, comments in killed.items():
+        yield Text("\n".join(["", *comments, test.rstrip()]))
 
 
 def own_mutant_lines(file_name: str, result: OwnMutants) -> Iterator[Text]:
@@ -142,8 +160,16 @@ def audit_document(audits: list[Audit]) -> dict[str, object]:
                 "sound": audit.sound,
                 "seeds": audit.seeds,
                 "problems": audit.problems,
-                "named": [{"id": key, **_fields(j)} for key, j in audit.named.items()],
-                "generated": _rows(audit.generated),
+                "named": [
+                    {"id": key, **_fields(j), "offered_test": audit.offers.get(key)}
+                    for key, j in audit.named.items()
+                ],
+                "generated": [
+                    row | {"offered_test": audit.offers.get(mutant.id)}
+                    for row, (mutant, _) in zip(
+                        _rows(audit.generated), audit.generated, strict=True
+                    )
+                ],
                 "compared": audit.depth == "compare",
                 "differences": [
                     {**asdict(each), "mutant": mutant and mutant.id}

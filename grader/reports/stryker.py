@@ -3,7 +3,7 @@
 import importlib.util
 from collections.abc import Iterator
 
-from grader.course.model import SOURCE_ROOT, Module, Mutant
+from grader.course.model import SOURCE_ROOT, Mutant
 from grader.mutation.audit import Audit
 from grader.mutation.generator import Generated, changed_range
 from grader.mutation.kill_search import Fate, Judgement
@@ -37,6 +37,7 @@ def stryker_document(audits: list[Audit]) -> dict[str, object]:
                 "tests": [
                     {"id": f"{module.id}/{test.name}", "name": test.name}
                     for test in module.tests
+                    if not test.informs
                     if module.file_of(test.name) == file
                 ]
             }
@@ -50,15 +51,16 @@ def _mutants(audit: Audit, file: str) -> Iterator[dict[str, object]]:
     module = audit.module
     for named in module.mutants:
         if named.file == file and (judgement := audit.named.get(named.id)):
-            yield _row(module, named, named.manifest.title, judgement)
+            yield _row(audit, named, named.manifest.title, judgement)
     for mutant, judgement in audit.generated:
         if mutant.file == file:
-            yield _row(module, mutant, "mutmut", judgement)
+            yield _row(audit, mutant, "mutmut", judgement)
 
 
 def _row(
-    module: Module, mutant: Mutant | Generated, mutator: str, judgement: Judgement
+    audit: Audit, mutant: Mutant | Generated, mutator: str, judgement: Judgement
 ) -> dict[str, object]:
+    module, offer = audit.module, audit.offers.get(mutant.id)
     before, after = (
         importlib.util.decode_source(code).splitlines(True)
         for code in (module.references[mutant.file], mutant.source)
@@ -75,5 +77,6 @@ def _row(
         },
         "status": _STATUSES[judgement.fate],
         "statusReason": judgement.reason,
+        **({"description": f"This test kills it:\n\n{offer}"} if offer else {}),
         "killedBy": [f"{module.id}/{judgement.killed_by}"] if judgement.killed_by else [],
     }

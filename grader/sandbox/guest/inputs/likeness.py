@@ -79,7 +79,7 @@ def _is_like_number(actual: Any, expected: Any, tolerance: float) -> bool:
     if actual == expected or (actual != actual and expected != expected):
         return True
     if type(expected) in (float, complex):
-        margin = tolerance * max(1, abs(expected))
+        margin = margin_of(expected, tolerance)
         return cmath.isfinite(expected) and abs(complex(actual) - expected) <= margin
     # However large an exact number is, a float must have all its digits.
     return type(actual) is float and abs(Fraction(actual) - Fraction(expected)) <= tolerance
@@ -90,7 +90,13 @@ def _is_like_array(actual: Any, expected: Any, tolerance: float) -> bool:
         return False
     if expected.dtype.kind not in "fc" or actual.dtype.kind not in "biufc":
         return _is_like(actual.tolist(), expected.tolist(), tolerance)
-    # Rounding errors follow the largest entry, and spread to the small ones.
     with np.errstate(all="ignore"):
-        margin = tolerance * float(np.abs(expected[np.isfinite(expected)]).max(initial=1))
+        margin = margin_of(expected, tolerance)
         return bool(np.allclose(actual, expected, rtol=0, atol=margin, equal_nan=True))
+
+
+def margin_of(expected: Any, tolerance: float) -> float:
+    """Rounding errors follow an array's largest entry, and spread to the small ones."""
+    with np.errstate(all="ignore"):
+        sizes = np.abs(np.ravel(expected))
+    return tolerance * float(sizes[np.isfinite(sizes)].max(initial=1))

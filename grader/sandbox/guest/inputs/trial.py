@@ -8,7 +8,7 @@ import io
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NoReturn
@@ -17,14 +17,15 @@ from ..importer import Importer
 from ..tracebacks import with_class_name
 from .drawing import Arguments, Inputs
 from .likeness import NotDataError, as_data, is_like
+from .offer import assertions, text, with_imports
 
 Aspect = Literal["result", "arguments", "prints"]
 """What is compared. Only a function that never returns anything is judged by the last two."""
 
 _MESSAGES: dict[Aspect, str] = {
-    "result": "It returns something else than the course's solution does.",
-    "arguments": "It leaves its arguments otherwise than the course's solution does.",
-    "prints": "It prints something else than the course's solution does.",
+    "result": "Its result differs from that of the course's solution.",
+    "arguments": "What it does to its arguments differs from the course's solution.",
+    "prints": "What it prints differs from the course's solution.",
 }
 _NOT_ALONE = "This call goes wrong only after earlier calls, or only now and then."
 
@@ -33,6 +34,11 @@ _NOT_ALONE = "This call goes wrong only after earlier calls, or only now and the
 class Answer:
     aspects: dict[Aspect, Any]
     error: Exception | None = None
+
+    @property
+    def raised(self) -> type:
+        """Nobody can be asked to raise a private class."""
+        return next(kind for kind in type(self.error).__mro__ if kind.__name__[0] != "_")
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ class Trial:
         """Give the verdict. The shortest inputs come first, since a call may never return."""
         self._import_solution()
         for arguments, expected in self._cases:
-            if not self._agrees(actual := _answer(self._solution, arguments), expected):
+            if not self._agrees(actual := self._ask(arguments), expected):
                 self._first = self._smallest = _Difference(arguments, actual, expected)
                 raise self._failure(self._first)
 
@@ -96,7 +102,7 @@ class Trial:
             if time.monotonic() > end:
                 raise _EnoughError
             expected = self._checked(arguments, _answer(self._reference, arguments))
-            if self._agrees(actual := _answer(self._solution, arguments), expected):
+            if self._agrees(actual := self._ask(arguments), expected):
                 return False
             found.append(_Difference(arguments, actual, expected))
             return True
@@ -113,15 +119,49 @@ class Trial:
             return
         for found in (self._smallest, self._first):
             self._import_solution()
-            actual = _answer(self._solution, found.arguments)
+            actual = self._ask(found.arguments)
             if not self._agrees(actual, found.expected):
-                raise self._failure(replace(found, actual=actual))
+                self._smallest = replace(found, actual=actual)
+                raise self._failure(self._smallest)
         raise self._failure(self._first, _NOT_ALONE)
+
+    def offer(self) -> None:
+        """Fail, with the lines of a test that makes that call as the evidence."""
+        if self._first is not None:
+            failure = AssertionError()
+            vars(failure)["evidence"] = {"code": "\n".join(with_imports([*self._test_lines()]))}
+            raise failure
+
+    def _test_lines(self) -> Iterator[str]:
+        arguments, expected = [*map(text, self._smallest.arguments)], self._smallest.expected
+        call, value = f"{self.function}({', '.join(arguments)})", expected.aspects[self._aspect]
+        yield f"from {self.module} import {self.function}"
+        if expected.error is not None:
+            kind = expected.raised
+            if kind.__module__ != "builtins":
+                yield f"from {kind.__module__} import {kind.__name__}"
+            yield f"with pytest.raises({kind.__name__}):\n    {call}"
+        elif self._aspect == "prints":
+            yield f"with contextlib.redirect_stdout(io.StringIO()) as printed:\n    {call}"
+            yield from assertions("printed.getvalue()", value, self.tolerance)
+        elif self._aspect == "arguments":
+            yield f"given = {', '.join(arguments)}"
+            yield f"{self.function}({'*' * (len(arguments) > 1)}given)"
+            yield from assertions("given", value, self.tolerance)
+        elif len(lines := [*assertions(call, value, self.tolerance)]) == 1:
+            yield from lines
+        else:
+            yield f"result = {call}"
+            yield from assertions("result", value, self.tolerance)
 
     def _import_solution(self) -> None:
         """It is imported anew each time but the first."""
         importer = next(each for each in sys.meta_path if isinstance(each, Importer))
         self._solution = getattr(importer.stand_in(self.module), self.function)
+
+    def _ask(self, arguments: Arguments) -> Answer:
+        """Prints that are read have to cross, which has a limit."""
+        return _answer(self._solution, arguments, reads_prints=self._aspect == "prints")
 
     def _checked(self, arguments: Arguments, answer: Answer) -> Answer:
         """The reference's answer as data, if a solution can be held to it."""
@@ -136,7 +176,7 @@ class Trial:
 
     def _agrees(self, actual: Answer, expected: Answer) -> bool:
         if expected.error is not None:
-            return actual.error is not None and self._is_a(actual.error, type(expected.error))
+            return actual.error is not None and self._is_a(actual.error, expected.raised)
         ours, theirs = expected.aspects[self._aspect], actual.aspects[self._aspect]
         return actual.error is None and is_like(theirs, ours, self.tolerance)
 
@@ -148,18 +188,25 @@ class Trial:
 
     def _failure(self, found: _Difference, message: str = "") -> Exception:
         actual, expected = found.actual, found.expected
-        if actual.error is not None:
-            return AssertionError(message) if message else actual.error
+        if actual.error is not None and not message:
+            return actual.error
         if expected.error is not None:
-            return AssertionError(message or f"It should raise {type(expected.error).__name__}.")
-        failure = AssertionError(message or _MESSAGES[self._aspect])
-        vars(failure)["compared"] = actual.aspects[self._aspect], expected.aspects[self._aspect]
+            failure = AssertionError(message or f"It should raise {expected.raised.__name__}.")
+        else:
+            failure = AssertionError(message or _MESSAGES[self._aspect])
+            if actual.error is None:
+                compared = actual.aspects[self._aspect], expected.aspects[self._aspect]
+                vars(failure)["compared"] = compared
+        failure.__cause__ = actual.error
         return failure
 
 
-def _answer(function: Callable[..., Any], arguments: Arguments) -> Answer:
+def _answer(
+    function: Callable[..., Any], arguments: Arguments, reads_prints: bool = True
+) -> Answer:
     own, result, raised = copy.deepcopy(arguments), None, None
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    printed = io.StringIO()
+    with contextlib.redirect_stdout(printed if reads_prints else sys.stdout):
         try:
             result = function(*own)
         except Exception as error:
@@ -172,7 +219,7 @@ def _aspect_of(drawn: list[Arguments], answers: list[Answer]) -> Aspect:
     pairs = zip(drawn, answers, strict=True)
     returned = [(given, answer.aspects) for given, answer in pairs if answer.error is None]
     if not returned:
-        _refuse(f"the reference raises {type(answers[0].error).__name__} on every input.")
+        _refuse(f"the reference raises {answers[0].raised.__name__} on every input.")
     if any(aspects["result"] is not None for _, aspects in returned):
         return "result"
     if any(repr(a["arguments"]) != repr(g[0] if len(g) == 1 else g) for g, a in returned):
