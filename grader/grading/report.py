@@ -12,7 +12,7 @@ from typing import Literal, Self
 from grader.course.manifests import Visibility
 from grader.course.model import PUBLIC_FOLDER
 from grader.sandbox.host.outcomes import Verdict
-from grader.sandbox.protocol.messages import MatrixRole
+from grader.sandbox.protocol.messages import MatrixRole, Slip
 from grader.submission.static_analysis import Violation
 
 Suspicion = Literal["suspected", "unknown", "clear"]
@@ -70,6 +70,16 @@ class Matrix:
     """JSON has no numbers that are not finite, so those are "nan", "inf" and "-inf"."""
 
 
+@dataclass(frozen=True)
+class Table:
+    """The first rows and columns of a data frame."""
+
+    role: MatrixRole
+    name: str
+    rows: list[list[str]]
+    """The first has the names of the columns, and each begins with its label."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Failure:
     """What went wrong, and on what."""
@@ -79,11 +89,18 @@ class Failure:
     """The test's."""
     function: str = ""
     """The student's function whose call failed, such as `Account.deposit`."""
+    calls: list[str] = field(default_factory=list)
+    """The student's functions that `code` calls."""
+    uses: list[str] = field(default_factory=list)
+    """Those that they call in turn."""
     raised: str = ""
     """The class of the exception that the student's code raised."""
+    slip: Slip = ""
     code: str = ""
     expected: str = ""
     actual: str = ""
+    diff: str = ""
+    """Of long values. A line that begins with - is expected, and one with + is actual."""
     traceback: str = ""
     printed: str = ""
     file: str | None = None
@@ -92,6 +109,7 @@ class Failure:
     locations: list[Location] = field(default_factory=list)
     """Every line that the failure names. `file` and `line` are the first: the innermost frame."""
     matrices: list[Matrix] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
     symptoms: list[str] = field(default_factory=list)
     """The catalog's short names for what is wrong, by which failures are grouped."""
 

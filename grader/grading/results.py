@@ -5,15 +5,15 @@ from typing import Any
 
 from grader.course.model import Module
 from grader.grading.matrices import matrices_of
-from grader.grading.report import CaseResult, Failure, SetAside, TestResult, locations_of
+from grader.grading.report import CaseResult, Failure, SetAside, Table, TestResult, locations_of
 from grader.sandbox.host.outcomes import Outcome, RunResult
-from grader.sandbox.protocol.messages import Evidence
+from grader.sandbox.protocol.messages import INCOMPLETE, Evidence
 
 
 def test_results(module: Module, run: RunResult) -> list[TestResult]:
     results = []
     for test in module.tests:
-        outcome, cases = run.outcome(test.name), run.cases.get(test.name, {})
+        outcome, cases = _smallest_case(run, test.name), run.cases.get(test.name, {})
         if outcome.skipped:
             continue
         points = 0 if test.name in run.without_points else test.settings.points
@@ -41,6 +41,23 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
     return results
 
 
+def size_of(code: str) -> tuple[bool, bool, int]:
+    """For choosing the failure to show: one that can be pasted, with the smallest input."""
+    return not code, code.startswith(INCOMPLETE), len(code)
+
+
+def _smallest_case(run: RunResult, test: str) -> Outcome:
+    """Among the cases that fail as the first one does."""
+
+    def kind(outcome: Outcome) -> tuple[object, ...]:
+        found = outcome.evidence or Evidence()
+        return outcome.verdict, outcome.skipped, found.symptoms, found.raised, found.slip
+
+    first = run.outcome(test)
+    alike = [case for case in run.cases.get(test, {}).values() if kind(case) == kind(first)]
+    return min(alike, key=lambda case: size_of((case.evidence or Evidence()).code), default=first)
+
+
 def skipped_tests(module: Module, run: RunResult) -> list[SetAside]:
     outcomes = {test.name: run.outcome(test.name) for test in module.tests}
     return [SetAside(name, each.message) for name, each in outcomes.items() if each.skipped]
@@ -50,12 +67,19 @@ def failure_of(outcome: Outcome) -> Failure:
     evidence = outcome.evidence or Evidence()
     return Failure(
         message=outcome.message,
+        function=evidence.function,
+        calls=list(evidence.calls),
+        uses=list(evidence.uses),
+        raised=evidence.raised,
+        slip=evidence.slip,
         code=evidence.code,
         expected=evidence.expected,
         actual=evidence.actual,
+        diff=evidence.diff,
         traceback=outcome.traceback,
         printed=outcome.printed,
         matrices=matrices_of(evidence),
+        tables=[Table(each.role, each.name, each.rows) for each in evidence.tables],
         symptoms=list(evidence.symptoms),
     ).at(locations_of(outcome.frames))
 

@@ -1,17 +1,24 @@
 """Says why an exception arose, where the cause is the grader and not the student's logic."""
 
+import builtins
+import contextlib
 import errno
 import sys
 from traceback import walk_tb
-from typing import NoReturn
+from types import ModuleType
+from typing import Any, NoReturn
 
 from ..protocol.messages import Task
 from . import packages
+from .bridge.values.names import library
 
 _ALONE = (
     "The grader runs your code in one thread of one process, and lets it start no other thread or "
     "process, nor use the network."
 )
+LIKE_IT = "There is a name like it:"
+_ALIKE = 0.8
+_MAX_NAMES = 2000
 _WITH_THREADS = "The grader lets your code have {} threads, but no other process and no network."
 
 
@@ -58,4 +65,28 @@ def cause_of(error: BaseException, task: Task) -> str:
             return f"Use threading.{frame.f_code.co_name}: this one is for processes. {alone}"
         if module.partition(".")[0] in ("multiprocessing", "subprocess"):
             return alone
+    return f"{LIKE_IT} {name}." if (name := _name_like(error, task)) else ""
+
+
+def _name_like(error: Any, task: Task) -> str:
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    known: list[str] = []
+    with contextlib.suppress(Exception):
+        if type(error) is NameError and frames:
+            known = [*frames[-1].f_locals, *frames[-1].f_globals, *vars(builtins)]
+        elif type(error) is AttributeError and error.obj is not None:
+            # A function of the assignment is no misspelling of another.
+            wanted = (
+                task.exports.get(error.obj.__name__, ()) if type(error.obj) is ModuleType else ()
+            )
+            known = [name for name in dir(error.obj) if name not in wanted]
+        else:
+            return ""
+        spellings = {_plain(name): name for name in known[:_MAX_NAMES] if name != error.name}
+        found = library("difflib").get_close_matches(_plain(error.name), spellings, 1, _ALIKE)
+        return str(spellings[found[0]]) if found else ""
     return ""
+
+
+def _plain(name: str) -> str:
+    return name[:100].casefold().replace("_", "")

@@ -21,6 +21,7 @@ from .bridge.refusals import NotPermittedError
 from .captured_output import CapturedOutput
 from .catalog_libraries import Timeouts, marks_of, tame_hypothesis
 from .channel import Channel
+from .evidence.failures import Failures
 from .recorder import Recorder
 from .runner import RunSuite
 from .scratch import WORK, Folders
@@ -87,7 +88,9 @@ def _run_suite(
     assert suite is not None
     if packages.is_installed("hypothesis"):
         tame_hypothesis(task.seed)
-    recorder = Recorder(output, tracebacks, bridge.permits, folders)
+    failures = Failures(bridge.log, suite, folders.suite, bridge.permits) if bridge.log else None
+    recorder = Recorder(output, tracebacks, bridge.permits, folders, failures)
+    bridge.explain_waiting = recorder.waiting_call
     try:
         for module in suite.load_first:
             bridge.request("load", module)
@@ -99,7 +102,8 @@ def _run_suite(
     if not suite.explain_asserts:
         rewriter: Any = session.config.pluginmanager.rewrite_hook
         sys.meta_path.remove(rewriter)
-    session.config.pluginmanager.register(recorder)
+    for plugin in filter(None, (recorder, failures)):
+        session.config.pluginmanager.register(plugin)
     for message in _run_tests(session, task, folders, bridge, recorder):
         channel.send(message)
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Generator
 from traceback import walk_tb
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import pytest
@@ -17,16 +17,26 @@ from .bridge.refusals import DeniedError, NotPermittedError
 from .bridge.values.records import REMOTE
 from .captured_output import CapturedOutput
 from .catalog_libraries import hidden_error, take_share
+from .evidence.failures import Failures, for_students
 from .scratch import Folders
 from .tracebacks import Raised, Tracebacks, with_class_name
+
+T = TypeVar("T")
 
 
 class Recorder:
     """Keeps the first failure of a case, in place of pytest's slow and revealing tracebacks."""
 
     def __init__(
-        self, output: CapturedOutput, tracebacks: Tracebacks, permits: Permits, folders: Folders
+        self,
+        output: CapturedOutput,
+        tracebacks: Tracebacks,
+        permits: Permits,
+        folders: Folders,
+        failures: Failures | None,
     ) -> None:
+        self._failures = failures
+        self._hides_errors = False
         self._output = output
         self._tracebacks = tracebacks
         self._permits = permits
@@ -66,6 +76,10 @@ class Recorder:
             # A student's exception is looked at here, and must not be able to end the run.
             self.failure = Finished(False, "The test raised what cannot be described.")
 
+    def waiting_call(self) -> Finished:
+        found = self._failures.waiting_call() if self._failures and not self._hides_errors else None
+        return Finished(False, evidence=_cleaned_as(Evidence, found))
+
     def _described(self, error: BaseException, at_import: bool) -> Finished:
         causes = [error]
         while (cause := causes[-1].__cause__) is not None and len(causes) < 20:
@@ -81,7 +95,11 @@ class Recorder:
             message = self._message(error, at_import)
             if remote and remote.cause not in message:
                 message = f"{message} {remote.cause}"
-            evidence = msgspec.convert(_cleaned(getattr(error, "evidence", None)), Evidence | None)
+            evidence = _cleaned_as(Evidence, getattr(error, "evidence", None))
+        if self._failures and not at_import:
+            explained = self._failures.explain(error, remote, evidence or Evidence())
+            evidence = _cleaned_as(Evidence, explained.evidence)
+            message = message if refusal else explained.message or message
         if (
             packages.is_installed("hypothesis")
             and type(notes := vars(error).get("__notes__")) is list
@@ -91,8 +109,8 @@ class Recorder:
             )  # Its example.
         traceback = self._tracebacks.traceback(error) or (remote.traceback if remote else None)
         line = self._folders.line_in_suite(reversed(list(walk_tb(error.__traceback__))))
-        traceback = msgspec.convert(_cleaned(msgspec.to_builtins(traceback)), Traceback | None)
-        return Finished(False, clean(message), traceback, evidence, line=line or self._first_line)
+        traceback, message = _cleaned_as(Traceback, traceback), for_students(clean(message))
+        return Finished(False, message, traceback, evidence, line=line or self._first_line)
 
     def evaluate(self, expression: str, beside: Any) -> None:
         self._permits.in_a_fixture = False
@@ -113,6 +131,7 @@ class Recorder:
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
         code = getattr(getattr(item, "function", None), "__code__", None)
         self._first_line = code.co_firstlineno if code else 0
+        self._hides_errors = bool(hidden_error(item))
         try:
             # Nobody reads pytest's own log, which takes longer than most tests.
             runtestprotocol(item, log=False, nextitem=nextitem)
@@ -192,6 +211,11 @@ class Recorder:
 def _as_raised(error: BaseException) -> Raised | None:
     found = vars(error).get(REMOTE)
     return found if type(found) is Raised else None
+
+
+def _cleaned_as(kind: type[T], value: object) -> T | None:
+    plain = msgspec.to_builtins(value) if isinstance(value, kind) else value
+    return None if value is None else msgspec.convert(_cleaned(plain), kind)
 
 
 def _cleaned(value: Any) -> Any:

@@ -156,6 +156,14 @@ class Container:
                 raise RunnerEndedError(self._exited)
         return frame
 
+    def ask(self, question: msgspec.Struct) -> FromRunner:
+        """For a runner of the course's that is waiting."""
+        self.send(question)
+        try:
+            return self.receive(_after_ticks(_START_TICKS, "a runner did not answer")).message
+        except (RunnerEndedError, GarbageError) as error:
+            raise SandboxError("a runner ended while it was waiting") from error
+
     def quit(self) -> None:
         """End the task without waiting. If the runner will not go, the next `start` fails."""
         if self._working and self._exited is None:

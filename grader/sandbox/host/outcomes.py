@@ -10,12 +10,14 @@ from grader.sandbox.protocol.messages import (
     Finished,
     ForbiddenCall,
     Marks,
+    Table,
     Traceback,
 )
 from grader.text import clean
 
 MAX_MATRICES = 20
 MAX_MATRIX_SIDE = 8
+MAX_TABLE_SIDE = 14
 
 
 class Verdict(StrEnum):
@@ -130,7 +132,19 @@ def _cleaned(evidence: Evidence) -> Evidence:
         clean(evidence.expected),
         clean(evidence.actual),
         tuple(EvidenceMatrix(m.role, clean(m.name, 100), m.rows) for m in matrices if fit),
+        tuple(map(_cleaned_table, evidence.tables[:MAX_MATRICES])),
+        clean(evidence.diff),
+        clean(evidence.function, 100),
+        tuple(clean(name, 100) for name in evidence.calls[:20]),
+        clean(evidence.raised, 100),
+        evidence.slip,
+        clean(evidence.alone),
     )
+
+
+def _cleaned_table(table: Table) -> Table:
+    rows = [[clean(c, 100) for c in row[:MAX_TABLE_SIDE]] for row in table.rows[:MAX_TABLE_SIDE]]
+    return Table(table.role, clean(table.name, 100), rows)
 
 
 def is_small(rows: list[list[float]]) -> bool:

@@ -30,6 +30,8 @@ from grader.sandbox.protocol.messages import (
     MAX_NESTED_CALLS,
     OUTSIDE_TESTS,
     Call,
+    Evidence,
+    Explain,
     Finished,
     Reply,
     Task,
@@ -337,9 +339,17 @@ class _Relay:
     def _crash_report(self, verdict: Verdict, message: str, output: str | None = None) -> Outcome:
         """Without `output`, the runner at fault is still alive, so its container is stopped."""
         side, suite_folder = self._sides[self._active], self._containers[self._active].suite_folder
+        outcome = Outcome(verdict, message, evidence=self._waiting_call())
         if output is None:
             output = self._containers.pop(self._active).stop()
             side.lease.discard()
         if side.task.trusted:
-            return Outcome(verdict, message)
-        return with_stack_and_prints(Outcome(verdict, message), output, side.task, suite_folder)
+            return outcome
+        return with_stack_and_prints(outcome, output, side.task, suite_folder)
+
+    def _waiting_call(self) -> Evidence | None:
+        """The catalog's side knows which call the solution has not answered."""
+        if not (self._active and self._pending and self._sides[0].task.is_catalog):
+            return None
+        answer = self._containers[0].ask(Explain())
+        return outcome_of(answer).evidence if isinstance(answer, Finished) else None

@@ -5,6 +5,12 @@ from typing import Literal
 from msgspec import Struct
 
 MatrixRole = Literal["input", "expected", "actual"]
+Slip = Literal[
+    "", "prints", "nothing", "misspelt", "missing", "changes", "state", "type", "no_error"
+]
+"""A mistake that is made in every course."""
+INCOMPLETE = "# What stands in <> is too long to show, or is the test's own."
+"""The first line of evidence's code, if that cannot be run as it is."""
 Concurrency = Literal["none", "threads", "processes"]
 PUBLIC_FOLDER = "_lib/"
 OUTSIDE_TESTS = ""
@@ -106,14 +112,31 @@ class EvidenceMatrix(Struct, frozen=True):
     rows: list[list[float]]
 
 
+class Table(Struct, frozen=True):
+    role: MatrixRole
+    name: str
+    rows: list[list[str]]
+    """The first has the names of the columns, and each begins with its label."""
+
+
 class Evidence(Struct, frozen=True):
-    """What a catalog attaches to a failure, as the exception's `evidence` dict."""
+    """What is known of a failure. A catalog may give the first five, as an `evidence` dict."""
 
     symptoms: tuple[str, ...] = ()
     code: str = ""
     expected: str = ""
     actual: str = ""
     matrices: tuple[EvidenceMatrix, ...] = ()
+    tables: tuple[Table, ...] = ()
+    diff: str = ""
+    function: str = ""
+    calls: tuple[str, ...] = ()
+    raised: str = ""
+    slip: Slip = ""
+    alone: str = ""
+    """The least code that should give `expected`, if the solution keeps nothing between calls."""
+    uses: tuple[str, ...] = ()
+    """The host fills this in."""
 
 
 class _Message(Struct, frozen=True, tag=True, array_like=True):
@@ -189,6 +212,10 @@ class Draw(_Message, frozen=True):
     """Asks a solution's side for the figures that are new or changed, between two tests."""
 
     at_most: int
+
+
+class Explain(_Message, frozen=True):
+    """Asks a catalog's side about the call that it is waiting on. A `Finished` answers."""
 
 
 class Figures(_Message, frozen=True):
@@ -273,7 +300,7 @@ class Exited(_Message, frozen=True):
     too_many_files: bool = False
 
 
-FromHost = Task | Quit | Call | Reply | Draw
+FromHost = Task | Quit | Call | Reply | Draw | Explain
 FromRunner = (
     Ready
     | Call

@@ -7,6 +7,7 @@ import contextlib
 import copy
 import sys
 import threading
+from collections.abc import Callable
 from functools import partial
 from traceback import walk_stack
 from types import FunctionType
@@ -24,7 +25,9 @@ from ...protocol.messages import (
     Call,
     CannotCross,
     Draw,
+    Explain,
     Figures,
+    Finished,
     Quit,
     Reply,
     Task,
@@ -32,6 +35,7 @@ from ...protocol.messages import (
 )
 from ..captured_output import CapturedOutput
 from ..channel import Channel
+from ..evidence.steps import CallLog
 from ..figures import FigureLog
 from ..scratch import Folders
 from ..tracebacks import Raised, Tracebacks, with_class_name
@@ -84,6 +88,10 @@ class Bridge:
         self.foreign_code = ForeignCode(ledger, folders)
         self._figures = FigureLog()
         self._is_busy = False
+        self._printed = ""
+        grades = task.is_catalog and task.remote
+        self.log = CallLog(ledger, self.effects.patches, folders.suite) if grades else None
+        self.explain_waiting: Callable[[], Finished] = partial(Finished, False)
         self.begin_test(OUTSIDE_TESTS)
 
     def start(self) -> None:
@@ -99,6 +107,8 @@ class Bridge:
     def begin_test(self, name: str) -> None:
         self.permits.begin_test(name)
         self.proxies.answers.clear()
+        if self.log and name != OUTSIDE_TESTS:
+            self.log.begin_test()
         self._isolates = self._task.suite is not None and name in self._task.suite.isolated
         self._ledger.changeable = {} if self._isolates else None
         self.effects.begin_test(self._isolates, is_first=name == OUTSIDE_TESTS)
@@ -121,10 +131,14 @@ class Bridge:
                 raise DeniedError("a finalizer cannot call another container")
             if self._turn.depth >= MAX_NESTED_CALLS:
                 raise RecursionError("maximum recursion depth exceeded between two containers")
+            if log := None if self._turn.depth else self.log:
+                log.begin(action, operands)
             self._turn.depth += 1
             self._send([action, *sent], name)
             body, events, taken_back = self._await_reply()
             self._turn.depth -= 1
+            if log:
+                log.end(action, operands, body, self._printed)
         finally:
             self._turn.give()
         del taken_back
@@ -203,10 +217,14 @@ class Bridge:
                     b"".join(images.values()),
                 )
                 continue
+            if isinstance(message, Explain):
+                self._channel.send(self.explain_waiting())
+                continue
             if not isinstance(message, Call | Reply):
                 self._channel.hang_up()
             self._is_busy = False
             if isinstance(message, Reply):
+                self._printed = message.printed
                 return self._read(payload)
             self._turn.depth += 1
             self.proxies.calls_answered += 1
@@ -238,6 +256,8 @@ class Bridge:
             result = self.effects.as_called(partial(self._actions.perform, action, operands))
             if action == "get":
                 self.effects.functions.note(operands[0], operands[1], result)
+            if self.log and action == "call":
+                self.log.answered(operands[0], result)
             if self._isolates and action == "call" and type(operands[0]) is FunctionType:
                 result = self._isolated(result)
             # A text or a tuple that is handed back is still the same one.

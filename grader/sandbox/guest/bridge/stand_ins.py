@@ -15,6 +15,7 @@ from ..tracebacks import remember_lines
 from .calls import Bridge
 from .objects.protocols import NEVER
 from .permits import ANY_ATTRIBUTE
+from .values.records import REMOTE
 
 _OWN = ("__name__", "__package__", "__loader__", "__spec__", "__path__", "__cached__", "__class__")
 _NOT_ASKED = ("__path__", "__warningregistry__", "__wrapped__", "__cached__", *NEVER)
@@ -67,9 +68,9 @@ def _for_a_catalog(name: str, how: str, task: Task, bridge: Bridge) -> ModuleTyp
         except AttributeError as error:
             if takes_all or step == "IMPORT_FROM":
                 if attribute in remote.definitions:
-                    return _Missing(str(error), bridge)
+                    return Missing(vars(error)[REMOTE].message, (name, attribute), bridge)
                 if attribute in answers:
-                    return _Unanswered(str(error), bridge)
+                    return _Unanswered(str(error), (name, attribute), bridge)
             raise
         is_theirs = bridge.proxies.number_of(found) is not None
         if attribute in remote.imports and (takes_all or is_theirs):
@@ -117,10 +118,11 @@ class _OneByOne(dict[str, Any]):
         return self._read(name)
 
 
-class _Missing:
+class Missing:
     """A function that the student has not written. It fails only the tests that use it."""
 
-    def __init__(self, message: str, bridge: Bridge) -> None:
+    def __init__(self, message: str, origin: tuple[str, str], bridge: Bridge) -> None:
+        self._origin = origin
         self._message = message
         self._permits = bridge.permits
         self.__doc__ = None
@@ -135,12 +137,12 @@ class _Missing:
         self()
 
 
-class _Unanswered(_Missing):
+class _Unanswered(Missing):
     """A variable that a notebook has not set. It too fails only the tests that use it."""
 
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __bool__ = _Missing.__call__
-    __len__ = __iter__ = __getitem__ = __contains__ = __float__ = __array__ = _Missing.__call__
-    __add__ = __sub__ = __rsub__ = __mul__ = __abs__ = __round__ = __str__ = _Missing.__call__
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __bool__ = Missing.__call__
+    __len__ = __iter__ = __getitem__ = __contains__ = __float__ = __array__ = Missing.__call__
+    __add__ = __sub__ = __rsub__ = __mul__ = __abs__ = __round__ = __str__ = Missing.__call__
 
 
 def _for_a_student(name: str, task: Task, bridge: Bridge) -> ModuleType:

@@ -57,6 +57,16 @@ class Patches:
         after_import("_pytest.monkeypatch", self._hook_monkeypatch)
         after_import("unittest.mock", self._hook_mock)
 
+    @property
+    def active(self) -> dict[str, Any]:
+        """By their dotted names."""
+        places = self._places.items() if self._active else ()
+        return {
+            f"{owner.replace(':', '.').rstrip('.')}.{attribute}": place.patch
+            for (owner, attribute), place in places
+            if place.patch is not place.original
+        }
+
     def suspend(self) -> None:
         self._active = []
         for place in self._places.values():

@@ -75,7 +75,7 @@ class Actions:
             found = {}
         elif type(target) is ModuleType and not hasattr(target, name):
             file = os.path.basename(getattr(target, "__file__", None) or target.__name__)
-            raise AttributeError(f"{file} has no {name}", name=name)
+            raise AttributeError(f"{file} has no {name}", name=name, obj=target)
         else:
             found = getattr(target, name)
         if self._rights.limited and name in _PRINTING:

@@ -1,0 +1,88 @@
+"""Adds evidence to the failures of a catalog that grades a solution across the bridge."""
+
+import re
+import sys
+from collections.abc import Callable, Generator, Iterator
+from traceback import walk_stack
+from types import FrameType
+
+import pytest
+from msgspec.structs import asdict, replace
+
+from ...protocol.messages import Evidence, Suite
+from ..bridge.permits import Permits
+from ..bridge.stand_ins import Missing
+from ..causes import LIKE_IT
+from ..tracebacks import Raised
+from .catalog import Catalog
+from .explaining import Explainer, Explanation, Frames
+from .steps import CallLog
+
+_ADDRESS = re.compile(r" at 0x[0-9a-f]{4,}")
+_FOR_AUTHORS = re.compile(
+    r"\n *(Use -v to get more diff|\.\.\.Full output truncated.*|\+ +(where|and) +<[^=\n]*> = .*)"
+    r"|,? use '?-vv?'? to show"
+)
+_FUNCTION = re.compile(r"<(?:built-in )?(?:function|method|ufunc) '?([\w.<>]+)'?[^<>\n]*>")
+
+
+def for_students(text: str) -> str:
+    """Without addresses, and without advice on running a test that they do not have."""
+    return _FUNCTION.sub(r"\1", _FOR_AUTHORS.sub("", _ADDRESS.sub("", text)))
+
+
+class Failures:
+    """Also a pytest plugin."""
+
+    def __init__(self, log: CallLog, suite: Suite, folder: str, permits: Permits) -> None:
+        self._log = log
+        self._permits = permits
+        self._catalog = Catalog(suite.files, folder)
+
+    def explain(self, error: BaseException, remote: Raised | None, own: Evidence) -> Explanation:
+        """What the catalog says itself, in `own`, goes first."""
+        if own.code:
+            last = self._log.last
+            raised = last.raised if last and remote else ""
+            function = self._log.function(last) if last else ""
+            return Explanation(replace(own, function=function, raised=raised))
+        frames = list(_frames_of(error))
+
+        def explained(explainer: Explainer) -> Explanation:
+            if remote:
+                return explainer.unanswered(remote.cause)
+            if frames[-1][0].f_code is Missing.__call__.__code__:
+                return explainer.missing("misspelt" if LIKE_IT in str(error) else "missing")
+            return explainer.failed(error)
+
+        found = self._safely(frames, explained)
+        given = {name: value for name, value in asdict(own).items() if value}
+        return Explanation(replace(found.evidence, **given), "" if given else found.message)
+
+    def waiting_call(self) -> Evidence:
+        frames = [(frame, frame.f_lasti) for frame, _ in walk_stack(sys._getframe())][::-1]
+        return self._safely(frames, Explainer.unanswered).evidence
+
+    def _safely(self, frames: Frames, work: Callable[[Explainer], Explanation]) -> Explanation:
+        """A test that cannot be explained has failed all the same, with its own message."""
+        with self._log.paused(), self._permits.judging_nothing():
+            try:
+                return work(Explainer(self._log, self._catalog, frames))
+            except Exception:
+                return Explanation()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object]
+    ) -> Generator[None, object, object]:
+        if fixturedef.scope == "function":
+            return (yield)
+        with self._log.lasting():
+            return (yield)
+
+
+def _frames_of(error: BaseException) -> Iterator[tuple[FrameType, int]]:
+    traceback = error.__traceback__
+    while traceback:
+        yield traceback.tb_frame, traceback.tb_lasti
+        traceback = traceback.tb_next
