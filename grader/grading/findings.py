@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from grader.course.model import Module
+from grader.grading.causes import by_cause
 from grader.grading.diagnosis import Suspect
 from grader.grading.known_mistakes import known_mistakes, known_mistakes_again, worst_first
 from grader.grading.report import (
@@ -11,16 +12,12 @@ from grader.grading.report import (
     Report,
     TestResult,
 )
-from grader.grading.results import failure_of, fields_of, test_results
+from grader.grading.results import failure_of, test_results
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.submission.static_analysis import Violation
 
 _FORBIDDEN = "A forbidden function is used, which makes the score 0"
 _NO_IMPORT = " cannot be imported"
-_TITLES = {
-    Verdict.TIMEOUT: ("Your code ran out of time", "Look for a loop that never ends, or a wait."),
-    Verdict.CRASHED: ("Your code ended Python", "Functions must return or raise."),
-}
 
 
 def findings(
@@ -49,33 +46,12 @@ def findings_again(module: Module | None, report: Report) -> list[Finding]:
 
 
 def _others(failed: dict[str, TestResult], known: list[Finding]) -> list[Finding]:
-    """A finding for each kind of failure that no known mistake accounts for."""
     accounted = {name for finding in known for name in finding.tests}
-    alike: dict[str, list[TestResult]] = {}
-    for name, test in failed.items():
-        if name not in accounted:
-            alike.setdefault(_kind_of_failure(test), []).append(test)
-    found = []
-    for kind, tests in alike.items():
-        smallest = min(tests, key=lambda test: len(test.code))
-        title, hint = _TITLES.get(smallest.verdict, (f"{smallest.name} fails", ""))
-        if kind.startswith("NotImplementedError"):
-            title = "A function is not written yet"
-        names = [test.name for test in tests]
-        found.append(Finding(**fields_of(smallest), title=title, hint=hint, tests=names))
-    return found
+    return by_cause([test for name, test in failed.items() if name not in accounted])
 
 
 def _failed(tests: list[TestResult]) -> dict[str, TestResult]:
     return {t.name: t for t in tests if t.verdict not in (Verdict.PASSED, Verdict.BLOCKED)}
-
-
-def _kind_of_failure(test: TestResult) -> str:
-    if test.verdict != Verdict.FAILED:
-        return test.verdict
-    if test.traceback:
-        return test.traceback.rpartition("\n")[2][:30]
-    return test.symptoms[0] if test.symptoms else test.message
 
 
 def _forbidden(violations: list[Violation]) -> list[Finding]:

@@ -3,12 +3,13 @@
 import textwrap
 
 from grader.grading.report import Failure, Finding, Report, TestResult
-from grader.reports.wording import evidence, headline, mutation_lines, remarks
+from grader.reports.wording import about_the_test, evidence, headline, mutation_lines, remarks
 
 
 def failure_text(failure: Failure, hint: str = "") -> str:
     blocks = [f"{label}:\n{textwrap.indent(block, '    ')}" for label, block in evidence(failure)]
-    return "\n\n".join(filter(None, [failure.message, hint and f"Hint: {hint}", *blocks]))
+    words = [failure.message, about_the_test(failure), hint and f"Hint: {hint}"]
+    return "\n\n".join(filter(None, [*words, *blocks]))
 
 
 def finding_text(finding: Finding) -> str:

@@ -1,10 +1,13 @@
 """Sentences that the renderings share."""
 
+from itertools import zip_longest
+
 from grader.grading.percent import percent
-from grader.grading.report import Failure, MutationScore, Report, Status
+from grader.grading.report import Failure, MutationScore, Report, Status, Table
 from grader.sandbox.host.outcomes import Verdict
 
 MAX_FINDINGS = 5
+_CHARS_BESIDE_A_DIFF = 300
 
 
 def headline(report: Report) -> str:
@@ -74,14 +77,31 @@ def notes(report: Report) -> list[str]:
 
 
 def evidence(failure: Failure) -> list[tuple[str, str]]:
+    tables = {table.role: _table_text(table) for table in failure.tables}
+    values = {} if shows_only_the_diff(failure) else vars(failure) | tables
     blocks = {
         "Try it": failure.code,
-        "Expected": failure.expected,
-        "Actual": failure.actual,
+        "Expected": values.get("expected", ""),
+        "Actual": values.get("actual", ""),
+        "Difference (- expected, + actual)": failure.diff,
         "Traceback": failure.traceback,
         "Your code printed": failure.printed,
     }
     return [(label, block.rstrip()) for label, block in blocks.items() if block.strip()]
+
+
+def shows_only_the_diff(failure: Failure) -> bool:
+    return bool(failure.diff) and len(failure.expected + failure.actual) > _CHARS_BESIDE_A_DIFF
+
+
+def _table_text(table: Table) -> str:
+    widths = [max(map(len, column)) for column in zip_longest(*table.rows, fillvalue="")]
+    lines = ("  ".join(map(str.rjust, row, widths)) for row in table.rows)
+    return "\n".join([*lines, table.name])
+
+
+def about_the_test(failure: Failure) -> str:
+    return failure.description and f"The test: {failure.description}"
 
 
 def mutation_lines(score: MutationScore) -> list[str]:

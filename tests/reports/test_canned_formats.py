@@ -33,7 +33,7 @@ def test_each_module_in_the_folder_is_offered():
 def test_a_format_names_the_mistake_alone_and_among_other_modules(form):
     assert "An empty text has a word" in rendered(form, "words_m1")
     both = rendered(form, "base_wrong", "words_m1")
-    assert "test_split" in both and "An empty text has a word" in both
+    assert "split gives a wrong result" in both and "An empty text has a word" in both
 
 
 def test_github_puts_a_blocked_status_on_the_dependencys_line():

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 
 from grader.grading.report import Report
 from grader.reports.graded import Graded
-from grader.reports.wording import MAX_FINDINGS, evidence, headline, mutation_lines, remarks
+from grader.reports.wording import (
+    MAX_FINDINGS,
+    about_the_test,
+    evidence,
+    headline,
+    mutation_lines,
+    remarks,
+)
 
 # GitHub drops a job summary of more than 1 MiB.
 _MAX_BYTES = 1_000_000
@@ -29,6 +36,8 @@ def _blocks(report: Report) -> Iterator[str]:
     for number, finding in enumerate(report.findings[:MAX_FINDINGS], 1):
         yield f"### {number}. {_text(finding.title)}"
         yield _text(finding.message)
+        if finding.description:
+            yield _text(about_the_test(finding))
         if finding.hint:
             yield f"**Hint:** {_text(finding.hint)}"
         for label, block in evidence(finding):

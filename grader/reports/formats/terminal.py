@@ -8,7 +8,15 @@ from rich.text import Text
 
 from grader.grading.report import Finding, MutationScore, Report, Status
 from grader.reports.graded import Graded
-from grader.reports.wording import MAX_FINDINGS, count, evidence, headline, mutation_lines, remarks
+from grader.reports.wording import (
+    MAX_FINDINGS,
+    about_the_test,
+    count,
+    evidence,
+    headline,
+    mutation_lines,
+    remarks,
+)
 from grader.sandbox.host.outcomes import Verdict
 
 _STATUS_STYLES = {Status.PASS: "green", Status.BLOCKED: "yellow", Status.NOT_STARTED: "yellow"}
@@ -61,6 +69,7 @@ class _Layout:
             (f"{number}. {finding.title}", "bold"), (aside and f"  ({aside})", "dim")
         )
         yield from self._prose(finding.message, indent=3)
+        yield from self._prose(about_the_test(finding), indent=3, style="dim")
         yield from self._prose(finding.hint and f"Hint: {finding.hint}", indent=3, style="cyan")
         for label, block in evidence(finding):
             yield Text(f"\n   {label}:", "dim")

@@ -17,5 +17,8 @@ def test_a_finding_of_hidden_and_visible_tests_keeps_only_the_visible_ones_evide
     (finding,) = without_tests(
         replace(report, findings=[from_hidden], mutants=[]), WORDS, ["test_refusal"]
     ).findings
-    assert (finding.title, finding.message) == ("test_count fails", report.tests[0].message)
+    assert (finding.title, finding.message) == (
+        "count gives a wrong result",
+        report.tests[0].message,
+    )
     assert "hidden" not in repr(finding)
