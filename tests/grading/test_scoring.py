@@ -27,6 +27,15 @@ def test_score_status_and_points_follow_from_the_verdicts(name, changes, status,
     assert sum(points_awarded(report, test) for test in report.tests) == awarded
 
 
+def test_a_test_that_only_informs_changes_nothing():
+    report = canned("words")
+    failed = replace(report.tests[0], name="inputs", verdict="failed", points=0, informs=True)
+    finding = Finding(title="It differs", tests=["inputs"])
+    report = scored(replace(report, tests=[*report.tests, failed], findings=[finding]))
+    assert (report.status, report.score) == ("PASS", 1)
+    assert scored(replace(report, findings=[finding, Finding(title="No tests")])).status == "FAIL"
+
+
 def test_tests_that_are_worth_nothing_score_zero():
     report = canned("base")
     assert scored(replace(report, tests=[replace(report.tests[0], points=0)])).score == 0
