@@ -40,7 +40,10 @@ _SLIPS = {
         "by all calls and objects. Make it inside the function, or in __init__.",
     ),
     "type": ("{} gives a value of the wrong type", "See which type the task asks for."),
-    "no_error": ("{} does not raise an error", "See which inputs the task says are to be refused."),
+    "no_error": (
+        "{} does not raise the error that it should",
+        "See which inputs the task says are to be refused.",
+    ),
 }
 _OF_ALL_FUNCTIONS = ("prints", "state")
 _GIVES_NONE = ("prints", "nothing")
@@ -52,7 +55,7 @@ def by_cause(failed: list[TestResult]) -> list[Finding]:
     groups: dict[Hashable, Group] = {}
     for test in failed:
         groups.setdefault((test.informs, _cause(test)), []).append(test)
-    waiting = sorted(groups.values(), key=lambda group: (group[0].informs, len(_shared(group))))
+    waiting = sorted(groups.values(), key=_causes_first)
     kept: list[tuple[Group, Group]] = []
     for group in waiting:
         is_repeated = group[0].informs and group[0].function in counting
@@ -82,24 +85,33 @@ def _cause(test: TestResult) -> Hashable:
     return (test.slip, test.raised, test.function) if test.function else test.message
 
 
-def _shared(group: Group) -> set[str]:
-    """The functions that all of these failures depend on."""
-    return set.intersection(*({test.function, *test.calls, *test.uses} for test in group)) - {""}
+def _causes_first(group: Group) -> tuple[bool, bool, int]:
+    """A failure that depends on few functions cannot follow from one that depends on more."""
+    shared = set.intersection(*({test.function, *test.calls, *test.uses} for test in group))
+    return group[0].informs, group[0].slip != "state", len(shared)
 
 
 def _follows_from(group: Group, cause: Group) -> bool:
-    """Whether a function that is known to be wrong has a part in each of these failures."""
-    first, wrong = group[0], {test.function for test in cause}
-    if first.verdict != Verdict.FAILED or first.symptoms or cause[0].symptoms:
+    """Whether a function that is known to be wrong accounts for each of these failures."""
+    effect, fault, wrong = group[0], cause[0], {test.function for test in cause}
+    are_answers = effect.verdict == fault.verdict == Verdict.FAILED
+    if not are_answers or effect.symptoms or fault.symptoms or effect.informs != fault.informs:
         return False
-    if cause[0].informs != first.informs or cause[0].verdict != Verdict.FAILED:
-        return False
-    if first.raised and first.raised == cause[0].raised and not (first.slip or cause[0].slip):
+    if effect.raised and effect.raised == fault.raised and not (effect.slip or fault.slip):
         return wrong == {test.function for test in group}
-    depends = all(wrong.intersection([*test.calls, *test.uses]) - {test.function} for test in group)
-    if first.raised:
-        return depends and cause[0].slip in _GIVES_NONE and "NoneType" in first.message
-    return depends and not (first.slip or cause[0].raised or cause[0].slip == "no_error")
+    calls_it = all(wrong.intersection(test.calls) for test in group)
+    if not all(wrong.intersection([*test.calls, *test.uses]) for test in group):
+        return False
+    if fault.slip == "state":
+        return not (effect.slip or effect.raised)
+    if any(test.function in wrong for test in group):
+        return False
+    if effect.raised:
+        return fault.slip in _GIVES_NONE and "NoneType" in effect.message
+    if effect.slip or fault.slip == "no_error":
+        return effect.slip == fault.slip
+    # A helper that is wrong in a corner must not hide that its caller is wrong everywhere.
+    return not fault.raised and (calls_it or len(cause) >= len(group))
 
 
 def _finding(own: Group, following: Group) -> Finding:
@@ -119,6 +131,8 @@ def _heading(test: TestResult) -> tuple[str, str]:
     subject = test.function or "Your code"
     if test.verdict in _TITLES:
         return _TITLES[test.verdict]
+    if test.informs:
+        return f"{subject} differs from the course's solution, which costs no points", ""
     if test.slip:
         title, hint = _SLIPS[test.slip]
         return title.format(subject), hint
@@ -126,8 +140,6 @@ def _heading(test: TestResult) -> tuple[str, str]:
         return "A function is not written yet", ""
     if test.raised:
         return f"{subject} raises {test.raised}", ""
-    if test.informs:
-        return f"{subject} differs from the course's solution, which costs no points", ""
     if not test.function:
         return f"{test.name} fails", ""
     # The fault may lie in an earlier call, which the title must not rule out.

@@ -254,5 +254,14 @@ class Report:
         return [Location(self.file, self.line, self.cell)] if self.file and self.line else []
 
     @property
+    def counting_tests(self) -> list[TestResult]:
+        return [test for test in self.tests if not test.informs]
+
+    def failed_with(self, finding: Finding) -> list[str]:
+        """Its tests that count."""
+        informing = {test.name for test in self.tests if test.informs}
+        return [name for name in finding.tests if name not in informing]
+
+    @property
     def needs(self) -> str:
         return " and ".join(blocker.module for blocker in self.blocked_on)

@@ -20,7 +20,7 @@ def test_rows(reports: list[Report]) -> Iterator[tuple[str, TestResult, float, s
     """Each test with its name, the points that it is awarded, and its text."""
     count = sum(len(report.tests) for report in reports)
     for report in reports:
-        for test in report.tests:
+        for test in report.counting_tests:
             name = f"{report.module} {test.name}" if len(reports) > 1 else test.name
             text = clean(test_text(report, test), max(20, _CHARS_FOR_ALL_TESTS // count))
             yield name, test, points_awarded(report, test), text

@@ -16,10 +16,10 @@ def headline(report: Report) -> str:
         return f"{start} needs {report.needs}"
     if not report.tests:
         return start
-    passed = sum(test.verdict == Verdict.PASSED for test in report.tests)
+    passed = sum(test.verdict == Verdict.PASSED for test in report.counting_tests)
     tests = "visible tests" if report.hidden_tests else "tests"
     assisted = " (assisted)" if report.assisted else ""
-    tally = f"{passed} of {len(report.tests)} {tests} passed"
+    tally = f"{passed} of {len(report.counting_tests)} {tests} passed"
     return f"{start}{assisted}: {tally}, score {percent(report.score)}"
 
 

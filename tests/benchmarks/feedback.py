@@ -53,7 +53,8 @@ def repeats(finding, module, files):
     with tempfile.TemporaryDirectory() as folder, suppress(subprocess.TimeoutExpired):
         write_tree(Path(folder), files)
         command = [sys.executable, "-c", PASTE, *arguments]
-        return not subprocess.run(command, cwd=folder, capture_output=True, timeout=5).returncode
+        options = {"cwd": folder, "env": {"PYTHONHASHSEED": "0"}, "capture_output": True}
+        return not subprocess.run(command, timeout=5, **options).returncode
     return finding.title == "Your code ran out of time"
 
 
@@ -65,8 +66,9 @@ def measured(grader, code, label):
     first = report.findings[0]
     can_be_pasted = bool(first.code) and not first.code.startswith(INCOMPLETE)
     files = {**grader.course.public_files, module.manifest.file: code}
-    # The lines of a call that is right by itself are not meant to fail.
-    is_tried = can_be_pasted and first.slip != "state"
+    # A call that is right by itself is not meant to fail, and a missing name cannot be imported.
+    is_absent = first.slip in ("missing", "misspelt") and not first.raised
+    is_tried = can_be_pasted and first.slip != "state" and not is_absent
     found = Counter(
         fail=1,
         shows_the_call=bool(first.code),

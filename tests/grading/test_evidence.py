@@ -138,7 +138,7 @@ def test_the_slips_of_every_course_are_named(report):
         "test_missing": "volume is missing",
         "test_unchanged": "unique changes its argument",
         "test_type": "pair gives a value of the wrong type",
-        "test_raises": "mean does not raise an error",
+        "test_raises": "mean does not raise the error that it should",
     }
 
 

@@ -29,7 +29,7 @@ def render(results: list[Graded]) -> str:
     ]
     annotations: dict[str, list[str]] = {"error": [], "notice": []}
     for result in results:
-        level = "notice" if result.report.status == Status.NOT_STARTED else "error"
+        level = "notice" if result.report.status in (Status.NOT_STARTED, Status.PASS) else "error"
         annotations[level] += _annotations(result, level)
     shown = [line for lines in annotations.values() for line in lines[:_MAX_ANNOTATIONS]]
     return "\n".join([*log, *shown]) + "\n"

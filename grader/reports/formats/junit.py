@@ -30,7 +30,7 @@ def _suite(report: Report) -> Element:
         if outcome:
             SubElement(case, outcome, message=clean(message)).text = clean(text, _MAX_CHARS)
 
-    for test in report.tests:
+    for test in report.counting_tests:
         outcome = _BY_VERDICT.get(test.verdict, "failure")
         add(test.name, test.seconds, outcome, test.message, test_text(report, test))
     for skipped in report.skipped:

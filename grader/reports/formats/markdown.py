@@ -44,7 +44,7 @@ def _blocks(report: Report) -> Iterator[str]:
             fence = "`" * (1 + max([2, *map(len, re.findall("`+", block))]))
             yield f"{label}:\n\n{fence}\n{block}\n{fence}"
     if report.tests:
-        rows = (f"| {test.verdict} | {_text(test.name)} |" for test in report.tests)
+        rows = (f"| {test.verdict} | {_text(test.name)} |" for test in report.counting_tests)
         yield "\n".join(["| Verdict | Test |", "|---|---|", *rows])
     if report.mutation:
         title, *details = map(_text, mutation_lines(report.mutation))

@@ -59,10 +59,10 @@ class _Layout:
         for remark in remarks(report):
             yield from self._prose(remark, style="dim" if remark.startswith("Note: ") else "")
         for number, finding in enumerate(report.findings[:MAX_FINDINGS], 1):
-            yield from self._finding(number, finding)
+            yield from self._finding(number, finding, report.failed_with(finding))
 
-    def _finding(self, number: int, finding: Finding) -> Iterator[Text]:
-        facts = [finding.mutant, finding.tests and count(len(finding.tests), "failed test")]
+    def _finding(self, number: int, finding: Finding, failed: list[str]) -> Iterator[Text]:
+        facts = [finding.mutant, failed and count(len(failed), "failed test")]
         aside = ", ".join(fact for fact in facts if fact)
         yield Text()
         yield Text.assemble(
@@ -77,9 +77,9 @@ class _Layout:
 
     def tests(self, report: Report) -> Iterator[Text]:
         causes = {test: n for n, f in enumerate(report.findings, 1) for test in f.tests}
-        width = max(len(test.name) for test in report.tests)
+        width = max(len(test.name) for test in report.counting_tests)
         yield Text("\nTests", "bold")
-        for test in report.tests:
+        for test in report.counting_tests:
             cause = causes.get(test.name, MAX_FINDINGS + 1)
             aside = ", ".join([*test.kinds, *(["extended"] if test.extended else [])])
             row = Text.assemble(

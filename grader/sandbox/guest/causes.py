@@ -17,6 +17,7 @@ _ALONE = (
     "process, nor use the network."
 )
 LIKE_IT = "There is a name like it:"
+_NO_CONSTRUCTOR = "() takes no arguments"
 _ALIKE = 0.8
 _MAX_NAMES = 2000
 _WITH_THREADS = "The grader lets your code have {} threads, but no other process and no network."
@@ -68,24 +69,30 @@ def cause_of(error: BaseException, task: Task) -> str:
     return f"{LIKE_IT} {name}." if (name := _name_like(error, task)) else ""
 
 
-def _name_like(error: Any, task: Task) -> str:
-    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
-    known: list[str] = []
+def _name_like(error: BaseException, task: Task) -> str:
     with contextlib.suppress(Exception):
-        if type(error) is NameError and frames:
-            known = [*frames[-1].f_locals, *frames[-1].f_globals, *vars(builtins)]
-        elif type(error) is AttributeError and error.obj is not None:
-            # A function of the assignment is no misspelling of another.
-            wanted = (
-                task.exports.get(error.obj.__name__, ()) if type(error.obj) is ModuleType else ()
-            )
-            known = [name for name in dir(error.obj) if name not in wanted]
-        else:
-            return ""
-        spellings = {_plain(name): name for name in known[:_MAX_NAMES] if name != error.name}
-        found = library("difflib").get_close_matches(_plain(error.name), spellings, 1, _ALIKE)
-        return str(spellings[found[0]]) if found else ""
+        if sought := _sought(error, task):
+            name, known = sought
+            spellings = {_plain(each): each for each in known[:_MAX_NAMES] if each != name}
+            found = library("difflib").get_close_matches(_plain(name), spellings, 1, _ALIKE)
+            return str(spellings[found[0]]) if found else ""
     return ""
+
+
+def _sought(error: Any, task: Task) -> tuple[str, list[str]] | None:
+    """The name that was not found, and those that were there."""
+    if type(error) is NameError:
+        *_, (frame, _) = walk_tb(error.__traceback__)
+        return str(error.name), [*frame.f_locals, *frame.f_globals, *vars(builtins)]
+    if type(error) is AttributeError and error.name and (owner := error.obj) is not None:
+        # A function of the assignment is no misspelling of another.
+        wanted = task.exports.get(owner.__name__, ()) if type(owner) is ModuleType else ()
+        return error.name, [name for name in dir(owner) if name not in wanted]
+    if type(error) is TypeError and str(error).endswith(_NO_CONSTRUCTOR):
+        name = str(error).removesuffix(_NO_CONSTRUCTOR)
+        classes = (getattr(sys.modules.get(module), name, None) for module in task.exports)
+        return "__init__", [member for each in classes if each for member in vars(each)]
+    return None
 
 
 def _plain(name: str) -> str:

@@ -18,7 +18,7 @@ _WANTED: dict[type, tuple[str, str]] = {
     ast.Eq: (EQUAL, EQUAL),
     ast.Is: (EQUAL, EQUAL),
     ast.NotEq: ("anything but {}",) * 2,
-    ast.IsNot: ("anything but {} itself",) * 2,
+    ast.IsNot: ("an object other than {}",) * 2,
     ast.Lt: ("less than {}", "more than {}"),
     ast.LtE: ("at most {}", "at least {}"),
     ast.Gt: ("more than {}", "less than {}"),

@@ -1,12 +1,12 @@
 """Tells the mistakes of every course by what a call gave."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ...protocol.messages import Slip
-from .catalog import UNKNOWN
 from .steps import Step
 
 _SEQUENCES = (list, tuple, range, np.ndarray)
@@ -28,8 +28,10 @@ def of_a_none(step: Step, expected: Any) -> Slip:
     if not (step.action == "call" and step.result and step.result.text == ("None",)):
         return ""
     printed = step.printed.strip()
-    is_told = expected is UNKNOWN or type(expected) not in (*_SCALARS, list, tuple, dict, set)
-    return "prints" if printed and (is_told or _text(expected) in printed) else "nothing"
+    is_a_container = type(expected) in (list, tuple, dict, set)
+    items = islice(expected, _MAX_ITEMS) if is_a_container else [expected]
+    is_there = all(_text(each) in printed for each in items if type(each) in _SCALARS)
+    return "prints" if printed and is_there else "nothing"
 
 
 def is_of_another_type(actual: Any, expected: Any) -> bool:
