@@ -32,7 +32,7 @@ def tests_on_inputs(
         tests.append(
             CatalogTest(
                 name,
-                f"{function} agrees with the course's solution on generated inputs.",
+                f"Compares {function} with the course's solution on generated inputs.",
                 TestSettings(points=settings.points, visibility=settings.visibility),
                 informs=not settings.points,
                 inputs=GeneratedInputs(module, function, settings),

@@ -21,17 +21,18 @@ SECONDS_TO_SHRINK = 3
 _FILE = "test_generated_inputs.py"
 _STEPS = ("test_draw", "test_compare", "test_shrink", "test_show", "test_offer")
 _DRAW, _COMPARE, _SHRINK, _SHOW, _OFFER = _STEPS
+# Evidence takes a bare call to be set-up, and would list every call that was made in it.
 _SUITE = """
 from pathlib import Path
 from _grader.sandbox.guest.inputs.trial import Trial
 
 trial = Trial(**{settings!a}, suites=Path(__file__).parents[1])
 
-def test_draw(): trial.draw()
-def test_compare(): trial.compare()
-def test_shrink(): trial.shrink()
-def test_show(): trial.show()
-def test_offer(): trial.offer()
+def test_draw(): return trial.draw()
+def test_compare(): return trial.compare()
+def test_shrink(): return trial.shrink()
+def test_show(): return trial.show()
+def test_offer(): return trial.offer()
 """
 _BROKE_OFF = "the reference or a strategy crashed, or ran out of time."
 
@@ -73,8 +74,11 @@ class InputsRun:
     def offer(self, test: CatalogTest) -> Offer | None:
         assert test.inputs is not None
         steps = self._run(test, _STEPS)
-        evidence = steps.outcome(_OFFER).evidence if _OFFER in steps.cases else None
-        return Offer(test.inputs.function, evidence.code) if evidence else None
+        # If a call never returns, making that call is test enough.
+        has_ended = steps.outcome(_COMPARE).verdict in (Verdict.TIMEOUT, Verdict.CRASHED)
+        step = _COMPARE if has_ended else _OFFER
+        evidence = steps.outcome(step).evidence if step in steps.cases else None
+        return Offer(test.inputs.function, evidence.code) if evidence and evidence.code else None
 
     def _has_stopped(self, run: RunResult) -> bool:
         has_failed = not all(map(run.passed, run.cases))

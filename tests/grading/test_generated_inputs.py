@@ -18,6 +18,7 @@ from tests.support.speeds import sweep
 pytestmark = pytest.mark.exhaustive
 
 NAME = "test_f_on_generated_inputs"
+IMPORT = "from solution import f\n\n"
 TESTS = "import solution\ndef test_one(): assert solution.ONE == 1"
 SEARCH = "def f(x, seq): return sum(item < x for item in seq)"
 SORTED = "integers(), lists(integers()).map(sorted)"
@@ -46,7 +47,9 @@ def test_without_points_it_only_informs_and_blocks_nothing(pool):
     grader = grader_of(pool, SEARCH, SORTED, points=0, more=later)
     report = graded(grader, PAST_EQUALS)
     assert (report.status, report.score, not_passed(report)) == ("PASS", 1, {NAME: "failed"})
-    assert report.tests[-1].informs and report.findings[0].tests == [NAME]
+    test = report.tests[-1]
+    assert (test.code, test.actual, test.expected) == (IMPORT + "f(0, [0])", "1", "0")
+    assert test.informs and report.findings[0].tests == [NAME]
     both = {"solution.py": f"ONE = 1\n{PAST_EQUALS}", "later.py": code}
     assert grade(grader, both, "n").status == "PASS"
 
@@ -62,9 +65,11 @@ def test_with_points_it_counts_and_shows_the_smallest_input(pool):
     assert (report.status, report.score) == ("FAIL", 0.5)
     test = report.tests[-1]
     assert (test.printed, test.line) == ("78 []\n", 4)
+    assert (test.code, test.raised, test.expected) == (IMPORT + "f(78, [])", "IndexError", "0")
     assert test.message.startswith("IndexError") and "\n" not in test.message
 
 
+@pytest.mark.sweep
 def test_the_runs_seed_chooses_the_inputs(pool):
     grader = grader_of(pool, "def f(x): return x", "integers()")
     first, again, other = (
@@ -93,7 +98,8 @@ def test_a_loop_while_shrinking_does_not_lose_the_difference(pool, monkeypatch):
     monkeypatch.setattr(inputs_run, "SECONDS_TO_SHRINK", 0.3)
     grader = grader_of(pool, SEARCH, SORTED, manifest="cpu_seconds = 1")
     code = "calls = []\ndef f(x, seq):\n    while calls: pass\n    calls.append(x)\n    return -1"
-    assert not_passed(graded(grader, code)) == {NAME: "failed"}
+    test = graded(grader, code).tests[-1]
+    assert (test.verdict, test.code, test.actual) == ("failed", IMPORT + "f(0, [])", "-1")
 
 
 RAISES = "class Odd(Exception): ...\ndef f(x):\n    if x % 2: raise {}\n    return x"
@@ -107,7 +113,7 @@ AGREES = "class Any:\n    __eq__ = lambda *_: True\ndef f(x): return Any()"
     [
         (RAISES.format("Odd"), "integers()", RAISES.format("Odd('no')"), RAISES.format("KeyError")),
         sweep(RAISES.format("LookupError"), "integers()", RAISES.format("KeyError"), "f = int"),
-        (
+        sweep(
             INVERSE.format("inv(a)"),
             SQUARES,
             INVERSE.format("solve(a, np.eye(2))"),
@@ -149,6 +155,23 @@ def test_what_agrees_with_the_reference(pool, reference, strategy, right, wrong)
     grader = grader_of(pool, reference, strategy)
     assert graded(grader, right).status == "PASS"
     assert not_passed(graded(grader, wrong)) == {NAME: "failed"}
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    ("reference", "wrong", "actual", "expected", "slip"),
+    [
+        ("def f(x): x.append(1)", "def f(x): pass", "leaves []", "leaves [1]", ""),
+        ("def f(x): print(x)", "def f(x): print()", "prints '\\n'", "prints '[]\\n'", ""),
+        ("def f(x): return x[0]", "def f(x): return 0", "0", "raises IndexError", "no_error"),
+        ("def f(x): return x[0]", "def f(x): return max(x)", "", "raises IndexError", ""),
+        ("def f(x): return x", "def f(x): print(x)", "None", "[]", "prints"),
+    ],
+)
+def test_what_a_difference_shows(pool, reference, wrong, actual, expected, slip):
+    test = graded(grader_of(pool, reference, "lists(integers())"), wrong).tests[-1]
+    assert test.code == IMPORT + "f([])"
+    assert (test.actual, test.expected, test.slip) == (actual, expected, slip)
 
 
 @pytest.mark.sweep

@@ -91,6 +91,13 @@ def test_a_test_that_fails_the_reference_or_kills_nothing_is_withheld(pool, monk
             "print(1)",
             "printed.getvalue() == '0\\n'",
         ),
+        sweep(
+            "def f(x):\n    while x == 9: x = 1\n    return x > 0",
+            "just(9)",
+            "x = 1",
+            "pass",
+            "f(9)",
+        ),
     ],
 )
 def test_each_kind_of_answer_can_be_offered(pool, solution, strategy, old, new, line):

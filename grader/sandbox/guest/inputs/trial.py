@@ -13,20 +13,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
+from ..bridge.values.records import REMOTE
 from ..importer import Importer
-from ..tracebacks import with_class_name
+from ..tracebacks import Raised, with_class_name
 from .drawing import Arguments, Inputs
 from .likeness import NotDataError, as_data, is_like
-from .offer import assertions, text, with_imports
+from .offer import Source
 
 Aspect = Literal["result", "arguments", "prints"]
 """What is compared. Only a function that never returns anything is judged by the last two."""
 
-_MESSAGES: dict[Aspect, str] = {
-    "result": "Its result differs from that of the course's solution.",
-    "arguments": "What it does to its arguments differs from the course's solution.",
-    "prints": "What it prints differs from the course's solution.",
-}
+_VERBS: dict[Aspect, str] = {"result": "", "arguments": "leaves ", "prints": "prints "}
 _NOT_ALONE = "This call goes wrong only after earlier calls, or only now and then."
 
 
@@ -90,7 +87,7 @@ class Trial:
         for arguments, expected in self._cases:
             if not self._agrees(actual := self._ask(arguments), expected):
                 self._first = self._smallest = _Difference(arguments, actual, expected)
-                raise self._failure(self._first)
+                raise self._described(self._first)
 
     def shrink(self) -> None:
         """Look for a smaller input on which the two differ."""
@@ -122,37 +119,38 @@ class Trial:
             actual = self._ask(found.arguments)
             if not self._agrees(actual, found.expected):
                 self._smallest = replace(found, actual=actual)
-                raise self._failure(self._smallest)
-        raise self._failure(self._first, _NOT_ALONE)
+                raise self._described(self._smallest)
+        raise self._described(self._first, _NOT_ALONE)
 
     def offer(self) -> None:
         """Fail, with the lines of a test that makes that call as the evidence."""
         if self._first is not None:
-            failure = AssertionError()
-            vars(failure)["evidence"] = {"code": "\n".join(with_imports([*self._test_lines()]))}
-            raise failure
+            lines = [*self._test_lines(source := Source(self.tolerance))]
+            imports = sorted(source.imports, key=lambda line: (line.startswith("from"), line))
+            raise _failure("", code="\n".join([*imports, *lines]))
 
-    def _test_lines(self) -> Iterator[str]:
-        arguments, expected = [*map(text, self._smallest.arguments)], self._smallest.expected
+    def _test_lines(self, source: Source) -> Iterator[str]:
+        arguments, expected = [*map(source.text, self._smallest.arguments)], self._smallest.expected
         call, value = f"{self.function}({', '.join(arguments)})", expected.aspects[self._aspect]
-        yield f"from {self.module} import {self.function}"
+        source.imports.add(f"from {self.module} import {self.function}")
         if expected.error is not None:
-            kind = expected.raised
-            if kind.__module__ != "builtins":
-                yield f"from {kind.__module__} import {kind.__name__}"
+            source.imports.add("import pytest")
+            if (kind := expected.raised).__module__ != "builtins":
+                source.imports.add(f"from {kind.__module__} import {kind.__name__}")
             yield f"with pytest.raises({kind.__name__}):\n    {call}"
         elif self._aspect == "prints":
+            source.imports |= {"import contextlib", "import io"}
             yield f"with contextlib.redirect_stdout(io.StringIO()) as printed:\n    {call}"
-            yield from assertions("printed.getvalue()", value, self.tolerance)
+            yield from source.assertions("printed.getvalue()", value)
         elif self._aspect == "arguments":
             yield f"given = {', '.join(arguments)}"
             yield f"{self.function}({'*' * (len(arguments) > 1)}given)"
-            yield from assertions("given", value, self.tolerance)
-        elif len(lines := [*assertions(call, value, self.tolerance)]) == 1:
+            yield from source.assertions("given", value)
+        elif len(lines := [*source.assertions(call, value)]) == 1:
             yield from lines
         else:
             yield f"result = {call}"
-            yield from assertions("result", value, self.tolerance)
+            yield from source.assertions("result", value)
 
     def _import_solution(self) -> None:
         """It is imported anew each time but the first."""
@@ -186,19 +184,40 @@ class Trial:
         bases = type(error).__mro__
         return any(b is kind or (is_graded and b.__name__ == kind.__name__) for b in bases)
 
-    def _failure(self, found: _Difference, message: str = "") -> Exception:
-        actual, expected = found.actual, found.expected
-        if actual.error is not None and not message:
-            return actual.error
-        if expected.error is not None:
-            failure = AssertionError(message or f"It should raise {expected.raised.__name__}.")
-        else:
-            failure = AssertionError(message or _MESSAGES[self._aspect])
-            if actual.error is None:
-                compared = actual.aspects[self._aspect], expected.aspects[self._aspect]
-                vars(failure)["compared"] = compared
-        failure.__cause__ = actual.error
+    def _described(self, found: _Difference, message: str = "") -> Exception:
+        """The call itself is known to the bridge, as the last that the test made."""
+        error, expected = found.actual.error, self._text(found.expected)
+        if error is not None:
+            if type(raised := vars(error).get(REMOTE)) is not Raised:
+                return error
+            failure = _failure(message or with_class_name(error, raised.message), expected=expected)
+            failure.__cause__ = error
+            return failure
+        if found.expected.error is not None:
+            problem = f"It should raise {found.expected.raised.__name__}, and raises nothing."
+            return _failure(message or problem, expected=expected, slip="no_error")
+        if message or self._aspect != "result":
+            what = "it prints" if self._aspect == "prints" else "becomes of its arguments"
+            problem = f"What {what} differs from the course's solution."
+            return _failure(message or problem, expected=expected, actual=self._text(found.actual))
+        failure = AssertionError("Its result differs from that of the course's solution.")
+        vars(failure)["compared"] = found.actual.aspects["result"], found.expected.aspects["result"]
         return failure
+
+    def _text(self, answer: Answer) -> str:
+        if answer.error is not None:
+            return f"raises {answer.raised.__name__}"
+        try:
+            value = as_data(answer.aspects[self._aspect])
+        except (NotDataError, RecursionError):
+            return ""
+        return _VERBS[self._aspect] + Source(self.tolerance).text(value)
+
+
+def _failure(message: str, **evidence: str) -> AssertionError:
+    failure = AssertionError(message)
+    vars(failure)["evidence"] = evidence
+    return failure
 
 
 def _answer(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from grader.sandbox.guest.inputs.likeness import NotDataError, as_data, is_like
-from grader.sandbox.guest.inputs.offer import assertions, with_imports
+from grader.sandbox.guest.inputs.offer import Source
 
 ALIKE = [
     (0.1 + 0.2, 0.3),
@@ -99,8 +99,9 @@ def test_what_is_not_data_is_named():
 
 
 def offered_test_passes(actual, expected):
+    lines = [*(source := Source(1e-6)).assertions("actual", expected)]
     try:
-        exec("\n".join(with_imports([*assertions("actual", expected, 1e-6)])), {"actual": actual})
+        exec("\n".join([*source.imports, *lines]), {"actual": actual})
     except AssertionError:
         return False
     return True
