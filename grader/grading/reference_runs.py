@@ -104,12 +104,13 @@ class MutantRuns:
         cache = Cache(f"kills-{_key(self._pool, tasks, code)}", dict[str, Failure])
         if (kills := cache.read()) is not None:
             return kills
-        tests, baseline = names_of_tests(module), self._baselines.get(module.id)
-        with own_run(self._pool, tasks, code) as run:
-            try:
+        tests = names_of_tests(module)
+        try:
+            baseline = self._baselines.get(module.id)
+            with own_run(self._pool, tasks, code) as run:
                 result = replace(run, stop_at_first_timeout=True).graded(tests, baseline)
-            except CatalogFailedError:
-                return None
+        except (CatalogFailedError, CourseError):
+            return None  # The verdicts stand without it.
         if result.stopped or result.has_timeouts:
             return None
         kills = {t: failure_of(result.outcome(t)) for t in tests if not result.passed(t)}

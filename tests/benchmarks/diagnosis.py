@@ -101,7 +101,7 @@ def pairs(grader, module, seed=0):
     for worse, other, code in draw.sample(both, min(PAIRS_PER_MODULE, len(both))):
         found = graded(code).findings
         is_first = found and found[0].mutant != other.id and failing[worse] & {*found[0].tests}
-        results[module.id, worse.id, other.id] = bool(is_first)
+        results[worse.id, other.id] = bool(is_first)
     return results
 
 
@@ -119,13 +119,13 @@ if __name__ == "__main__":
     with closing(Pool.open("auto")) as pool:
         grader = Grader(COURSE, pool, scorer)
         results = trials(grader)
-        by_module = {key: pairs(grader, module) for key, module in COURSE.modules.items()}
-    for trial in results:
-        if set(trial.suspects) != set(trial.planted) or trial.findings != len(trial.planted):
-            print(trial)
-    for name, (hits, total) in figures(results).items():
-        print(f"{name}: {hits} of {total}")
-    for key, ordered in by_module.items():
-        missed = [pair[1:] for pair, is_first in ordered.items() if not is_first]
-        hits = len(ordered) - len(missed)
-        print(f"the gross one is first in {key}: {hits} of {len(ordered)}", *missed)
+        for trial in results:
+            if set(trial.suspects) != set(trial.planted) or trial.findings != len(trial.planted):
+                print(trial)
+        for name, (hits, total) in figures(results).items():
+            print(f"{name}: {hits} of {total}", flush=True)
+        for module in COURSE.modules.values():
+            ordered = pairs(grader, module)
+            missed = [pair for pair, is_first in ordered.items() if not is_first]
+            share = f"{len(ordered) - len(missed)} of {len(ordered)}"
+            print(f"the gross one is first in {module.id}: {share}", *missed, flush=True)

@@ -21,7 +21,7 @@ def failures(pool, module, source, seed):
     tasks = Tasks(COURSE, module, seed)
     with pool.course() as lease:
         task = tasks.course_side(catalog_suite(module, tests), {module.manifest.file: source})
-        run = run_suite(Side(lease, task), None, tasks.limits)
+        run = run_suite(Side(lease, task), None, tasks.limits())
     return [f"seed {seed}: {run.outcome(test).message}" for test in tests if not run.passed(test)]
 
 
