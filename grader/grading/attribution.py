@@ -54,7 +54,7 @@ def _plain_claim(test: TestResult, suspect: Suspect, sighting: Sighting) -> _Cla
     # A witness has a control if only some inputs trigger its mistake, and this test may have none.
     is_general = not sighting.witness.control
     is_alike = _symptom(test) in _signs(suspect, sighting) and _shown(sighting) & {*test.symptoms}
-    if (is_alike and is_general) or _same_exception(test, sighting.check):
+    if (is_alike and is_general) or (_exception(test) and _alike(test, sighting.check)):
         return _Claim.LIKE_THE_WITNESS
     return _Claim.NONE
 
@@ -117,4 +117,4 @@ def _same_exception(a: Failure, b: Failure) -> bool:
 def _exception(failure: Failure) -> str:
     """Its class. An older report has that only in the traceback, after the indented frames."""
     named = re.search(r"^[\w.]+", failure.traceback, re.MULTILINE)
-    return failure.raised or (named[0] if named else "")
+    return (failure.raised or (named[0] if named else "")).rpartition(".")[2]

@@ -68,6 +68,12 @@ def test_an_exception_must_be_the_witnesses_in_class_and_place():
     assert found.tests == ["same"]
 
 
+def test_a_crash_on_valid_input_is_not_filed_under_a_refusal_that_meets_it_too():
+    crash = raises("TypeError", 7)
+    check = replace(crash, symptoms=["not_refused"])
+    assert finding(mutant("x08"), failed(valid=crash, invalid=check), check).tests == ["invalid"]
+
+
 def test_a_mistake_that_a_failure_only_shares_in_neither_gets_nor_quotes_it():
     both, alone = shows("product", "negative_diagonal"), shows("negative_diagonal")
     found = finding(SIGN_RULE, failed(both=both, alone=alone), both)
