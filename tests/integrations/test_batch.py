@@ -24,6 +24,7 @@ def test_one_bad_file_never_stops_the_rest(tmp_path, pool):
             "=cmd|x_6_15_base.py": "while True: split = str.split",
             "gus_7_16_base.pdf": "%PDF",
             "hal_8_17_base.py": BASE + b"# damaged",
+            "jo_10_20_base.py": "def split(words):\n    return list()",
             "ivy_9_18_base.py": BASE,
             "ivy_9_19_video.mp4": bytes(9 * 2**20),
         },
@@ -32,7 +33,7 @@ def test_one_bad_file_never_stops_the_rest(tmp_path, pool):
     write_tree(tmp_path, {"all.zip": download.replace(b"# damaged", b"# DAMAGED")})
     done = batch(tmp_path, "all.zip")
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("3 PASS, 2 FAIL, 4 INVALID.")
+    assert done.stdout.startswith("3 PASS, 3 FAIL, 4 INVALID.")
     assert done.stdout.endswith("\nLayout: canvas\n")
     with (tmp_path / "graded/grades.csv").open(encoding="utf-8-sig") as table:
         rows = {row["Student"]: row for row in csv.DictReader(table)}
@@ -49,7 +50,8 @@ def test_one_bad_file_never_stops_the_rest(tmp_path, pool):
     for row in rows.values():
         assert (tmp_path / "graded" / row["Report"]).read_text().startswith(row["Status"])
     mistakes = json.loads((tmp_path / "graded/mistakes.json").read_text())
-    assert sorted(group["students"] for group in mistakes) == [["=cmd|x"], ["bo"]]
+    assert [group["students"] for group in mistakes] == [["bo", "jo"], ["=cmd|x"]]
+    assert "split(" in mistakes[0]["code"] and mistakes[0]["actual"] == "[]"
     assert "is not empty" in batch(tmp_path, "all.zip").stderr
 
 
