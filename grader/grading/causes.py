@@ -26,7 +26,7 @@ _SLIPS = {
         "line. Methods such as list.sort and list.append give None too.",
     ),
     "misspelt": (
-        "A name is misspelt",
+        "A name seems to be misspelt",
         "A name must be the same everywhere, down to its capitals and underscores.",
     ),
     "missing": ("{} is missing", "Define it at the top level of your file, under this very name."),

@@ -133,8 +133,8 @@ def test_the_slips_of_every_course_are_named(report):
     assert titles == {
         "test_printing": "area prints its result, and does not return it",
         "test_nothing": "half returns nothing",
-        "test_misspelt_function": "A name is misspelt",
-        "test_misspelt_variable": "A name is misspelt",
+        "test_misspelt_function": "A name seems to be misspelt",
+        "test_misspelt_variable": "A name seems to be misspelt",
         "test_missing": "volume is missing",
         "test_unchanged": "unique changes its argument",
         "test_type": "pair gives a value of the wrong type",

@@ -87,7 +87,7 @@ def _sought(error: Any, task: Task) -> tuple[str, list[str]] | None:
     if type(error) is AttributeError and error.name and (owner := error.obj) is not None:
         # A function of the assignment is no misspelling of another.
         wanted = task.exports.get(owner.__name__, ()) if type(owner) is ModuleType else ()
-        return error.name, [name for name in dir(owner) if name not in wanted]
+        return error.name, [n for n in dir(owner) if n not in wanted and not n.endswith("__")]
     if type(error) is TypeError and str(error).endswith(_NO_CONSTRUCTOR):
         name = str(error).removesuffix(_NO_CONSTRUCTOR)
         classes = (getattr(sys.modules.get(module), name, None) for module in task.exports)

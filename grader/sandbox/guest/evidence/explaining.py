@@ -166,7 +166,8 @@ class Explainer:
         if steps and (earlier := self._origins.earlier_calls_that_matter(steps[-1])):
             code = (script := Script(self._origins, self._scene)).ending_in(last, earlier)
         used = [step for step in script.steps if step.name not in _LOOKING or step is last]
-        names = list(filter(None, map(self._origins.function, used or steps)))
+        used = [each for step in used or steps for each in (*self._origins.feeding(step), step)]
+        names = list(filter(None, map(self._origins.function, used)))
         return Evidence(
             code=code,
             function=names[-1] if names else "",

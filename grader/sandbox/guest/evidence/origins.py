@@ -37,6 +37,7 @@ class Origins:
         self._things: dict[int, Thing] = {}
         self._assigned: dict[tuple[CodeType, str], Thing] = {}
         self._made_at: dict[ast.AST | None, Thing] = {}
+        self._feeding: dict[Step, list[Step]] = {}
         for step in self.steps:
             self._read(step)
 
@@ -51,10 +52,16 @@ class Origins:
         return self._objects.setdefault(ref.number, Thing(Value(0, (ref,), False)))
 
     def function(self, step: Step) -> str:
-        """A method or a closure is known by the step that gave it."""
-        if (name := self.log.function(step)) or not (ref := step.target.ref):
-            return name
-        return self.log.function(maker) if (maker := self.object_at(ref).maker) else ""
+        """A method, a closure or a generator is known by the step that gave it."""
+        name, ref = self.log.function(step), step.target.ref
+        maker = self.object_at(ref).maker if ref else None
+        if maker and maker is not step and (not name or step.name in ("__iter__", "__next__")):
+            return self.log.function(maker)
+        return name
+
+    def feeding(self, step: Step) -> list[Step]:
+        """The calls whose results the test has made this one's arguments from."""
+        return self._feeding.get(step, [])
 
     def behind(self, scene: Scene, name: ast.Name) -> Thing | None:
         """What a variable of the failed test stands for, if the solution has had to do with it."""
@@ -153,8 +160,18 @@ class Origins:
             thing.last_use = step
             if value.after:
                 thing.changed_by = thing.changed_by or step
-        if not (result := step.result):
-            return
+        if isinstance(node, ast.Call) and step.place:
+            parts = (part for argument in node.args for part in ast.walk(argument))
+            code = step.place.code
+            made = (
+                self._made_at.get(p) or self._assigned.get((code, getattr(p, "id", "")))
+                for p in parts
+            )
+            self._feeding[step] = [thing.maker for thing in made if thing and thing.maker]
+        if step.result:
+            self._read_result(step, step.result, node)
+
+    def _read_result(self, step: Step, result: Value, node: ast.AST | None) -> None:
         made = self.object_at(result.ref) if result.ref else Thing(result)
         self._things[id(result)] = self._made_at[node] = made
         items = {at: self.object_at(Ref(number, "item")) for number, at in step.items.items()}
