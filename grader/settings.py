@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     runtime: str = "auto"
     timezone: ZoneInfo = ZoneInfo("UTC")
     workers: int = Field(default=2, ge=0, le=256)
+    follow_ups: bool = True
     max_queue: int = Field(default=5000, ge=1)
     max_memory_mib: int = Field(default=8192, ge=512)
     max_threads: int = Field(default=64, ge=1)

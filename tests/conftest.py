@@ -140,7 +140,8 @@ def store(request):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, pool):
     """A real server with the bundled course. No test changes its policy."""
-    with closing(Server(tmp_path_factory.mktemp("data"))) as running:
+    # Follow-ups would take the cores from the tests that come later.
+    with closing(Server(tmp_path_factory.mktemp("data"), GRADER_FOLLOW_UPS=False)) as running:
         yield running
         running.stop()  # A killed server would not save its coverage.
 
@@ -155,6 +156,7 @@ def toy_server_on(tmp_path_factory, new_database, pool):
                 tmp_path_factory.mktemp("toy"),
                 GRADER_DATABASE_URL=new_database(store),
                 GRADER_COURSE=TOY,
+                GRADER_FOLLOW_UPS=False,
                 GRADER_TIMEZONE="America/Chicago",
             )
             stack.callback(running.close)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from grader.cli.common import with_image
+from grader.cli.common import ModuleArgument, with_image
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
@@ -76,6 +76,26 @@ def restore(file: BackupArgument) -> None:
 
     with _engine() as engine:
         typer.echo(f"Restored {file} ({backup.restore(file, engine)}).")
+
+
+@app.command("mistakes")
+def export_mistakes(
+    module: ModuleArgument,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A course's folder.")],
+) -> None:
+    """Write the mistakes that staff have named into a course's mutants/, for next term."""
+    from grader.classroom.service import Classroom
+    from grader.classroom.submissions.mistakes.exporting import export_all
+    from grader.settings import read_settings
+
+    with (
+        _engine(must_exist=True),
+        closing(Classroom(read_settings())) as room,
+        room.sessions() as db,
+    ):
+        course = room.courses.current(db)
+        for line in export_all(db, course, course.module(module), folder):
+            typer.echo(line)
 
 
 @user_commands.command("add")

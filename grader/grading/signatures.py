@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 
 from grader.grading.cache import digest
 from grader.grading.report import Report, TestResult
+from grader.grading.results import size_of
 from grader.sandbox.host.outcomes import Verdict
 
 K = TypeVar("K")
@@ -56,8 +57,7 @@ def signature(failed: Iterable[TestResult]) -> Signature:
 
 
 def smallest(failed: Iterable[TestResult]) -> TestResult:
-    """A failure that shows no call comes last."""
-    return min(failed, key=lambda test: (not test.code, len(test.code)))
+    return min(failed, key=lambda test: size_of(test.code))
 
 
 def _behaviour(test: TestResult) -> list[object]:
@@ -67,6 +67,7 @@ def _behaviour(test: TestResult) -> list[object]:
         test.verdict,
         [(case.name, case.verdict) for case in test.cases if case.verdict != Verdict.PASSED],
         test.raised,
+        test.slip,
         test.code,
         _STRING_OR_FLOAT.sub(_rounded, test.actual) if answered else "",
         sorted(test.symptoms),

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from grader.classroom.access.additions import more_may_come, with_additions
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
     VisibleStanding,
@@ -177,6 +178,8 @@ class EarlierResult(Document):
 
 class SubmissionDocument(SubmissionSummary):
     report: Report | None
+    more_may_come: bool
+    """The report may still gain a line to look at, a hint, or the class's mutants."""
     place_in_queue: int | None
     days_late: int
     files: list[str]
@@ -185,10 +188,14 @@ class SubmissionDocument(SubmissionSummary):
 
     @classmethod
     def in_full(cls, viewer: Viewer, submission: Submission) -> Self:
+        report = viewer.report(submission)
+        # This is read first, so that a follow-up that ends meanwhile is not missed.
+        more = report is not None and more_may_come(viewer, submission, report)
         return cls.of(
             viewer,
             submission,
-            report=viewer.report(submission),
+            report=report and with_additions(viewer, submission, report),
+            more_may_come=more,
             place_in_queue=place_in_queue(viewer, submission),
             days_late=viewer.days_late(submission),
             files=file_names(viewer, submission),

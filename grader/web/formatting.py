@@ -1,7 +1,7 @@
-"""Text turned into what a page shows. Only `brief`, `with_code` and `listings` make markup."""
+"""Text as a page shows it. Only `brief`, `with_code`, `coloured` and `listings` make markup."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -68,6 +68,10 @@ def listings(files: list[tuple[File, str]], report: Report | None) -> list[Listi
             continue  # Each can weigh megabytes, and this one was not graded.
         found.append(Listing(file.name, blocks))
     return found
+
+
+def coloured(codes: Iterable[str]) -> list[list[Markup]]:
+    return [list(map(Markup, lines)) for lines in highlighted(tuple(codes))]
 
 
 def _cells(notebook: bytes, locations: list[Location]) -> list[Block]:

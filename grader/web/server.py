@@ -11,10 +11,10 @@ from collections.abc import Callable
 import uvicorn
 from fastapi import FastAPI
 
-from grader.classroom import demo
 from grader.classroom.accounts import credentials, users
 from grader.classroom.courses.stored import latest_offer
 from grader.classroom.courses.watcher import CourseWatcher
+from grader.classroom.demo import first_course, made_up_class
 from grader.classroom.grades import standings
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.jobs.worker import Worker
@@ -43,7 +43,8 @@ def serve(
         # The port is bound first, so that a taken one stops us before anything else starts.
         listener = stack.enter_context(_listen(host, port))
         classroom = stack.enter_context(contextlib.closing(Classroom(settings)))
-        watch = CourseWatcher(classroom.courses, settings.course)
+        added = first_course.files() if with_demo and not settings.course else None
+        watch = CourseWatcher(classroom.courses, settings.course, added)
         grading = "with workers elsewhere"
         if settings.workers:
             worker = stack.enter_context(contextlib.closing(Worker(classroom)))
@@ -53,7 +54,7 @@ def serve(
         with classroom.sessions.begin() as db:
             standings.refresh_where_due(db, settings.timezone)
         if with_demo:
-            demo.fill(classroom)
+            made_up_class.fill(classroom)
 
         address = _address(host, listener)
         where = f"{settings.public_url} (from {address})" if settings.public_url else address

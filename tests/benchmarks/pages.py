@@ -52,6 +52,7 @@ PAGES = {
         "/dashboard/modules/M03.3",
         "/dashboard/modules/M03.3?progress=failing&section=A",
         "/dashboard/modules/M03.3?mutant=s01",
+        "/dashboard/modules/M03.3/mistakes",
         "/dashboard/modules/M03.3/policy",
         "/dashboard/modules/M03.3/catalog",
         "/dashboard/people",

@@ -20,7 +20,7 @@ FOR_STUDENTS = re.compile(
 )
 FOR_INSTRUCTORS = re.compile(
     r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
-    r"|DELETE .*/access"
+    r"|DELETE .*/access|.*/scoring"
 )
 SECRETS = ("a classmate's work", "test_refusal", "Other types are not", "course secret")
 
@@ -58,6 +58,7 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
     names |= {
         "position": 0,
         "access_id": 1,
+        "mistake_id": 1,
         "secret": "wrong",
         "version": "none",
         "name": "words.py",

@@ -7,6 +7,7 @@ from pydantic import Field
 from sqlalchemy import func, or_, select
 
 from grader.classroom.accounts.actor import Actor
+from grader.classroom.analytics.rates import making_named_mistakes
 from grader.classroom.fields import Input, Line
 from grader.classroom.grades.standings import SUSPECTED
 from grader.classroom.storage.tables import LatestFailure, Progress, Role, Standing, User
@@ -16,13 +17,14 @@ PAGE_SIZE = 50
 
 
 class Selection(Input):
-    """A filter on people. `progress` and `mutant` apply within one module."""
+    """A filter on people. `progress`, `mutant` and `mistake` apply within one module."""
 
     q: Line = ""
     section: Line = ""
     role: Role = Role.STUDENT
     progress: Progress | None = None
     mutant: Line = ""
+    mistake: Annotated[int, Field(ge=1, lt=2**31)] | None = None
     page: Annotated[int, Field(ge=1, le=10**6)] = 1
 
 
@@ -69,6 +71,11 @@ def people(staff: Actor, only: Selection, module: Module | None = None) -> Peopl
             module=module.id, verdict=SUSPECTED, name=only.mutant
         )
         query = query.where(showing.filter_by(user_id=User.id).exists())
+    if module and only.mistake:
+        making = making_named_mistakes(module).subquery()
+        query = query.where(
+            User.id.in_(select(making.c.user_id).filter_by(mistake_id=only.mistake))
+        )
     users = staff.db.scalars(query.limit(PAGE_SIZE + 1).offset((only.page - 1) * PAGE_SIZE)).all()
 
     rows = {

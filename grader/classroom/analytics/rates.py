@@ -3,16 +3,26 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.analytics.sections import in_section
 from grader.classroom.grades.standings import SUSPECTED
 from grader.classroom.storage.tables import (
     LatestFailure,
+    NamedMistake,
+    Specimen,
     Standing,
+    StoredSignature,
 )
 from grader.course.model import Module
+
+
+@dataclass(frozen=True)
+class NamedRate:
+    id: int
+    title: str
+    students: int
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,8 @@ class Rates:
     students: int
     passing: dict[str, int]
     suspected: dict[str, int]
+    named: list[NamedRate]
+    """The mistakes that staff have named."""
 
 
 def rates(staff: Actor, module: Module, section: str) -> Rates:
@@ -37,4 +49,35 @@ def rates(staff: Actor, module: Module, section: str) -> Rates:
     ):
         (suspected if verdict == SUSPECTED else failing)[name] += count
     passing = {test.name: students - failing[test.name] for test in module.judged_tests}
-    return Rates(students, passing, dict(suspected.most_common()))
+    return Rates(students, passing, dict(suspected.most_common()), _named(staff, module, section))
+
+
+def _named(staff: Actor, module: Module, section: str) -> list[NamedRate]:
+    making = making_named_mistakes(module).subquery()
+    students = func.count(making.c.user_id.distinct())
+    counts = (
+        select(NamedMistake.id, NamedMistake.title, students)
+        .join(making, making.c.mistake_id == NamedMistake.id)
+        .group_by(NamedMistake.id)
+        .order_by(students.desc(), NamedMistake.id)
+    )
+    rows = staff.db.execute(in_section(counts, making.c.user_id, section))
+    return [NamedRate(*row) for row in rows]
+
+
+def making_named_mistakes(module: Module) -> Select[int, int]:
+    """Each (user, named mistake) where the user's latest submission is in one of its groups."""
+    # Without DISTINCT, a planner may pair every two members of a group before it finds specimens.
+    named = (
+        select(Specimen.mistake_id, StoredSignature.key)
+        .join(StoredSignature)
+        .filter_by(module=module.id, is_hole=False)
+        .distinct()
+        .subquery()
+    )
+    return (
+        select(Standing.user_id, named.c.mistake_id)
+        .join(StoredSignature, StoredSignature.submission_id == Standing.latest_id)
+        .join(named, named.c.key == StoredSignature.key)
+        .where(Standing.module == module.id, named.c.key != "")
+    )

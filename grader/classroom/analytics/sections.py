@@ -2,8 +2,7 @@
 
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, select
-from sqlalchemy.orm import InstrumentedAttribute
+from sqlalchemy import Select, SQLColumnExpression, select
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.storage.tables import Role, User
@@ -16,6 +15,6 @@ def sections(staff: Actor) -> list[str]:
     return list(staff.db.scalars(named.distinct().order_by(User.section)))
 
 
-def in_section(query: Query, user_id: InstrumentedAttribute[int], section: str) -> Query:
+def in_section(query: Query, user_id: SQLColumnExpression[int], section: str) -> Query:
     members = select(User.id).filter_by(role=Role.STUDENT, section=section).correlate(None)
     return query.where(user_id.in_(members)) if section else query

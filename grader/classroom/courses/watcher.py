@@ -10,14 +10,21 @@ from grader.course.files import read_course
 class CourseWatcher:
     """Offers the folder's course once it has changed and then stayed the same for two looks."""
 
-    def __init__(self, courses: CourseVersions, folder: Path | None) -> None:
+    def __init__(
+        self, courses: CourseVersions, folder: Path | None, added: dict[str, bytes] | None = None
+    ) -> None:
+        """`added` are further files, as if they were in the folder."""
+        self._added = added or {}
         self._courses = courses
         self._folder = folder or bundled()
-        self._offered = self._seen = read_course(self._folder)
+        self._offered = self._seen = self._read()
         courses.offer(self._offered, self._folder)
 
     def look(self) -> None:
-        before, self._seen = self._seen, read_course(self._folder)
+        before, self._seen = self._seen, self._read()
         if self._seen == before != self._offered:
             self._courses.offer(self._seen, self._folder)
             self._offered = self._seen
+
+    def _read(self) -> dict[str, bytes]:
+        return self._added | read_course(self._folder)

@@ -45,6 +45,7 @@ class Policy(WholeInput):
     hidden_tests: list[Line] = []
     reveal: Literal["never", "after the deadline"] = "never"
     show_reference: bool = False
+    show_line: bool = True
 
     @property
     def limits_attempts(self) -> bool:

@@ -38,7 +38,7 @@ def run_job(context: JobContext, submission_id: str) -> bool:
     def finish(db: Session) -> bool:
         order.lock_submissions_of(db, waiting.user_id)
         if first := db.scalar(unfinished.values(state=State.DONE)):
-            store_result(db, context.zone, first, report)
+            store_result(db, context, first, report)
             if following := order.next_of(db, waiting.user_id):
                 context.queue.add(db, following.id, following.priority, again=True)
         return first is not None

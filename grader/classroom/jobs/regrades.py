@@ -86,7 +86,7 @@ def run_job(context: JobContext, regrade_id: int, position: int) -> None:
             session.refresh(submission)
             old_status = submission.status
             item.old_score, item.old_grade = submission.score, _grade(session, submission)
-            store_result(session, context.zone, submission, report)
+            store_result(session, context, submission, report)
             item.new_score, item.new_grade = submission.score, _grade(session, submission)
             item.moved = (old_status, item.old_score) != (report.status, report.score)
         context.queue.add_regrade_step(session, regrade)

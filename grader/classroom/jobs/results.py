@@ -1,7 +1,6 @@
 """Making and storing a submission's result, for its first grade and for a regrade."""
 
 from functools import partial
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -10,6 +9,7 @@ from grader.classroom.grades import standings
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.storage.tables import Result, Submission
 from grader.classroom.submissions.listing import uploads_of
+from grader.classroom.submissions.mistakes.planning import plan_follow_ups
 from grader.course.model import Course, Module
 from grader.errors import UnknownModuleError
 from grader.grading.dependencies import DependencyRules, StoredPass
@@ -29,19 +29,20 @@ def make_report(context: JobContext, submission: Submission, tries: int) -> Repo
     except UnknownModuleError as gone:
         return error(str(gone))
     return grader.grade(
-        context.retry_transaction(partial(_request, submission.id, grader.course, module))
+        context.retry_transaction(partial(request_of, submission.id, grader.course, module))
     )
 
 
-def store_result(db: Session, zone: ZoneInfo, submission: Submission, report: Report) -> None:
+def store_result(db: Session, context: JobContext, submission: Submission, report: Report) -> None:
     submission.status, submission.score = report.status, report.score
     submission.assisted = report.assisted
     submission.blocked_on = report.needs
     db.add(Result(submission_id=submission.id, report=to_json(report)))
-    standings.count_result(db, zone, submission, report)
+    standings.count_result(db, context.zone, submission, report)
+    plan_follow_ups(db, context.courses.last_seen, submission, report)
 
 
-def _request(submission_id: str, course: Course, module: Module, db: Session) -> Request:
+def request_of(submission_id: str, course: Course, module: Module, db: Session) -> Request:
     """Read all that grading needs now, so that a later outage cannot touch a verdict."""
     submission = db.get_one(Submission, submission_id)
     needs = course.dependencies(module)

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.jobs import audits, grade_submission, regrades
 from grader.classroom.jobs.builder import Builder, past_a_cap
 from grader.classroom.jobs.context import JobContext
+from grader.classroom.jobs.follow_ups.background import Background
 from grader.classroom.jobs.heartbeats import BEATS_PER_TAKEOVER, Heartbeats
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.service import Classroom
@@ -46,9 +47,12 @@ class Worker:
             pause = settings.takeover_seconds / BEATS_PER_TAKEOVER
             stack.callback(PeriodicCallback("heartbeat", pause, self._heartbeats.beat).close)
 
+            self._background = Background(classroom, self.pool.runtime, self.name, self._is_ready)
             self._consumer = Consumer(classroom.engine, self.name, settings.workers, self._run_job)
             stack.callback(self._consumer.close)
             stack.callback(PeriodicCallback("takeover", pause, self._take_over).close)
+            if settings.follow_ups:
+                stack.enter_context(self._background.running())
             classroom.queue.wake = self._consumer.wake
             self.close = stack.pop_all().close
         _log.info("worker started", extra={"worker": self.name, "runtime": own.runtime})
@@ -67,7 +71,9 @@ class Worker:
             case [JobKind.AUDIT, audit_id]:
                 audits.run_job(self._context, int(audit_id))
             case [submission_id]:
-                if grade_submission.run_job(self._context, submission_id):
+                with self._background.beside_a_grade():
+                    is_done = grade_submission.run_job(self._context, submission_id)
+                if is_done:
                     for listener in self._classroom.on_done:
                         listener(submission_id)
 

@@ -22,6 +22,7 @@ from sqlalchemy import (
     inspect,
     make_url,
     select,
+    text,
 )
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, SQLAlchemyError
 from sqlalchemy.orm import Session
@@ -106,6 +107,13 @@ def lock(db: Session | Connection, name: str, shared: bool = False) -> None:
     if (db.get_bind() if isinstance(db, Session) else db).dialect.name == "postgresql":
         take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
         db.execute(select(take(zlib.crc32(name.encode()))))
+
+
+def lock_for_writing(db: Session, name: str) -> None:
+    """As `lock`, for a transaction that reads before it writes."""
+    lock(db, name)
+    if db.get_bind().dialect.name == "sqlite":
+        db.execute(text("UPDATE alembic_version SET version_num = version_num"))
 
 
 def _is_sqlite(file: Path) -> bool:

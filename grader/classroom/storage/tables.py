@@ -54,6 +54,15 @@ class Review(StrEnum):
     HELD = "held"
 
 
+class Step(StrEnum):
+    """What is worked out about a submission after its verdict."""
+
+    LINE = "line"
+    SIGNATURE = "signature"
+    MUTANT = "mutant"
+    KILLS = "kills"
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -247,6 +256,72 @@ class LatestFailure(Table):
     module: Mapped[str] = mapped_column(String(100), primary_key=True)
     verdict: Mapped[str] = mapped_column(String(16), primary_key=True)
     name: Mapped[str] = mapped_column(String(200), primary_key=True)
+
+
+class FollowUp(Table):
+    """A step that a worker takes when it has no submission to grade, and then its result."""
+
+    __tablename__ = "follow_ups"
+    __table_args__ = (Index(None, "urgency", "received_at"),)
+
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), primary_key=True)
+    step: Mapped[Step] = mapped_column(primary_key=True)
+    received_at: Mapped[datetime]
+    urgency: Mapped[int]
+    """0 once it is done."""
+    worker: Mapped[str] = mapped_column(String(100), default="")
+    tries: Mapped[int] = mapped_column(default=0)
+    document: Mapped[str | None] = mapped_column(Text)
+
+
+class StoredSignature(Table):
+    """How a student's submission fails on the same inputs as everyone else's."""
+
+    __tablename__ = "signatures"
+    __table_args__ = (Index(None, "module", "catalog", "key", "is_hole", "explained", "user_id"),)
+
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    module: Mapped[str] = mapped_column(String(100))
+    catalog: Mapped[str] = mapped_column(String(32))
+    """A digest of all in the course that bears on it."""
+    key: Mapped[str] = mapped_column(String(32))
+    """Its group's. Empty if it fails nothing."""
+    is_hole: Mapped[bool]
+    """It fails only tests that inform."""
+    explained: Mapped[bool]
+    """The course's own mutants account for every failure."""
+    digests: Mapped[str] = mapped_column(Text)
+    failures: Mapped[str] = mapped_column(Text, deferred=True)
+    test_to_add: Mapped[str] = mapped_column(Text)
+    """For a hole."""
+
+
+class NamedMistake(Table):
+    __tablename__ = "named_mistakes"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    module: Mapped[str] = mapped_column(String(100), index=True)
+    title: Mapped[str] = mapped_column(Text)
+    hint: Mapped[str] = mapped_column(Text)
+
+    specimens: Mapped[list["Specimen"]] = relationship(
+        lazy="selectin", order_by="Specimen.id", cascade="all, delete"
+    )
+
+
+class Specimen(Table):
+    """The member that stands for a named group. So a name outlives a change of the tests."""
+
+    __tablename__ = "specimens"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    mistake_id: Mapped[int] = mapped_column(ForeignKey("named_mistakes.id"), index=True)
+    submission_id: Mapped[str] = mapped_column(ForeignKey("signatures.submission_id"), unique=True)
+    mutant: Mapped[bytes | None]
+    """A member's code without its comments, if it scores students' tests."""
+
+    signature: Mapped[StoredSignature] = relationship(lazy="joined")
 
 
 class Regrade(Table):

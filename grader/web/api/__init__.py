@@ -2,11 +2,12 @@
 
 from fastapi import APIRouter
 
-from grader.web.api import account, coursework, people, staff
+from grader.web.api import account, coursework, mistakes, people, staff
 from grader.web.problems import DOCUMENTED
 
 router = APIRouter(prefix="/api/v1", responses=DOCUMENTED)
 router.include_router(coursework.router, tags=["Modules and submissions"])
 router.include_router(account.router, tags=["Account"])
 router.include_router(staff.router, tags=["Staff"])
+router.include_router(mistakes.router, tags=["The class's mistakes"])
 router.include_router(people.router, tags=["People"])

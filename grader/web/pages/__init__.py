@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from grader.web.pages import account, coursework, dashboard, people
+from grader.web.pages import account, coursework, dashboard, mistakes, people
 
 router = APIRouter(include_in_schema=False)
-for part in (coursework, account, dashboard, people):
+for part in (coursework, account, dashboard, mistakes, people):
     router.include_router(part.router)

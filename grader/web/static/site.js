@@ -21,6 +21,26 @@ async function followLivePage() {
   }
 }
 
+// A report may gain a line to look at or a hint. What the reader has opened stays open.
+async function followReport() {
+  const report = document.querySelector("#report[data-awaiting]");
+  let shown = report?.textContent;
+  for (let pause = 500; report && pause < 30000; pause *= 1.3) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const response = await fetch(location.href).catch(() => null);
+    if (!response?.ok) continue;
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("report");
+    if (fresh && fresh.textContent !== shown) {
+      shown = fresh.textContent;
+      const before = report.querySelectorAll("details");
+      fresh.querySelectorAll("details").forEach((each, index) => (each.open = Boolean(before[index]?.open)));
+      report.replaceChildren(...fresh.childNodes);
+      document.getElementById("announcer").textContent = "The report has more to say.";
+    }
+    if (!fresh?.hasAttribute("data-awaiting")) return;
+  }
+}
+
 for (const zone of document.querySelectorAll(".drop")) {
   zone.addEventListener("dragover", (event) => event.preventDefault());
   zone.addEventListener("drop", (event) => {
@@ -43,4 +63,4 @@ for (const form of document.querySelectorAll("form:has(.choices)")) {
   form.addEventListener("change", () => form.submit());
 }
 
-followLivePage();
+followLivePage().then(followReport);

@@ -21,7 +21,7 @@ def live_a_little(server):
     student, staff = server.new_client(name="Zoë Null", student_id="007"), server.instructor
     set_policy(server, "words", max_attempts=9, due_at="2099-01-01T12:00")
     sent = [send_words(student, ref_deps=False), send_base(student)]
-    sent += [send_words(student, WORDS.mutants[0].source + b"# \xc3\xa9\r\n")]
+    sent += [send_words(student, WORDS.reference + b"def echo(value): pass  # \xc3\xa9\r\n")]
     adjustment = {"override_percent": 80, "reason": "Shown in person."}
     for response in (
         student.put("/api/v1/me/password", json={"password": PASSWORD}),
@@ -34,6 +34,9 @@ def live_a_little(server):
     student.put("/api/v1/me/password", json={"current": "wrong", "password": PASSWORD})
     eventually(lambda: staff.get("/api/v1/modules/base/audit").json()["done"])
     eventually(lambda: staff.get("/api/v1/modules/base/regrades").json()[0]["done"])
+    (group,) = staff.get("/api/v1/modules/words/groups").json()["items"]
+    name = {"group": group["key"], "title": "No echo", "hint": "Give it back."}
+    staff.post("/api/v1/modules/words/mistakes", json=name).raise_for_status()
     send_base(student, BASE + b"import time; time.sleep(1)", wait=0).raise_for_status()
     return student
 

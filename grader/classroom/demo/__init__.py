@@ -1,0 +1,1 @@
+"""What `grader serve --demo` shows."""

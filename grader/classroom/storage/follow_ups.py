@@ -1,0 +1,75 @@
+"""The follow-ups that wait, which workers take the most urgent and the newest first.
+
+They are not in the job queue, where each would hold one of a worker's slots, and where a change of
+the course would have to add a whole class's one by one.
+"""
+
+from collections.abc import Collection
+from enum import IntEnum
+
+from sqlalchemy import ColumnElement, Update, delete, exists, insert, literal, select, update
+from sqlalchemy.orm import Session
+
+from grader.classroom.storage.database import lock
+from grader.classroom.storage.tables import FollowUp, Step, Submission
+
+
+class Urgency(IntEnum):
+    DONE = 0
+    BACKLOG = 1
+    NEW = 2
+    LINE = 3
+    SPECIMEN = 4
+
+
+def add(db: Session, submission: Submission, step: Step, urgency: Urgency) -> None:
+    key = {"submission_id": submission.id, "step": step}
+    db.merge(FollowUp(**key, received_at=submission.received_at, **_afresh(urgency)))
+
+
+def add_for_all(db: Session, which: ColumnElement[bool], step: Step, urgency: Urgency) -> None:
+    """For the submissions that meet a condition. What a step has given is kept until it is done."""
+    lock(db, "follow-ups")
+    chosen = FollowUp.submission_id.in_(select(Submission.id).where(which).correlate(None))
+    db.execute(update(FollowUp).filter_by(step=step).where(chosen).values(_afresh(urgency)))
+    has_one = exists().where(FollowUp.submission_id == Submission.id, FollowUp.step == step)
+    row = {"submission_id": Submission.id, "received_at": Submission.received_at}
+    same = {"step": literal(step.name), "urgency": literal(int(urgency))}
+    rows = select(*row.values(), *same.values()).where(which, ~has_one)
+    db.execute(insert(FollowUp).from_select([*row, *same], rows))
+
+
+def forget(db: Session, submission: Submission, steps: Collection[Step]) -> None:
+    lock(db, "follow-ups", shared=True)
+    theirs = delete(FollowUp).filter_by(submission_id=submission.id)
+    db.execute(theirs.where(FollowUp.step.in_(steps)))
+
+
+def claim(db: Session, worker: str, other_workers: Collection[str]) -> FollowUp | None:
+    """Take the next one that no other living worker has."""
+    free = select(FollowUp).where(FollowUp.urgency > 0, FollowUp.worker.not_in(other_workers))
+    first = free.order_by(FollowUp.urgency.desc(), FollowUp.received_at.desc()).limit(1)
+    if (found := db.scalar(first)) is None:
+        return None
+    taken = _if_unchanged(found).values(worker=worker, tries=FollowUp.tries + 1)
+    return db.scalar(taken.returning(FollowUp))
+
+
+def give_back(db: Session, claimed: FollowUp) -> None:
+    """That costs no try."""
+    db.execute(_if_unchanged(claimed).values(worker="", tries=FollowUp.tries - 1))
+
+
+def finish(db: Session, claimed: FollowUp, document: str | None) -> bool:
+    """False if it was asked for again meanwhile, so that the result may be out of date."""
+    done = _if_unchanged(claimed).values(urgency=Urgency.DONE, worker="", document=document)
+    return db.scalar(done.returning(FollowUp.submission_id)) is not None
+
+
+def _afresh(urgency: Urgency) -> dict[str, object]:
+    return {"urgency": int(urgency), "worker": "", "tries": 0}
+
+
+def _if_unchanged(row: FollowUp) -> Update:
+    same = {"submission_id": row.submission_id, "step": row.step, "worker": row.worker}
+    return update(FollowUp).filter_by(**same).where(FollowUp.urgency > 0)

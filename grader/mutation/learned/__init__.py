@@ -1,0 +1,1 @@
+"""Makes a course's mutant out of a student's program."""

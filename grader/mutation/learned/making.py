@@ -1,0 +1,137 @@
+"""Turns a wrong program into a mutant, and proves it by grading it in a course that has it."""
+
+import contextlib
+import importlib.util
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import msgspec
+import tomli_w
+
+from grader.course.loading import course_from
+from grader.course.manifests import Edit, MutantManifest, Witness
+from grader.course.model import Course, Module, Mutant
+from grader.errors import CourseError, InvalidSubmissionError, SandboxError, UsageError
+from grader.grading.cache import digest
+from grader.grading.engine import Grader, Request
+from grader.grading.report import Report, Status
+from grader.grading.signatures import failures
+from grader.mutation.learned.anonymous import anonymous
+from grader.mutation.learned.witnesses import candidates
+from grader.mutation.student_tests import scorer, why_no_untrusted_mutants
+from grader.sandbox.host.pool import Pool
+from grader.submission.limited import TooCostlyError
+from grader.submission.solution import find_solution
+from grader.submission.uploads import File, unpack
+
+MAX_CODE_CHARS = 40_000
+
+
+@dataclass(frozen=True)
+class LearnedMutant:
+    code: str
+    killed_by: tuple[str, ...]
+    witnesses: tuple[Witness, ...] = ()
+    """Without one, it scores tests but names nobody's mistake."""
+
+    @property
+    def id(self) -> str:
+        return learned_id(self.code.encode())
+
+    def path(self, module: Module) -> str:
+        return f"mutants/{module.id}/{self.id}.toml"
+
+    def toml(self, module: Module, title: str, hint: str) -> str:
+        manifest = MutantManifest(
+            title=title,
+            hint=hint,
+            killed_by=self.killed_by,
+            edits=(Edit(importlib.util.decode_source(module.reference), self.code),),
+            witnesses=self.witnesses,
+            untrusted=True,
+        )
+        return tomli_w.dumps(_as_written(manifest), multiline_strings=True)
+
+
+def learned_id(code: bytes) -> str:
+    return f"class-{digest(code)[:6]}"
+
+
+def for_scoring(module: Module, code: bytes) -> Mutant:
+    manifest = MutantManifest(title="", hint="", killed_by=(), edits=(), untrusted=True)
+    return Mutant(learned_id(code), manifest, code, module.manifest.file)
+
+
+def learn(
+    pool: Pool,
+    course: Course,
+    module: Module,
+    uploads: list[File],
+    failing: Collection[str],
+    hidden: Collection[str],
+) -> LearnedMutant:
+    """`failing` are the tests that the program fails. Raises UsageError if it cannot be one."""
+    if problem := why_no_untrusted_mutants(course, module):
+        raise UsageError(problem)
+    code = _code_of(course, module, uploads)
+    report = _graded(pool, course, module, code.encode())
+    failed = failures(report)
+    if {test.name for test in failed} != set(failing):
+        raise UsageError("Its code fails other tests when it runs alone, without its comments.")
+    # A mutant that a hidden test kills is not named to students.
+    shown = [test for test in failed if test.name not in hidden] or failed
+    passed = {test.name for test in report.tests if not test.informs} - {*failing, *hidden}
+    mutant = LearnedMutant(code, tuple(test.name for test in shown))
+    for witness in candidates(module, shown, passed):
+        witnessed = replace(mutant, witnesses=(witness,))
+        with contextlib.suppress(CourseError, SandboxError):
+            if _is_told_apart(pool, course, module, witnessed):
+                return witnessed
+    return mutant
+
+
+def _code_of(course: Course, module: Module, uploads: list[File]) -> str:
+    try:
+        solution = find_solution(course, module, unpack(uploads))
+        if solution is None or len(solution.sources) > 1:
+            raise UsageError("Its code is in several files, and a mutant has one.")
+        name = module.import_name
+        code = anonymous(solution.sources[name].code, solution.demos.get(name, ()))
+    except (InvalidSubmissionError, TooCostlyError, RecursionError) as error:
+        raise UsageError("Its code cannot be read within the limits.") from error
+    if len(code) > MAX_CODE_CHARS:
+        raise UsageError(f"Its code has more than {MAX_CODE_CHARS:,} characters.")
+    return code
+
+
+def _is_told_apart(pool: Pool, course: Course, module: Module, mutant: LearnedMutant) -> bool:
+    """Whether the witness fits the mutant, and not the reference."""
+    added = {mutant.path(module): mutant.toml(module, "A trial", "").encode()}
+    course = course_from(course.files | added, read_data=course.read_data)
+
+    def verdict_on(code: bytes) -> str:
+        rows = _graded(pool, course, course.module(module.id), code).mutants
+        return next((row.verdict for row in rows if row.id == mutant.id), "")
+
+    return (
+        verdict_on(module.reference) == "clear" and verdict_on(mutant.code.encode()) == "suspected"
+    )
+
+
+def _graded(pool: Pool, course: Course, module: Module, code: bytes) -> Report:
+    report = Grader(course, pool, scorer).grade(Request(module, [File(module.path, code)]))
+    if report.status == Status.ERROR:
+        raise SandboxError(f"a mutant of {module.id} could not be graded")
+    return report
+
+
+def _as_written(struct: msgspec.Struct) -> dict[str, object]:
+    """Without the keys that have their defaults, as an author would write it."""
+    written: dict[str, object] = {}
+    for field in msgspec.structs.fields(struct):
+        value = getattr(struct, field.name)
+        if isinstance(value, tuple) and value and isinstance(value[0], msgspec.Struct):
+            written[field.name] = [_as_written(each) for each in value]
+        elif field.required or (value and value != field.default):
+            written[field.name] = msgspec.to_builtins(value)
+    return written

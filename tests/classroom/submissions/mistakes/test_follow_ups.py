@@ -1,0 +1,165 @@
+import pytest
+from sqlalchemy import delete
+
+from grader.classroom.courses.catalogs import catalog_of
+from grader.classroom.jobs import regrades
+from grader.classroom.jobs.follow_ups import steps
+from grader.classroom.jobs.follow_ups.background import Background
+from grader.classroom.jobs.follow_ups.yielding import GaveWay
+from grader.classroom.storage import follow_ups
+from grader.classroom.storage.tables import FollowUp, StoredSignature
+from grader.classroom.submissions.mistakes.planning import plan_signatures
+from grader.course.loading import course_from
+from grader.errors import UsageError
+from grader.grading.report import Location
+from tests.classroom.submissions.mistakes.conftest import ScriptedGrader, on_both_databases, titles
+from tests.support.paths import TOY
+from tests.support.toy import COURSE, WORDS, send_words, set_policy
+
+CATALOG = "reference/words/test_words.py"
+PLACE = {"file": "words.py", "line": 3, "cell": None}
+
+
+@pytest.fixture
+def searches(room, monkeypatch):
+    """What the search for a line was given, each time."""
+    given = []
+
+    def locate(grader, request, report, tests):
+        given.append((report, tests))
+        return Location(**PLACE)
+
+    monkeypatch.setattr(steps, "locate", locate)
+    return given
+
+
+def change_course(room, added):
+    courses = room.site.classroom.courses
+    courses.offer(COURSE.files | {CATALOG: COURSE.files[CATALOG] + added}, TOY)
+    courses.review(2, lambda course: "")
+    plan(room)
+
+
+def plan(room):
+    with room.site.classroom.sessions.begin() as db:
+        plan_signatures(db, room.site.classroom.courses.current(db))
+
+
+def line_of(read):
+    return read()["report"]["line_to_look_at"]
+
+
+def test_a_line_comes_of_the_visible_tests_and_is_shown_only_with_them(room, searches):
+    set_policy(room.site, "words", hidden_tests=["test_refusal"])
+    read = room.send(test_count=1, test_refusal=1)
+    assert read()["more_may_come"] and line_of(read) is None
+    room.follow_up()
+    assert not read()["more_may_come"] and line_of(read) == PLACE
+    assert "test_count" in searches[0][1] and "test_refusal" not in repr(searches)
+    for policy in ({}, {"hidden_tests": ["test_refusal"], "show_line": False}):
+        set_policy(room.site, "words", **policy)
+        assert line_of(read) is None
+
+
+def test_no_line_is_sought_against_the_policy_or_for_an_earlier_attempt(room, searches):
+    student = room.site.new_client()
+    earlier, later = room.send(student, test_count=1), room.send(student, test_count=2)
+    room.follow_up()
+    assert (line_of(earlier), line_of(later)) == (None, PLACE)
+    set_policy(room.site, "words", show_line=False)
+    assert not room.send(test_count=1)()["more_may_come"]
+    room.follow_up()
+    assert len(searches) == 1
+
+
+def test_a_regrade_takes_the_old_line_away(room, searches):
+    read = room.send(test_count=1)
+    room.follow_up()
+    regrade = room.staff.post("/api/v1/modules/words/regrades").json()
+    regrades.run_job(room.site.jobs, regrade["id"], 0)
+    assert line_of(read) is None and read()["more_may_come"]
+
+
+def test_giving_way_costs_no_try_and_a_fault_costs_one(room, monkeypatch):
+    errors = [*[GaveWay] * 5, *[RuntimeError] * 3]
+
+    def locate(*_):
+        raise errors.pop(0)
+
+    monkeypatch.setattr(steps, "locate", locate)
+    read = room.send(test_count=1)
+    for _ in range(5):
+        room.follow_up()
+    for _ in range(3):
+        with pytest.raises(RuntimeError):
+            room.follow_up()
+    room.follow_up()
+    assert not errors and not read()["more_may_come"] and read()["status"] == "FAIL"
+
+
+def test_a_follow_up_goes_to_one_living_worker_at_a_time(room):
+    room.send(test_count=1)
+    with room.site.classroom.sessions.begin() as db:
+        first = follow_ups.claim(db, "a", ["b"])
+    with room.site.classroom.sessions.begin() as db:
+        assert follow_ups.claim(db, "b", ["a"]) is None
+        second = follow_ups.claim(db, "b", [])
+        assert not follow_ups.finish(db, first, None) and follow_ups.finish(db, second, None)
+
+
+def test_follow_ups_give_way_to_grades(room):
+    classroom = room.site.classroom
+    classroom.settings = classroom.settings.model_copy(update={"workers": 2})
+    background = Background(classroom, None, "a worker", lambda db: True)
+    assert not background.must_give_way()
+    with background.beside_a_grade():
+        assert background.must_give_way()
+    classroom.queue.wake = lambda: None
+    send_words(room.site.new_client(), wait=0)
+    assert background.must_give_way()
+
+
+def test_submissions_from_before_an_upgrade_get_signatures(room):
+    room.send(test_count=1), room.send(test_count=1), room.send()
+    with room.site.classroom.sessions.begin() as db:
+        db.execute(delete(StoredSignature)), db.execute(delete(FollowUp))
+    plan(room)
+    assert room.staff.get("/api/v1/modules/words/groups").json()["waiting"] == 2
+    room.follow_up()
+    assert [group["students"] for group in room.groups()] == [2]
+    plan(room)
+    assert room.staff.get("/api/v1/modules/words/groups").json()["waiting"] == 0
+
+
+@on_both_databases
+def test_a_name_outlives_a_change_of_the_tests_where_it_still_applies(room, monkeypatch):
+    def learn(*_):
+        raise UsageError("It cannot be one.")
+
+    monkeypatch.setattr(steps, "learn", learn)
+    room.send(test_count=1, test_new=5)
+    room.name("Off by one")
+    change_course(room, b"\n\ndef test_new(): assert np.random.rand() < 1\n")
+    room.follow_up()
+    ScriptedGrader.seeds.clear()
+    same, other = room.send(test_count=1, test_new=5), room.send(test_count=1)
+    room.follow_up()
+
+    assert ScriptedGrader.seeds[2:] == [steps.COMMON_SEED] * 2
+    assert "Off by one" in titles(same)
+    assert "Off by one" not in titles(other)
+    (mistake,) = room.mistakes()
+    assert (mistake["students"], mistake["why_no_mutant"]) == (2, "It cannot be one.")
+    assert [group["tests"] for group in room.groups()] == [["test_count"]]
+
+
+@pytest.mark.parametrize(
+    ("path", "matters"),
+    [("words/brief.md", False), ("words/test_words.py", False), ("base/test_base.py", True)],
+)
+def test_only_what_bears_on_a_module_makes_its_signatures_stale(path, matters):
+    path = f"reference/{path}"
+    changed = course_from(COURSE.files | {path: COURSE.files.get(path, b"") + b"\n# more\n"})
+    before, after = (catalog_of(course, course.module("base")) for course in (COURSE, changed))
+    assert (before != after) == matters
+    assert not catalog_of(COURSE, WORDS).may_use_the_seed
