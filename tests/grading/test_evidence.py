@@ -52,6 +52,7 @@ SHOWN = {
     "test_own_oracle": ("double(5)", "7", ""),
     "test_pytest_fail": ("double(5)", "7", ""),
     "test_crash": ("last([7])", "", "7"),
+    "test_crash_within": ("[last([7])]", "", "[7]"),
     "test_raises": ("mean([])", "0.0", "raises ValueError"),
     "test_unchanged": ("items = [1, 1]; unique(items); items", "[1]", "[1, 1]"),
     "test_in_place": ("items = [2, 1]; sort_in_place(items); items", "[2, 1]", "[1, 2]"),
@@ -236,5 +237,16 @@ def test_later(vector): assert (vector + vector).x == 6
     later = graded(pool, SOLUTION, catalog, WRONG).tests[1]
     assert lines_of(later) == (
         "# Earlier tests may have used the same object.; "
-        "vector2 = Vector(3); vector = vector2 + vector2; vector.x"
+        "vector = Vector(3); vector2 = vector + vector; vector2.x"
     )
+
+
+def test_a_test_that_hides_its_errors_shows_no_call(pool):
+    catalog = """from solution import *
+def test_wrong(): assert double(4321) == 8642
+def test_endless(): assert countdown(4321)
+test_wrong.__hide_errors__ = test_endless.__hide_errors__ = "Think again."
+"""
+    report = graded(pool, SOLUTION, catalog, WRONG, "cpu_seconds = 0.2")
+    assert [test.verdict for test in report.tests] == ["failed", "timeout"]
+    assert "4321" not in repr(report)

@@ -84,7 +84,8 @@ class Recorder:
         causes = [error]
         while (cause := causes[-1].__cause__) is not None and len(causes) < 20:
             causes.append(cause)
-        remote = next(filter(None, map(_as_raised, causes)), None)
+        theirs = next(filter(_as_raised, causes), None)
+        remote = None if theirs is None else _as_raised(theirs)
         evidence = None
         if refusal := next((each for each in causes if type(each) is NotPermittedError), None):
             message = clean(str(refusal))
@@ -97,9 +98,9 @@ class Recorder:
                 message = f"{message} {remote.cause}"
             evidence = _cleaned_as(Evidence, getattr(error, "evidence", None))
         if self._failures and not at_import:
-            explained = self._failures.explain(error, remote, evidence or Evidence())
+            explained = self._failures.explain(error, theirs, evidence or Evidence())
             evidence = _cleaned_as(Evidence, explained.evidence)
-            message = message if refusal else explained.message or message
+            message = message if refusal else explained.said_for(message)
         if (
             packages.is_installed("hypothesis")
             and type(notes := vars(error).get("__notes__")) is list

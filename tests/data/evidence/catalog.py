@@ -126,6 +126,10 @@ def test_crash():
     assert last([7]) == 7
 
 
+def test_crash_within():
+    assert [last([7])] == [7]
+
+
 def test_raises():
     with pytest.raises(ValueError):
         mean([])

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -139,3 +140,11 @@ def test_pytests_own_words_lose_addresses_and_advice():
         "\n +    where <function allclose at 0x7f79aa> = np.allclose\n  Use -v to get more diff"
     )
     assert for_students(message) == "assert False\n +  where False = allclose(<a.B object>)"
+
+
+def test_a_data_frame_reads_back_and_is_drawn_as_a_table():
+    frame = pd.DataFrame({"name": ["a", "b"], "age": [1.5, None]}, index=[3, 7])
+    pd.testing.assert_frame_equal(read_back(frame), frame)
+    expected, actual = added_to(Evidence(), pd.Series(range(20), name="n"), frame, repr).tables
+    assert expected.rows == [["", "name", "age"], ["3", "a", "1.5"], ["7", "b", "nan"]]
+    assert (len(actual.rows), actual.name) == (13, "a part of 20 by 1")

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...protocol.messages import Evidence, EvidenceMatrix, MatrixRole, Table
-from .literals import is_table
+from .literals import MAX_CHARS, is_table
 
 Show = Callable[[object], str]
 
@@ -45,8 +45,16 @@ def _tables(role: MatrixRole, value: Any, show: Show) -> Iterator[Table]:
         part = whole.iloc[:_TABLE_SIDE, :_TABLE_SIDE]
         rows = [["", *part.columns], *part.astype(object).itertuples(name=None)]
         cells = [[_cell(each, show) for each in row] for row in rows]
-        size = "" if part.shape == whole.shape else "the first of {:,} rows and {:,} columns"
+        size = "" if part.shape == whole.shape else "a part of {:,} by {:,}"
         yield Table(role, size.format(*whole.shape), cells)
+
+
+def corners(value: Any) -> str:
+    """Of an array or a data frame that is too large to write out."""
+    if type(value) is np.ndarray and value.dtype.kind in "biufc" and value.ndim <= 3:
+        with np.printoptions(threshold=0, edgeitems=3):
+            return repr(value)
+    return str(value.to_string(max_rows=_TABLE_SIDE))[:MAX_CHARS] if is_table(value) else ""
 
 
 def where_they_differ(actual: Any, expected: Any, show: Show) -> str:

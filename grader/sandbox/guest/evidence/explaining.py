@@ -1,9 +1,11 @@
 """From a failed test to its evidence, and to a message that a student can use."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from types import FrameType
 
 from msgspec.structs import replace as changed
@@ -32,6 +34,12 @@ class Explanation:
     evidence: Evidence = Evidence()  # noqa: RUF009
     message: str = ""
     """In place of the exception's own."""
+    is_a_guess: bool = False
+    """The evidence is of the last call, and the test may have failed over another."""
+
+    def said_for(self, message: str) -> str:
+        last = "\nThe call that is shown is the last one before the test failed."
+        return (self.message or message) + (last if self.is_a_guess else "")
 
 
 class Explainer:
@@ -46,18 +54,34 @@ class Explainer:
         self._beneath = [frame for frame, _ in frames[ours[-1] + 1 :]] if ours else []
         self._results = Results(self._origins, self._scene)
 
-    def unanswered(self, cause: str = "") -> Explanation:
-        """The solution raised, or never came back."""
-        step = next((each for each in reversed(self._origins.steps) if each.result is None), None)
-        if step is None:
+    def unanswered(self, raised: str = "", cause: str = "") -> Explanation:
+        """The solution raised an exception of this class or, without one, never came back."""
+        steps = (each for each in reversed(self._origins.steps) if each.result is None)
+        if (step := next((each for each in steps if each.raised == raised), None)) is None:
             return Explanation()
         slip: Slip = "misspelt" if LIKE_IT in cause else ""
         is_absent = step.action == "get" and step.raised == "AttributeError"
         if is_absent and (of_the_call := self.missing(slip or "missing")).evidence.code:
             return of_the_call
-        expected = self._results.expected_of(self._origins.node(step))
-        evidence = changed(self._ending_in(step), raised=step.raised, slip=slip, expected=expected)
-        return Explanation(evidence)
+        return Explanation(changed(self._with_expected(step), raised=step.raised, slip=slip))
+
+    def _with_expected(self, step: Step) -> Evidence:
+        """For a step that kept the test from its check. `list(f())` is shown whole, if it can be."""
+        evidence, node = self._ending_in(step), self._origins.node(step)
+        for each in takewhile(lambda n: isinstance(n, ast.expr), self._catalog.around(node)):
+            assert isinstance(each, ast.expr)
+            if not (expected := self._results.expected_of(each)):
+                continue
+            is_the_step = (
+                each is node
+                and self._scene
+                and self._origins.is_written_at(step, each, self._scene)
+            )
+            if is_the_step or expected.startswith("raises "):
+                return changed(evidence, expected=expected)
+            with contextlib.suppress(NotForStudentsError):
+                return changed(evidence, code=self._ending_in(each).code, expected=expected)
+        return evidence
 
     def missing(self, slip: Slip) -> Explanation:
         """The test calls a function that the solution does not have."""
@@ -97,7 +121,8 @@ class Explainer:
             )
         if "None" in str(error):
             evidence = changed(evidence, slip=slips.of_a_none(last, UNKNOWN))
-        return Explanation(evidence)
+        calls = sum(step.action == "call" and not step.is_lasting for step in self._origins.steps)
+        return Explanation(evidence, is_a_guess=calls > len(evidence.calls) and not evidence.slip)
 
     def _not_raised(self, step: Step, kind: str) -> Explanation:
         evidence = changed(self._ending_in(step), actual=self._results.of(step), slip="no_error")

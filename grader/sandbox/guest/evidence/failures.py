@@ -12,8 +12,8 @@ from msgspec.structs import asdict, replace
 from ...protocol.messages import Evidence, Suite
 from ..bridge.permits import Permits
 from ..bridge.stand_ins import Missing
+from ..bridge.values.records import REMOTE
 from ..causes import LIKE_IT
-from ..tracebacks import Raised
 from .catalog import Catalog
 from .explaining import Explainer, Explanation, Frames
 from .steps import CallLog
@@ -39,25 +39,27 @@ class Failures:
         self._permits = permits
         self._catalog = Catalog(suite.files, folder)
 
-    def explain(self, error: BaseException, remote: Raised | None, own: Evidence) -> Explanation:
-        """What the catalog says itself, in `own`, goes first."""
+    def explain(
+        self, error: BaseException, theirs: BaseException | None, own: Evidence
+    ) -> Explanation:
+        """`theirs` is the solution's exception behind it. The catalog's `own` goes first."""
+        raised = "" if theirs is None else type(theirs).__name__
         if own.code:
             last = self._log.last
-            raised = last.raised if last and remote else ""
             function = self._log.function(last) if last else ""
             return Explanation(replace(own, function=function, raised=raised))
         frames = list(_frames_of(error))
 
         def explained(explainer: Explainer) -> Explanation:
-            if remote:
-                return explainer.unanswered(remote.cause)
+            if theirs is not None:
+                return explainer.unanswered(raised, vars(theirs)[REMOTE].cause)
             if frames[-1][0].f_code is Missing.__call__.__code__:
                 return explainer.missing("misspelt" if LIKE_IT in str(error) else "missing")
             return explainer.failed(error)
 
         found = self._safely(frames, explained)
         given = {name: value for name, value in asdict(own).items() if value}
-        return Explanation(replace(found.evidence, **given), "" if given else found.message)
+        return Explanation(replace(found.evidence, **given)) if given else found
 
     def waiting_call(self) -> Evidence:
         frames = [(frame, frame.f_lasti) for frame, _ in walk_stack(sys._getframe())][::-1]

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import copy
 
+from . import drawings
 from .catalog import UNKNOWN, Scene, called_name
 from .checks import Side, check_in, error_expected
 from .literals import Gap, Literal, Ref
@@ -24,6 +25,8 @@ class Results:
 
     def shown(self, value: object) -> str:
         seen = self._log.value(value, sort=True)
+        if type(seen.text[0]) is Gap and (corners := drawings.corners(value)):
+            return corners
         if seen.ref and not self._log.is_named(seen.ref):
             # pytest too has asked the object for this.
             with contextlib.suppress(Exception):

@@ -9,6 +9,7 @@ import copy
 import keyword
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, count
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -22,6 +23,7 @@ from .steps import Step, Value
 
 MAX_LINES = 24
 _LONG_ARGUMENT = 60
+_MARK = re.compile(r"\0\d+\0")
 _TYPED = ("builtins.input", "sys.stdin")
 
 
@@ -40,7 +42,7 @@ class Script:
         self._needed: set[Thing] = set()
         self._wanted: set[Step] = set()
         self._has_gaps = False
-        self._in_the_last_line: list[Step] = []
+        self._in_the_last_line: set[Step] = set()
         self._written: list[Step] = []
 
     @property
@@ -64,17 +66,19 @@ class Script:
         """`earlier` steps are repeated even if nothing shows that the last line needs them."""
         self._wanted.update(earlier)
         if isinstance(last, Step):
-            self._in_the_last_line.append(last)
+            self._in_the_last_line.add(last)
         line = self._step(last) if isinstance(last, Step) else self.source(last)
         steps = self._origins.steps
-        end = max(map(steps.index, self._in_the_last_line), default=len(steps))
+        end = max(
+            (n for n, s in enumerate(steps) if s in self._in_the_last_line), default=len(steps)
+        )
         lines = [*self._history(steps[:end])][::-1]
         if lines and lines[-1].startswith(f"{line} = "):
             line = lines.pop().removeprefix(f"{line} = ")
         if len(lines) > MAX_LINES or any(step.follows_a_gap for step in steps[:end] if lines[9:]):
             self._has_gaps = True
             lines[4:-4] = ["<many more calls>"]
-        return [*self._given(), *self._surroundings(), *lines, line]
+        return self._with_names([*self._given(), *self._surroundings(), *lines, line])
 
     def source(self, node: ast.expr | ast.stmt) -> str:
         """A piece of the failed test, with the values in place of its variables."""
@@ -225,16 +229,24 @@ class Script:
         return self._part(Gap("the test's function"))
 
     def _variable(self, thing: Thing) -> str:
+        """A mark that stands for its name, until the order of the lines is known."""
         if thing not in self._variables:
-            taken = {*self._variables.values(), *(path for _, path in self._log.names.values())}
-            name = stem = _name_for(thing)
-            number = 1
-            while name in taken or keyword.iskeyword(name) or hasattr(builtins, name):
-                name = f"{stem}{(number := number + 1)}"
-            self._variables[thing] = name
+            self._variables[thing] = f"\0{len(self._variables)}\0"
             self._needed.add(thing)
             self._wanted.update(filter(None, [thing.maker]))
         return self._variables[thing]
+
+    def _with_names(self, lines: list[str]) -> list[str]:
+        things = {mark: thing for thing, mark in self._variables.items()}
+        taken = {*keyword.kwlist, *vars(builtins), "np", "pd", "io", "sys"}
+        taken.update(*self._named.values())
+        names: dict[str, str] = {}
+        for mark in dict.fromkeys(_MARK.findall("\n".join(lines))):
+            stem = _name_for(things[mark])
+            tries = chain([stem], (f"{stem}{number}" for number in count(2)))
+            names[mark] = next(name for name in tries if name not in taken)
+            taken.add(names[mark])
+        return [_MARK.sub(lambda found: names[found[0]], line) for line in lines]
 
     def _given(self) -> list[str]:
         given = [(thing, name) for thing, name in self._variables.items() if not thing.maker]
@@ -258,7 +270,7 @@ class Script:
         if not isinstance(node, ast.AST):
             return node
         steps = self._at_hand.get(node, [])
-        self._in_the_last_line += steps
+        self._in_the_last_line.update(steps)
         if steps and not bound and self._origins.is_written_at(steps[0], node, self._scene):
             return ast.Name(self._step(steps[0]))
         if isinstance(node, ast.Name) and node.id not in bound:
