@@ -31,7 +31,7 @@ def set_policy(staff: Actor, module: Module, policy: Policy) -> Policy:
     names, hidden = {test.name for test in module.tests}, set(policy.hidden_tests)
     if unknown := hidden - names - set(other_tests_to_hide(staff.db, module)):
         raise UsageError(f"{module.id} has no test {min(unknown)}.")
-    if names <= hidden.union(module.hidden_tests):
+    if {t.name for t in module.tests if not t.informs} <= hidden.union(module.hidden_tests):
         raise UsageError("At least one test must stay visible.")
     policy.release_at = to_instant(policy.release_at, staff.zone)
     policy.due_at = to_instant(policy.due_at, staff.zone)

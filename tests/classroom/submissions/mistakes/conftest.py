@@ -17,6 +17,7 @@ from tests.support.speeds import exhaustive
 from tests.support.toy import send_words
 
 MISTAKES = "/api/v1/modules/words/mistakes"
+NO_KILLS = reports.MutationScore(score=0, killed=0, total=2, mutants=[], tests=["test_mine"])
 
 on_both_databases = pytest.mark.parametrize("store", ["sqlite", exhaustive("postgresql")])
 
@@ -40,7 +41,7 @@ class ScriptedGrader(CannedGrader):
             for test in request.module.tests
         ]
         report = self.ungraded(request.module.id, request.seed, reports.Status.FAIL, "")
-        report = replace(report, tests=tests)
+        report = replace(report, tests=tests, mutation=NO_KILLS)
         return scored(replace(report, findings=findings_again(request.module, report)))
 
 

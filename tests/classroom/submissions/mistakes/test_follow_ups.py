@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 from sqlalchemy import delete
 
@@ -5,16 +7,19 @@ from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.jobs import regrades
 from grader.classroom.jobs.follow_ups import steps
 from grader.classroom.jobs.follow_ups.background import Background
-from grader.classroom.jobs.follow_ups.yielding import GaveWay
+from grader.classroom.jobs.follow_ups.yielding import GaveWay, YieldingPool
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.tables import FollowUp, StoredSignature
 from grader.classroom.submissions.mistakes.planning import plan_signatures
 from grader.course.loading import course_from
 from grader.errors import UsageError
+from grader.grading.engine import Grader
 from grader.grading.report import Location
+from grader.mutation.student_tests import scorer
 from tests.classroom.submissions.mistakes.conftest import ScriptedGrader, on_both_databases, titles
+from tests.support.grading import grade
 from tests.support.paths import TOY
-from tests.support.toy import COURSE, WORDS, send_words, set_policy
+from tests.support.toy import BASE, COURSE, WORDS, send_words, set_policy
 
 CATALOG = "reference/words/test_words.py"
 PLACE = {"file": "words.py", "line": 3, "cell": None}
@@ -117,6 +122,11 @@ def test_follow_ups_give_way_to_grades(room):
     classroom.queue.wake = lambda: None
     send_words(room.site.new_client(), wait=0)
     assert background.must_give_way()
+
+
+def test_a_run_that_must_give_way_stops_and_is_no_fault(pool):
+    with closing(YieldingPool(pool.runtime, lambda: True)) as yielding, pytest.raises(GaveWay):
+        grade(Grader(COURSE, yielding, scorer), {"base.py": BASE}, "base")
 
 
 def test_submissions_from_before_an_upgrade_get_signatures(room):
