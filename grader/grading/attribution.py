@@ -65,7 +65,7 @@ def _claim_by_mutant(test: TestResult, suspect: Suspect, sighting: Sighting) -> 
     is_sign = _symptom(test) in _signs(suspect, sighting) and not _is_ruled_out(test, sighting)
     kills = suspect.kills(suspect.mutant)
     if kills is None:
-        is_explained = is_sign and bool(test.symptoms)
+        is_explained = is_sign and bool(test.symptoms) and test.name not in suspect.passes
     elif (own := kills.get(test.name)) is None:
         is_explained = False
     elif _exception(test):

@@ -142,6 +142,8 @@ def _heading(test: TestResult) -> tuple[str, str]:
         return f"{subject} raises {test.raised}", ""
     if not test.function:
         return f"{test.name} fails", ""
+    if test.symptoms:
+        return f"{subject} gives a wrong result ({test.symptoms[0].replace('_', ' ')})", ""
     # The fault may lie in an earlier call, which the title must not rule out.
     owner = test.function.partition(".")[0]
     earlier = [

@@ -4,7 +4,7 @@ A witness fits when its check fails with one of the symptoms that it `shows`, it
 input on which the mistake does no harm) has none of them, and neither has one that it `lacks`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from grader.course.manifests import Witness
@@ -36,6 +36,8 @@ class Suspect:
     kills: Kills = lambda mutant: None
     consequences: tuple["Suspect", ...] = ()
     """The mistakes that seem to be there too, and that this one `explains`."""
+    passes: Collection[str] = ()
+    """Tests that the mutant is known to pass, where `kills` cannot be asked."""
 
     @property
     def explains(self) -> set[str]:
@@ -75,7 +77,11 @@ def diagnose(
         if each.mutant.id not in explained
     ]
 
-    rows = {s.mutant.id: _row(s.mutant, "suspected") for s in suspects}
+    failed = [test.name for test in module.tests if not run.passed(test.name)]
+    rows = {
+        each.mutant.id: replace(_row(each.mutant, "suspected"), passes=_passed_by(each, failed))
+        for each in suspects
+    }
     others = [mutant for mutant in module.mutants if mutant.id not in rows]
     for mutant in others:
         shown_by = [outcome(witness.check, witness) for witness in mutant.manifest.witnesses]
@@ -85,6 +91,14 @@ def diagnose(
     for mutant in others:
         rows.setdefault(mutant.id, _row(mutant, "clear"))
     return list(rows.values()), suspects
+
+
+def _passed_by(suspect: Suspect, failed: list[str]) -> list[str]:
+    """Only a mistake that some inputs trigger is worth a run of its mutant."""
+    others = [name for name in failed if name not in suspect.mutant.manifest.killed_by]
+    is_in_doubt = others and any(each.witness.control for each in suspect.sightings)
+    kills = suspect.kills(suspect.mutant) if is_in_doubt else None
+    return [] if kills is None else [name for name in others if name not in kills]
 
 
 def with_consequences(suspect: Suspect, candidates: list[Suspect]) -> Suspect:

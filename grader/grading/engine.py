@@ -30,6 +30,7 @@ from grader.grading.reference_runs import Baselines, MutantRuns
 from grader.grading.report import Failure, Figure, Finding, MutationScore, Report, Status
 from grader.grading.results import skipped_tests, test_results
 from grader.grading.scoring import missed_bar, scored
+from grader.grading.second_look import look_again
 from grader.grading.skips import outdated_skips, set_skipped_aside
 from grader.grading.tasks import Origins, Tasks, submission_seconds
 from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
@@ -173,6 +174,7 @@ class Grader:
             resolution = self.resolve(request, files, student, clock)
             tasks = Tasks(self.course, module, request.seed, resolution.origins, clock)
             run = self._run_catalog(tasks, solution, student, witnesses=True)
+            look_again(run, tasks, solution, self.pool, student)
             student.discard()  # The solution must not run on, untimed, while tests are scored.
             mutation = score_tests(tasks)
 

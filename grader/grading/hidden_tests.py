@@ -13,6 +13,10 @@ from grader.sandbox.host.outcomes import Verdict
 
 def without_tests(report: Report, module: Module | None, hidden: Collection[str]) -> Report:
     """The report as if the hidden tests had not run: all of it is worked out from the others."""
+    counted = [test for test in report.tests if test.name in hidden and not test.informs]
+    if counted:
+        # Generated inputs may be the very ones that a hidden test tries.
+        hidden = {*hidden, *(test.name for test in report.tests if test.informs)}
     shown = {test.name: _timeless(test) for test in report.tests if test.name not in hidden}
     report = replace(report, skipped=[test for test in report.skipped if test.name not in hidden])
     if len(shown) == len(report.tests):
@@ -23,7 +27,11 @@ def without_tests(report: Report, module: Module | None, hidden: Collection[str]
     visible = replace(
         report,
         tests=list(shown.values()),
-        mutants=[row for row in report.mutants if row.id in named and row.verdict == "suspected"],
+        mutants=[
+            replace(row, passes=[name for name in row.passes if name in shown])
+            for row in report.mutants
+            if row.id in named and row.verdict == "suspected"
+        ],
         figures=[f for f in report.figures if {f.test, *f.earlier_tests}.isdisjoint(hidden)],
         notes=[note for note in report.notes if note not in hidden_notes],
         violations=[
@@ -31,7 +39,7 @@ def without_tests(report: Report, module: Module | None, hidden: Collection[str]
             for violation in report.violations
             if (tests := tuple(filter(shown.__contains__, violation.tests))) or not violation.tests
         ],
-        hidden_tests=len(report.tests) - len(shown),
+        hidden_tests=len(counted),
     )
     return scored(replace(visible, findings=findings_again(module, visible)))
 

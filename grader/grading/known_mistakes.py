@@ -39,10 +39,14 @@ def known_mistakes_again(
     Its findings are not read: a witness's evidence, or which mistake got a test, could show what
     only a test that was taken out has found.
     """
-    named = {row.id for row in report.mutants}
+    named = {row.id: row.passes for row in report.mutants}
     shown = [each for m in module.mutants if (each := as_tests_show(m, failed)).sightings]
     unnamed = [each for each in shown if each.mutant.id not in named]
-    suspects = [with_consequences(each, unnamed) for each in shown if each.mutant.id in named]
+    suspects = [
+        replace(with_consequences(each, unnamed), passes=named[each.mutant.id])
+        for each in shown
+        if each.mutant.id in named
+    ]
     return known_mistakes(module, failed, suspects)
 
 

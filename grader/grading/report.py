@@ -172,6 +172,8 @@ class Diagnosis:
     verdict: Suspicion
     title: str
     hint: str
+    passes: list[str] = field(default_factory=list)
+    """Failed tests that a suspected mutant itself passes, which its mistake cannot explain."""
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,15 @@ def test_a_general_failure_that_has_no_name_comes_before_an_edge_case(grader):
     assert (zero_column.mutant, len(zero_column.tests)) == ("s04", 2)
 
 
+def test_an_edge_case_does_not_take_a_like_failure_when_tests_are_hidden(grader):
+    code = mutant("s04").source.decode().replace("= np.eye(m)", "= np.eye(m) / (m < 5)")
+    report = grade(grader, {"qr.py": code}, ref_deps=True)
+    redacted = without_tests(report, QR, ["test_orthogonal_init_edge_shapes_and_gains"])
+    for general, zero_column in (report.findings[:2], redacted.findings[:2]):
+        assert (general.mutant, general.symptoms[0]) == (None, zero_column.symptoms[0])
+        assert (zero_column.mutant, len(zero_column.tests)) == ("s04", 2)
+
+
 @pytest.mark.parametrize("seed", [sweep(seed) for seed in (1, 14, 2**31 - 1)])
 @pytest.mark.parametrize("case", ["pass_stale_sign", "pass_sum_skip"])
 def test_a_rare_mistake_fails_whatever_the_seed(grader, case, seed):

@@ -66,7 +66,7 @@ class Explainer:
         return Explanation(changed(self._with_expected(step), raised=step.raised, slip=slip))
 
     def _with_expected(self, step: Step) -> Evidence:
-        """For a step that kept the test from its check. `list(f())` is shown whole, if it can be."""
+        """For a step that kept the test from its check. `list(f())` is shown whole."""
         evidence, node = self._ending_in(step), self._origins.node(step)
         for each in takewhile(lambda n: isinstance(n, ast.expr), self._catalog.around(node)):
             assert isinstance(each, ast.expr)
