@@ -23,6 +23,7 @@ class _Claim(IntEnum):
 
 
 def culprit(test: TestResult, suspects: list[Suspect]) -> Suspect | None:
+    suspects = [each for each in suspects if test.name not in each.passes]
     if test.verdict != Verdict.FAILED or not suspects:
         return None
     # No mutant is run for a test that is explained without one.
@@ -65,7 +66,7 @@ def _claim_by_mutant(test: TestResult, suspect: Suspect, sighting: Sighting) -> 
     is_sign = _symptom(test) in _signs(suspect, sighting) and not _is_ruled_out(test, sighting)
     kills = suspect.kills(suspect.mutant)
     if kills is None:
-        is_explained = is_sign and bool(test.symptoms) and test.name not in suspect.passes
+        is_explained = is_sign and bool(test.symptoms)
     elif (own := kills.get(test.name)) is None:
         is_explained = False
     elif _exception(test):

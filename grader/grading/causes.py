@@ -99,11 +99,11 @@ def _follows_from(group: Group, cause: Group) -> bool:
         return False
     if effect.raised and effect.raised == fault.raised and not (effect.slip or fault.slip):
         return wrong == {test.function for test in group}
+    if fault.slip == "state":
+        return effect.function in wrong and not (effect.slip or effect.raised)
     calls_it = all(wrong.intersection(test.calls) for test in group)
     if not all(wrong.intersection([*test.calls, *test.uses]) for test in group):
         return False
-    if fault.slip == "state":
-        return not (effect.slip or effect.raised)
     if any(test.function in wrong for test in group):
         return False
     if effect.raised:

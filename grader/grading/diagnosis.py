@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from grader.course.manifests import Witness
 from grader.course.model import Module, Mutant
 from grader.grading.catalog import witness_tests
-from grader.grading.report import Diagnosis, Failure, Suspicion
-from grader.grading.results import failure_of
+from grader.grading.report import Diagnosis, Failure, Suspicion, TestResult
+from grader.grading.results import failure_of, test_results
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 
 _ANSWERED = (Verdict.PASSED, Verdict.FAILED)
@@ -77,7 +77,7 @@ def diagnose(
         if each.mutant.id not in explained
     ]
 
-    failed = [test.name for test in module.tests if not run.passed(test.name)]
+    failed = [test for test in test_results(module, run) if test.verdict == Verdict.FAILED]
     rows = {
         each.mutant.id: replace(_row(each.mutant, "suspected"), passes=_passed_by(each, failed))
         for each in suspects
@@ -93,9 +93,10 @@ def diagnose(
     return list(rows.values()), suspects
 
 
-def _passed_by(suspect: Suspect, failed: list[str]) -> list[str]:
-    """Only a mistake that some inputs trigger is worth a run of its mutant."""
-    others = [name for name in failed if name not in suspect.mutant.manifest.killed_by]
+def _passed_by(suspect: Suspect, failed: list[TestResult]) -> list[str]:
+    """Only a mistake that some inputs trigger is worth a run. A crash is told by its line."""
+    killers = suspect.mutant.manifest.killed_by
+    others = [test.name for test in failed if test.name not in killers and not test.raised]
     is_in_doubt = others and any(each.witness.control for each in suspect.sightings)
     kills = suspect.kills(suspect.mutant) if is_in_doubt else None
     return [] if kills is None else [name for name in others if name not in kills]
