@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.demo import first_course
 from grader.course.files import read_course
 from grader.course.loading import course_from, load_course
@@ -28,7 +29,11 @@ def write_first_course(folder):
 
 
 def test_the_demos_module_has_no_mutant_and_leaves_the_bundled_ones_alone():
-    modules = course_from(read_course(None) | first_course.files()).modules
+    course = course_from(read_course(None) | first_course.files())
+    modules = dict(course.modules)
+    # So its groups are there at once, while those of QR need runs of their own.
+    seeded = [catalog_of(course, modules[key]).may_use_the_seed for key in ("digits", "M03.3")]
+    assert seeded == [False, True]
     assert modules.pop(first_course.MODULE).mutants == ()
     assert modules == COURSE.modules
 

@@ -38,7 +38,9 @@ def _examined(course: Course, module: Module) -> Catalog:
         for path, content in course.files.items()
         if not (path.startswith(apart) or path.endswith(".md"))
     }
-    code = (content for path, content in files.items() if path.endswith((".py", ".ipynb")))
+    sources = {path: text for path, text in files.items() if path.endswith((".py", ".ipynb"))}
+    own = [text for path, text in sources.items() if not path.startswith("reference/_lib/")]
+    code = sources.values() if any(b"_lib" in text for text in own) else own
     # A package may draw from the seeded generators under any name.
     draws = course.has_packages or bool(module.manifest.inputs) or any(map(_MAY_DRAW.search, code))
     # Another release may describe the same failure in other words.

@@ -48,8 +48,9 @@ def forget(db: Session, submission: Submission, steps: Collection[Step]) -> None
 def claim(db: Session, worker: str, other_workers: Collection[str]) -> FollowUp | None:
     """Take the next one that no other living worker has."""
     free = select(FollowUp).where(FollowUp.urgency > 0, FollowUp.worker.not_in(other_workers))
-    first = free.order_by(FollowUp.urgency.desc(), FollowUp.received_at.desc()).limit(1)
-    if (found := db.scalar(first)) is None:
+    # A submission's line goes before its signature, whose run has the hidden tests.
+    order = (FollowUp.urgency.desc(), FollowUp.received_at.desc(), FollowUp.step)
+    if (found := db.scalar(free.order_by(*order).limit(1))) is None:
         return None
     taken = _if_unchanged(found).values(worker=worker, tries=FollowUp.tries + 1)
     return db.scalar(taken.returning(FollowUp))
