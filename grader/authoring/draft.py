@@ -90,7 +90,7 @@ class Draft:
         if not run.collected:
             why = run.stopped.message if run.stopped else "pytest finds no test."
             return f"{', '.join(module.test_files)} cannot run on the solution: {why}"
-        written = [*(test.name for test in module.tests), *module.manifest.tests]
+        written = [*(test.name for test in module.written_tests), *module.manifest.tests]
         collected = {
             "more": [name for name in run.collected if name not in {t.name for t in module.tests}],
             "fewer": [name for name in dict.fromkeys(written) if name not in run.collected],

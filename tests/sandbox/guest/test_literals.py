@@ -56,7 +56,7 @@ def test_plain_data_reads_back_the_same(value):
     [
         {3, 1},
         set(),
-        frozenset("ab"),
+        frozenset([1, 2]),
         range(1, 9, 2),
         1 + 2j,
         Decimal("1.10"),
