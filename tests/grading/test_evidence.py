@@ -250,3 +250,13 @@ test_wrong.__hide_errors__ = test_endless.__hide_errors__ = "Think again."
     report = graded(pool, SOLUTION, catalog, WRONG, "cpu_seconds = 0.2")
     assert [test.verdict for test in report.tests] == ["failed", "timeout"]
     assert "4321" not in repr(report)
+
+
+def test_a_name_that_the_solution_chose_does_not_become_code(pool):
+    right = "def options(): return {'a': 1}\ndef use(**given): return len(given)"
+    wrong = "def options(): return {'a=0); evil(b': 1}\ndef use(**given): return 2"
+    catalog = "from solution import *\ndef test_it(): assert use(**options()) == 1"
+    (result,) = graded(pool, right, catalog, wrong).tests
+    assert result.verdict == "failed"
+    assert "options()" in result.code
+    assert "evil" not in result.code

@@ -136,6 +136,9 @@ class CallLog:
         if frame and not frame.f_code.co_filename.startswith(self._suite_folder):
             return
         action, target, name, args, keywords = parts
+        # A name may have come from the solution, and must not turn into code.
+        if not all(each.isidentifier() for each in (name or "_", *(key for key, _ in keywords))):
+            return
         given = [*args, *(each for _, each in keywords)]
         stdin = self._patches.active.get("sys.stdin")
         step = Step(
@@ -200,7 +203,7 @@ class CallLog:
             return
         if action == "load":
             self.names[number] = operands[0], ""
-        elif owner := self.names.get(self._number_of(operands[0])):  # type: ignore[arg-type]
+        elif operands[1].isidentifier() and (owner := self.names.get(self._number_of(operands[0]))):  # type: ignore[arg-type]
             self.names[number] = owner[0], f"{owner[1]}.{operands[1]}".lstrip(".")
 
     def _asking(self, frame: FrameType | None) -> FrameType | None:
