@@ -269,6 +269,9 @@ class ModuleLoader:
             path = f"mutants/{self._id}/{mutant_id}.toml"
             manifest = source.toml(path, MutantManifest)
             source.check_known(path, (m for w in manifest.witnesses for m in w.explains), ids)
+            if manifest.untrusted and (self._manifest.needs or self._manifest.more_files):
+                problem = "a student's program would run beside the references of other files"
+                source.refuse(path, problem, near="untrusted")
             try:
                 source.check_known(path, () if self._is_draft else manifest.killed_by, tests)
                 source.check_known(path, [file := manifest.file or self._manifest.file], references)

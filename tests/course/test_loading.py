@@ -46,6 +46,10 @@ def test_the_grader_knows_nothing_of_the_bundled_course():
         ((MANIFEST, "linalg/qr.py", "qr.py"), r"module.toml:2: .*python/tinyllm/qr.py is missing"),
         (("mutants/M03.3/s08.toml", "return gain * W", "return W"), r"s08.toml:9: .* 0 times"),
         (("reference/M07.0/test_rv.py", "from rv", "form rv"), r"test_rv.py:1: "),
+        (
+            ("mutants/M03.3/s08.toml", "title =", "untrusted = true\ntitle ="),
+            r"s08.toml:\d+: a student",
+        ),
     ],
 )
 def test_a_mistake_in_a_course_is_reported_with_file_and_line(tmp_path, edit, complaint):
