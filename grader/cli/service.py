@@ -84,8 +84,8 @@ def export_mistakes(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A course's folder.")],
 ) -> None:
     """Write the mistakes that staff have named into a course's mutants/, for next term."""
+    from grader.classroom.mistakes.exporting import export_all
     from grader.classroom.service import Classroom
-    from grader.classroom.submissions.mistakes.exporting import export_all
     from grader.settings import read_settings
 
     with (

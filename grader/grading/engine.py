@@ -24,13 +24,13 @@ from grader.grading.baseline import Baseline
 from grader.grading.catalog import names_of_tests
 from grader.grading.catalog_run import CatalogRun
 from grader.grading.dependencies import DependencyRules, Resolution, StoredPasses, resolve
-from grader.grading.diagnosis import diagnose
-from grader.grading.findings import findings
+from grader.grading.feedback.diagnosis import diagnose
+from grader.grading.feedback.findings import findings
+from grader.grading.feedback.second_look import look_again
 from grader.grading.reference_runs import Baselines, MutantRuns
 from grader.grading.report import Failure, Figure, Finding, MutationScore, Report, Status
 from grader.grading.results import skipped_tests, test_results
 from grader.grading.scoring import missed_bar, scored
-from grader.grading.second_look import look_again
 from grader.grading.skips import outdated_skips, set_skipped_aside
 from grader.grading.tasks import Origins, Tasks, submission_seconds
 from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock

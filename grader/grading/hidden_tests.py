@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from grader.course.model import Module
-from grader.grading.findings import findings_again
-from grader.grading.known_mistakes import as_tests_show
+from grader.grading.feedback.findings import findings_again
+from grader.grading.feedback.known_mistakes import as_tests_show
 from grader.grading.report import Report, TestResult
 from grader.grading.scoring import scored
 from grader.sandbox.host.outcomes import Verdict

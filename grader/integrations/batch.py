@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 from grader.errors import InvalidSubmissionError
 from grader.grading.engine import Grader, Request
+from grader.grading.feedback.signatures import groups
 from grader.grading.percent import rounded_percent
 from grader.grading.report import Report, Status
-from grader.grading.signatures import groups
 from grader.integrations.downloads import HandIn, Sender
 from grader.reports.spreadsheet import spreadsheet
 

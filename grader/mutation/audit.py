@@ -12,7 +12,7 @@ from grader.course.model import Course, Module, Mutant
 from grader.course.stub import stubs
 from grader.errors import CourseError, InvalidSubmissionError
 from grader.grading.catalog import catalog_suite, counting, names_of_tests, witness_tests, written
-from grader.grading.diagnosis import diagnose, witness_symptoms
+from grader.grading.feedback.diagnosis import diagnose, witness_symptoms
 from grader.grading.reference_runs import own_tasks
 from grader.grading.skips import outdated_skips
 from grader.grading.tasks import Code

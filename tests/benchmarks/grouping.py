@@ -14,10 +14,10 @@ from sqlalchemy import insert
 from grader.classroom.accounts.users import first_instructor
 from grader.classroom.analytics.rates import rates
 from grader.classroom.courses.catalogs import catalog_of
+from grader.classroom.mistakes import groups, named, naming
+from grader.classroom.mistakes.signing import signed
 from grader.classroom.storage.tables import Role, Standing, State, Submission, User
-from grader.classroom.submissions.mistakes import groups, named, naming
-from grader.classroom.submissions.mistakes.signing import signed
-from grader.grading import signatures
+from grader.grading.feedback import signatures
 from tests.support.canned import canned
 from tests.support.canned_site import CannedSite
 from tests.support.toy import COURSE

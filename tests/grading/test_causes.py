@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from grader.grading import report as records
-from grader.grading.causes import by_cause
-from grader.grading.findings import findings_again
+from grader.grading.feedback.causes import by_cause
+from grader.grading.feedback.findings import findings_again
 from grader.reports import formats
 from grader.reports.graded import Graded
 from grader.sandbox.protocol.messages import INCOMPLETE

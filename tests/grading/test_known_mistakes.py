@@ -6,8 +6,8 @@ import pytest
 from msgspec import structs
 
 from grader.grading import report
-from grader.grading.diagnosis import Sighting, Suspect
-from grader.grading.known_mistakes import known_mistakes, known_mistakes_again, worst_first
+from grader.grading.feedback.diagnosis import Sighting, Suspect
+from grader.grading.feedback.known_mistakes import known_mistakes, known_mistakes_again, worst_first
 from grader.grading.reference_runs import Baselines, MutantRuns
 from grader.grading.report import Diagnosis, Failure, Finding
 from grader.sandbox.host.outcomes import Verdict

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from grader.grading import report as reports
-from grader.grading.signatures import groups, signature
+from grader.grading.feedback.signatures import groups, signature
 from grader.sandbox.host.outcomes import Verdict
 from tests.support.canned import canned
 

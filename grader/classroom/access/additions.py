@@ -18,8 +18,8 @@ from grader.classroom.storage.tables import (
     StoredSignature,
     Submission,
 )
+from grader.grading.feedback.signatures import Signature, failures, signature, smallest
 from grader.grading.report import Location, MutantResult, MutationScore, Report
-from grader.grading.signatures import Signature, failures, signature, smallest
 from grader.mutation.learned.making import learned_id
 
 

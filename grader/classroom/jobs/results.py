@@ -7,9 +7,9 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.grades import standings
 from grader.classroom.jobs.context import JobContext
+from grader.classroom.mistakes.planning import plan_follow_ups
 from grader.classroom.storage.tables import Result, Submission
 from grader.classroom.submissions.listing import uploads_of
-from grader.classroom.submissions.mistakes.planning import plan_follow_ups
 from grader.course.model import Course, Module
 from grader.errors import UnknownModuleError
 from grader.grading.dependencies import DependencyRules, StoredPass

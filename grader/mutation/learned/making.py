@@ -14,8 +14,8 @@ from grader.course.model import Course, Module, Mutant
 from grader.errors import CourseError, InvalidSubmissionError, SandboxError, UsageError
 from grader.grading.cache import digest
 from grader.grading.engine import Grader, Request
+from grader.grading.feedback.signatures import failures
 from grader.grading.report import Report, Status
-from grader.grading.signatures import failures
 from grader.mutation.learned.anonymous import anonymous
 from grader.mutation.learned.witnesses import candidates
 from grader.mutation.student_tests import scorer, why_no_untrusted_mutants

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from grader.classroom.submissions.mistakes import exporting, groups, mutants, named, naming
+from grader.classroom.mistakes import exporting, groups, mutants, named, naming
 from grader.web.api.coursework import Offset
 from grader.web.context import Instructor, NamedModule, RowId, Staff
 from grader.web.downloads import Download

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import Field
 
-from grader.classroom.submissions.mistakes.naming import Addition, Name, NewName
+from grader.classroom.mistakes.naming import Addition, Name, NewName
 from grader.course.model import Module
 from grader.web.api import mistakes as api
 from grader.web.api.coursework import Offset

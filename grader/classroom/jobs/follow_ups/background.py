@@ -15,9 +15,9 @@ from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.follow_ups.steps import take_next
 from grader.classroom.jobs.follow_ups.yielding import YieldingPool
 from grader.classroom.jobs.periodic import PeriodicCallback
+from grader.classroom.mistakes.planning import plan_signatures
 from grader.classroom.service import Classroom
 from grader.classroom.storage.tables import State, Submission
-from grader.classroom.submissions.mistakes.planning import plan_signatures
 from grader.sandbox.runtimes.base import Runtime
 
 _LOOK_SECONDS = 0.4

@@ -14,18 +14,18 @@ from grader.classroom.jobs import heartbeats
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.follow_ups.yielding import GaveWay
 from grader.classroom.jobs.results import request_of
+from grader.classroom.mistakes.groups import is_current, members_of
+from grader.classroom.mistakes.mutants import Trial
+from grader.classroom.mistakes.planning import class_mutants
+from grader.classroom.mistakes.signing import signed
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.tables import FollowUp, Step, StoredSignature, Submission
 from grader.classroom.submissions.listing import uploads_of
-from grader.classroom.submissions.mistakes.groups import is_current, members_of
-from grader.classroom.submissions.mistakes.mutants import Trial
-from grader.classroom.submissions.mistakes.planning import class_mutants
-from grader.classroom.submissions.mistakes.signing import signed
 from grader.course.model import Course, Module
 from grader.errors import SandboxError, UsageError
 from grader.grading.engine import TRIES, Grader, ScoreTests
+from grader.grading.feedback.signatures import failures, smallest
 from grader.grading.report import MutantResult, Status
-from grader.grading.signatures import failures, smallest
 from grader.mutation.learned.holes import missing_test
 from grader.mutation.learned.making import for_scoring, learn
 from grader.mutation.locating import locate

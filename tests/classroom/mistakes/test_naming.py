@@ -1,6 +1,6 @@
 import pytest
 
-from tests.classroom.submissions.mistakes.conftest import MISTAKES, on_both_databases, titles
+from tests.classroom.mistakes.conftest import MISTAKES, on_both_databases, titles
 from tests.support.canned import MARKUP
 from tests.support.server import assert_problem
 from tests.support.toy import set_policy

@@ -7,8 +7,8 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from grader.classroom.access.additions import named_mistakes
+from grader.classroom.mistakes.mutants import mutants_of
 from grader.classroom.storage.tables import NamedMistake
-from grader.classroom.submissions.mistakes.mutants import mutants_of
 from grader.course.files import read_course
 from grader.course.loading import course_from
 from grader.course.model import Course, Module

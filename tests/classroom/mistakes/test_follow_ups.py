@@ -8,15 +8,15 @@ from grader.classroom.jobs import regrades
 from grader.classroom.jobs.follow_ups import steps
 from grader.classroom.jobs.follow_ups.background import Background
 from grader.classroom.jobs.follow_ups.yielding import GaveWay, YieldingPool
+from grader.classroom.mistakes.planning import plan_signatures
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.tables import FollowUp, StoredSignature
-from grader.classroom.submissions.mistakes.planning import plan_signatures
 from grader.course.loading import course_from
 from grader.errors import UsageError
 from grader.grading.engine import Grader
 from grader.grading.report import Location
 from grader.mutation.student_tests import scorer
-from tests.classroom.submissions.mistakes.conftest import ScriptedGrader, on_both_databases, titles
+from tests.classroom.mistakes.conftest import ScriptedGrader, on_both_databases, titles
 from tests.support.grading import grade
 from tests.support.paths import TOY
 from tests.support.toy import BASE, COURSE, WORDS, send_words, set_policy

@@ -4,6 +4,7 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.courses.catalogs import catalog_of
+from grader.classroom.mistakes.signing import signed
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.follow_ups import Urgency
 from grader.classroom.storage.tables import (
@@ -15,10 +16,9 @@ from grader.classroom.storage.tables import (
     StoredSignature,
     Submission,
 )
-from grader.classroom.submissions.mistakes.signing import signed
 from grader.course.model import Course
+from grader.grading.feedback.signatures import failures
 from grader.grading.report import Report, Status
-from grader.grading.signatures import failures
 
 
 def plan_follow_ups(db: Session, course: Course, submission: Submission, report: Report) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.access.additions import mistakes_like, named_mistakes, seen_on
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.catalogs import catalog_of
+from grader.classroom.mistakes.signing import failures_in
 from grader.classroom.storage.tables import (
     FollowUp,
     Role,
@@ -19,10 +20,9 @@ from grader.classroom.storage.tables import (
     User,
 )
 from grader.classroom.submissions import source
-from grader.classroom.submissions.mistakes.signing import failures_in
 from grader.course.model import Course, Module
+from grader.grading.feedback.signatures import smallest
 from grader.grading.report import TestResult
-from grader.grading.signatures import smallest
 from grader.submission import display
 
 Columns = TypeVarTuple("Columns")

@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.fields import Input, Line, Prose
+from grader.classroom.mistakes.groups import is_current, members_of
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.database import lock_for_writing
 from grader.classroom.storage.follow_ups import Urgency
@@ -17,7 +18,6 @@ from grader.classroom.storage.tables import (
     StoredSignature,
     Submission,
 )
-from grader.classroom.submissions.mistakes.groups import is_current, members_of
 from grader.course.model import Module
 from grader.errors import ConflictError, NotFoundError, UsageError
 

@@ -9,6 +9,9 @@ from sqlalchemy.orm import Session
 from grader.classroom.access.additions import seen_on
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.catalogs import catalog_of
+from grader.classroom.mistakes.groups import visible_tests
+from grader.classroom.mistakes.naming import for_changing
+from grader.classroom.mistakes.planning import class_mutants
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.follow_ups import Urgency
 from grader.classroom.storage.tables import (
@@ -19,9 +22,6 @@ from grader.classroom.storage.tables import (
     Step,
     Submission,
 )
-from grader.classroom.submissions.mistakes.groups import visible_tests
-from grader.classroom.submissions.mistakes.naming import for_changing
-from grader.classroom.submissions.mistakes.planning import class_mutants
 from grader.course.model import Course, Module
 from grader.errors import ConflictError
 from grader.mutation.learned.making import LearnedMutant

@@ -6,8 +6,8 @@ import msgspec
 
 from grader.classroom.storage.tables import StoredSignature, Submission
 from grader.grading.cache import digest
+from grader.grading.feedback.signatures import failures, signature
 from grader.grading.report import Report, TestResult
-from grader.grading.signatures import failures, signature
 
 
 def signed(submission: Submission, catalog: str, report: Report) -> StoredSignature:

@@ -6,14 +6,14 @@ from sqlalchemy import func, select
 
 from grader.classroom.access.additions import mistakes_like, named_mistakes, seen_on
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.mistakes.groups import is_current, of_students, visible_tests
+from grader.classroom.mistakes.mutants import mutants_of
+from grader.classroom.mistakes.signing import failures_in
 from grader.classroom.storage.tables import NamedMistake, StoredSignature
-from grader.classroom.submissions.mistakes.groups import is_current, of_students, visible_tests
-from grader.classroom.submissions.mistakes.mutants import mutants_of
-from grader.classroom.submissions.mistakes.signing import failures_in
 from grader.course.model import Module
 from grader.errors import ConflictError
+from grader.grading.feedback.signatures import smallest
 from grader.grading.report import TestResult
-from grader.grading.signatures import smallest
 
 
 @dataclass(frozen=True)

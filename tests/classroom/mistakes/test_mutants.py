@@ -5,7 +5,7 @@ import pytest
 from grader.classroom.jobs.follow_ups import steps
 from grader.grading.report import MutantResult, MutationScore
 from grader.mutation.learned.making import LearnedMutant
-from tests.classroom.submissions.mistakes.conftest import MISTAKES
+from tests.classroom.mistakes.conftest import MISTAKES
 from tests.support.server import assert_problem
 from tests.support.toy import set_policy
 

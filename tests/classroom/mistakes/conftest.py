@@ -8,7 +8,7 @@ import pytest
 
 from grader.classroom.jobs.follow_ups import steps
 from grader.grading import report as reports
-from grader.grading.findings import findings_again
+from grader.grading.feedback.findings import findings_again
 from grader.grading.scoring import scored
 from grader.sandbox.host.outcomes import Verdict
 from tests.support.canned import CannedGrader

@@ -7,7 +7,7 @@ exception. So one that a mistake merely shares in is never filed under that mist
 import re
 from enum import IntEnum
 
-from grader.grading.diagnosis import Sighting, Suspect
+from grader.grading.feedback.diagnosis import Sighting, Suspect
 from grader.grading.report import Failure, TestResult
 from grader.sandbox.host.outcomes import Verdict
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from grader.course.model import Module
-from grader.grading.causes import by_cause
-from grader.grading.diagnosis import Suspect
-from grader.grading.known_mistakes import known_mistakes, known_mistakes_again, worst_first
+from grader.grading.feedback.causes import by_cause
+from grader.grading.feedback.diagnosis import Suspect
+from grader.grading.feedback.known_mistakes import known_mistakes, known_mistakes_again, worst_first
 from grader.grading.report import (
     Finding,
     Location,

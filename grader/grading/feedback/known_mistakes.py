@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from grader.course.model import Module, Mutant
-from grader.grading.attribution import culprit, speaks_of
-from grader.grading.diagnosis import Sighting, Suspect, with_consequences
+from grader.grading.feedback.attribution import culprit, speaks_of
+from grader.grading.feedback.diagnosis import Sighting, Suspect, with_consequences
 from grader.grading.report import Failure, Finding, Report, TestResult
 from grader.grading.results import fields_of
 from grader.sandbox.host.outcomes import Verdict

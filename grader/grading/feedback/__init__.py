@@ -1,0 +1,1 @@
+"""From failed tests to what a student is told of them."""
