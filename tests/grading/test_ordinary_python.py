@@ -157,7 +157,8 @@ def test_another_style_passes_and_what_spoils_the_process_or_races_fails(measure
     report = graded(measured_pool, one_module(TIDY, WATCHFUL), TIDY + OTHERWISE)
     passed = [test.name for test in report.tests if test.verdict == "passed"]
     assert passed == ["test_record", "test_mapping", "test_stack", "test_listener"]
-    assert all(test.message.startswith("assert") for test in report.tests if test.message)
+    said = [test.message for test in report.tests if test.message]
+    assert all(each.startswith("assert") or "the test expects" in each for each in said), said
 
 
 PLAIN = """

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from grader.sandbox.guest.evidence.drawings import added_to, where_they_differ
 from grader.sandbox.guest.evidence.failures import for_students
-from grader.sandbox.guest.evidence.literals import MAX_CHARS, Gap, Ref, literal
+from grader.sandbox.guest.evidence.literals import MAX_CHARS, Ref, literal
 from grader.sandbox.guest.evidence.script import Script
 from grader.sandbox.guest.evidence.slips import is_of_another_type
 from grader.sandbox.protocol.messages import Evidence
@@ -88,7 +88,7 @@ def test_what_is_large_or_endless_is_cut():
     loop.append(loop)
     wide = [[["x" * 999] * 999] * 999]
     for value in ("x" * 10**6, [0] * 10**6, 10**9000, np.zeros(10**6), loop, wide):
-        assert any(type(part) is Gap for part in literal(value))
+        assert "<" in written(value)[0]
         assert len(written(value)[0]) < 2 * MAX_CHARS
 
 

@@ -13,10 +13,11 @@ import pytest
 from .catalog import UNKNOWN, Catalog, Scene, called_name
 
 EQUAL, CLOSE, OF_A_TYPE = "{}", "about {}", "an object of the type {}"
+_SAME = "{} itself, and no copy"
 # What is wanted of the left side, and of the right one.
 _WANTED: dict[type, tuple[str, str]] = {
     ast.Eq: (EQUAL, EQUAL),
-    ast.Is: (EQUAL, EQUAL),
+    ast.Is: (_SAME, _SAME),
     ast.NotEq: ("anything but {}",) * 2,
     ast.IsNot: ("an object other than {}",) * 2,
     ast.Lt: ("less than {}", "more than {}"),
@@ -67,7 +68,7 @@ def check_in(scene: Scene, beneath: Sequence[FrameType] = ()) -> Check | None:
             check = _of_a_call(scene, call, _arguments(called_name(call), beneath))
         case _:
             return None
-    return check and _without_approx(scene, *check)
+    return check and _without_approx(scene, *_in_plain_words(*check))
 
 
 def error_expected(catalog: Catalog, scene: Scene) -> str:
@@ -156,6 +157,21 @@ def _arguments(function: str, frames: Sequence[FrameType]) -> list[Any]:
             names = [name for name in code.co_varnames[: code.co_argcount] if name != "self"]
             return [frame.f_locals.get(name, UNKNOWN) for name in names]
     return []
+
+
+def _is_a_constant(side: Side) -> bool:
+    is_a_member = isinstance(side.node, ast.Attribute) and side.node.attr.isupper()
+    return is_a_member or type(side.value) in (bool, type(None), type)
+
+
+def _in_plain_words(left: Side, right: Side) -> Check:
+    """`is None` asks for a value like any other, and `assert total()` does not ask for True."""
+    if left.wanted == _SAME and any(map(_is_a_constant, (left, right))):
+        return replace(left, wanted=EQUAL), replace(right, wanted=EQUAL)
+    is_of_truth = right.node is None and type(right.value) is bool
+    if is_of_truth and left.value is not UNKNOWN and not isinstance(left.value, bool | np.bool_):
+        return replace(left, wanted=f"a {str(right.value).lower()} value"), right
+    return left, right
 
 
 def _without_approx(scene: Scene, left: Side, right: Side) -> Check:

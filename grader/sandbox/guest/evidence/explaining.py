@@ -13,9 +13,9 @@ from msgspec.structs import replace as changed
 from ...protocol.messages import INCOMPLETE, Evidence, Slip
 from ..causes import LIKE_IT
 from . import drawings, slips
-from .catalog import UNKNOWN, Catalog, Scene
+from .catalog import UNKNOWN, Catalog, Scene, called_name
 from .checks import CLOSE, EQUAL, OF_A_TYPE, Check, Side, authors_words, check_in, error_expected
-from .origins import Origins
+from .origins import RESULT, Origins
 from .results import Results
 from .script import NotForStudentsError, Script
 from .steps import CallLog, Step
@@ -105,17 +105,19 @@ class Explainer:
             sides = Side(None, pair[0]), Side(None, pair[1])
             return self._compared(self._ending_in(last), *sides, last)
         kind = error_expected(self._catalog, scene) if scene else ""
-        if last and kind and _NOT_RAISED.search(str(error)):
+        if last and kind and _NOT_RAISED.search(str(error)) and self._ends_its_block(last):
             return self._not_raised(last, kind)
         if scene and is_a_check:
             scene.read_temporaries()
+            checked_by = called_name(getattr(scene.statement, "value", None))
+            self._results.may_ask = isinstance(scene.statement, ast.Assert) or "Equal" in checked_by
             if (check := check_in(scene, self._beneath)) and (found := self._checked(scene, check)):
                 words = authors_words(scene, error, self._beneath)
                 return replace(found, message=f"{words}\n{found.message}".strip())
         if last is None:
             return Explanation()
         evidence = changed(self._ending_in(last), actual=self._results.of(last), raised=last.raised)
-        if not is_a_check:
+        if not (is_a_check or kind):
             evidence = changed(
                 evidence, expected=self._results.expected_of(self._origins.node(last))
             )
@@ -124,9 +126,19 @@ class Explainer:
         calls = sum(step.action == "call" and not step.is_lasting for step in self._origins.steps)
         return Explanation(evidence, is_a_guess=calls > len(evidence.calls) and not evidence.slip)
 
+    def _ends_its_block(self, step: Step) -> bool:
+        """If more follows under `pytest.raises`, that may be what should have raised."""
+        statement = self._catalog.statement(self._origins.node(step))
+        if statement is None or (self._scene and statement is self._scene.statement):
+            return True
+        holder = list(self._catalog.around(statement))[1]
+        return not (isinstance(holder, ast.With) and self._catalog.after(statement))
+
     def _not_raised(self, step: Step, kind: str) -> Explanation:
         evidence = changed(self._ending_in(step), actual=self._results.of(step), slip="no_error")
         message = f"{_subject(evidence)} should raise {kind}, and raises nothing."
+        if evidence.actual == f"<a {kind}>":
+            message = f"{_subject(evidence)} returns a {kind}. Write raise in place of return."
         return Explanation(changed(evidence, expected=f"raises {kind}"), message)
 
     def _checked(self, scene: Scene, check: Check) -> Explanation | None:
@@ -134,9 +146,12 @@ class Explainer:
         origins, last = self._origins, self._last
         ways = [(own.node, own, other) for own, other in (check, check[::-1]) if own.node]
         ways = [way for way in ways if way[1].wanted]
-        node, own, other = max(ways, key=lambda way: origins.closeness(scene, way[0]))
+        made = [way for way in ways if not self._is_given(scene, way[0])] or ways
+        node, own, other = max(made, key=lambda way: origins.closeness(scene, way[0]))
         if origins.closeness(scene, node):
             try:
+                if made[1:] and all(origins.closeness(scene, way[0]) == RESULT for way in made):
+                    return self._with_each_other(*check)
                 evidence = self._ending_in(node)
             except NotForStudentsError:
                 return None
@@ -150,9 +165,41 @@ class Explainer:
             if step := origins.giving(own.value):
                 return self._compared(self._ending_in(step), own, other, step)
             if slips.is_printed(own.value, last):
-                evidence = self._compared(self._ending_in(last), own, other, None).evidence
-                return Explanation(changed(evidence, alone=""), _sentence(evidence, "prints"))
+                return self._printed(last, own, other)
         return None
+
+    def _is_given(self, scene: Scene, node: ast.expr) -> bool:
+        """Whether it only says what is expected, although the solution's class makes it."""
+        log, value = self._origins.log, scene.value(node)
+        if isinstance(node, ast.Attribute) and log.is_named(log.value(value).ref):
+            return True
+        thing = self._origins.behind(scene, node) if isinstance(node, ast.Name) else None
+        is_untouched = thing and thing.maker and not self._origins.is_used_again(thing)
+        maker = self._origins.node(thing.maker) if thing and thing.maker and is_untouched else node
+        return isinstance(maker, ast.expr) and self._results.is_written_out(maker)
+
+    def _with_each_other(self, left: Side, right: Side) -> Explanation | None:
+        """Either may be the wrong one, so neither is shown as what is expected."""
+        if not (left.node and right.node) or left.value is UNKNOWN or right.value is UNKNOWN:
+            return None
+        evidence = self._ending_in(ast.Tuple([left.node, right.node], ast.Load()))
+        actual = f"({self._results.shown(left.value)}, {self._results.shown(right.value)})"
+        wanted = left.wanted.format("the second") if left.wanted != EQUAL else "equal to the second"
+        message = f"Of these two results, the test expects the first to be {wanted}."
+        return Explanation(changed(evidence, actual=actual, alone=""), message)
+
+    def _printed(self, last: Step, own: Side, other: Side) -> Explanation:
+        """What a test has captured may come from several calls."""
+        room, printing = len(own.value), []
+        for step in reversed([each for each in self._origins.steps if each.printed]):
+            if not slips.is_printed(own.value, step) or (room := room - len(step.printed)) < 0:
+                break
+            printing.append(step)
+        evidence = self._compared(self._ending_in(last, printing), own, other, None).evidence
+        message = _sentence(evidence, "prints")
+        if printing[1:]:
+            message = "What these calls print is not what the test expects."
+        return Explanation(changed(evidence, alone=""), message)
 
     def _compared(self, found: Evidence, own: Side, other: Side, step: Step | None) -> Explanation:
         """`step` is the one whose result `own` is, if it is not worked out from that."""
@@ -184,12 +231,12 @@ class Explainer:
             return "changes" if before == self._origins.log.value(expected).text else ""
         return ""
 
-    def _ending_in(self, last: Step | ast.expr) -> Evidence:
+    def _ending_in(self, last: Step | ast.expr, earlier: Sequence[Step] = ()) -> Evidence:
         script = Script(self._origins, self._scene)
-        code = alone = script.ending_in(last)
+        code = alone = script.ending_in(last, earlier)
         steps = script.steps
-        if steps and (earlier := self._origins.earlier_calls_that_matter(steps[-1])):
-            code = (script := Script(self._origins, self._scene)).ending_in(last, earlier)
+        if steps and (more := self._origins.earlier_calls_that_matter(steps[-1])):
+            code = (script := Script(self._origins, self._scene)).ending_in(last, [*earlier, *more])
         used = [step for step in script.steps if step.name not in _LOOKING or step is last]
         used = [each for step in used or steps for each in (*self._origins.feeding(step), step)]
         names = list(filter(None, map(self._origins.function, used)))

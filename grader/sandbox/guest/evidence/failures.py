@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from traceback import walk_stack
 from types import FrameType
@@ -16,8 +17,10 @@ from ..bridge.values.records import REMOTE
 from ..causes import LIKE_IT
 from .catalog import Catalog
 from .explaining import Explainer, Explanation, Frames
-from .steps import CallLog
+from .steps import CallLog, Step
 
+# Explaining is on the test's clock, so it is done for only so many cases of one test.
+_CASES_EXPLAINED = 10
 _ADDRESS = re.compile(r" at 0x[0-9a-f]{4,}")
 _FOR_AUTHORS = re.compile(
     r"\n *(Use -v to get more diff|\.\.\.Full output truncated.*|\+ +(where|and) +<[^=\n]*> = .*)"
@@ -38,6 +41,9 @@ class Failures:
         self._log = log
         self._permits = permits
         self._catalog = Catalog(suite.files, folder)
+        self._fixtures: dict[tuple[object, str], list[Step]] = {}
+        self._test = ""
+        self._explained: Counter[str] = Counter()
 
     def explain(
         self, error: BaseException, theirs: BaseException | None, own: Evidence
@@ -48,6 +54,9 @@ class Failures:
             last = self._log.last
             function = self._log.function(last) if last else ""
             return Explanation(replace(own, function=function, raised=raised))
+        self._explained[self._test] += 1
+        if self._explained[self._test] > _CASES_EXPLAINED and self._test:
+            return Explanation(replace(own, raised=raised))
         frames = list(_frames_of(error))
 
         def explained(explainer: Explainer) -> Explanation:
@@ -73,13 +82,26 @@ class Failures:
             except Exception:
                 return Explanation()
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Function) -> None:
+        """A test is shown only the fixtures that it uses, since others may be a hidden test's."""
+        self._test = item.nodeid.partition("[")[0]
+        scopes, names = item.listchain(), getattr(item, "fixturenames", ())
+        for (scope, name), steps in self._fixtures.items():
+            if scope in scopes and name in names:
+                self._log.steps += steps
+
+    def pytest_runtest_teardown(self) -> None:
+        """Witnesses come after the last test, and are no cases of it."""
+        self._test = ""
+
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(
-        self, fixturedef: pytest.FixtureDef[object]
+        self, fixturedef: pytest.FixtureDef[object], request: pytest.FixtureRequest
     ) -> Generator[None, object, object]:
         if fixturedef.scope == "function":
             return (yield)
-        with self._log.lasting():
+        with self._log.lasting() as self._fixtures[request.node, fixturedef.argname]:
             return (yield)
 
 

@@ -17,8 +17,9 @@ from ..bridge.values import names
 MAX_CHARS = 1200
 MAX_ARRAY_ITEMS = 100
 _MAX_DEPTH = 20
-_FEW_ITEMS = 100
+_MAX_FLAT = MAX_CHARS // 2
 _SHORT = frozenset({int, float, bool, type(None)})
+_ATOMS = _SHORT | {str}
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", dict: "{}"}
 _MAPPINGS = (collections.Counter, collections.OrderedDict, collections.defaultdict)
 # Each of these writes itself as source, given this import.
@@ -51,13 +52,20 @@ class Array(NamedTuple):
         return np.frombuffer(self.data, self.dtype).reshape(self.shape)
 
 
+class Flat(NamedTuple):
+    """The start of a list or a tuple of numbers and texts. Written only if it is shown."""
+
+    items: list[Any] | tuple[Any, ...]
+    length: int
+
+
 class Gap(NamedTuple):
     """What cannot be written out."""
 
     about: str
 
 
-Part = str | Ref | Imported | Array | Gap | CodeType
+Part = str | Ref | Imported | Array | Flat | Gap | CodeType
 Literal = tuple[Part, ...]
 NumberOf = Callable[[object], int | None]
 
@@ -85,6 +93,12 @@ def of_an_array(array: Array) -> Literal:
     writer = _Writer(lambda _: None, sort=False, room=30 * MAX_ARRAY_ITEMS)
     writer.write(value.tolist(), 0)
     return NUMPY, ".array(", *writer.parts, f"{dtype})"
+
+
+def of_a_flat(flat: Flat) -> Literal:
+    writer = _Writer(lambda _: None, sort=False)
+    writer.items(flat.items, type(flat.items), flat.length, 1)
+    return tuple(writer.parts)
 
 
 def imported(value: object) -> Imported | None:
@@ -140,7 +154,7 @@ class _Writer:
             self._other(value, kind, depth + 1)
 
     def _add(self, part: Part) -> None:
-        self._room -= len(part) if type(part) is str else 10
+        self._room -= len(part) if type(part) is str else 2
         if type(part) is str and self.parts and type(last := self.parts[-1]) is str:
             self.parts[-1] = last + part
         else:
@@ -156,23 +170,27 @@ class _Writer:
     def _container(self, value: Any, kind: type, depth: int) -> None:
         if kind is set and not value:
             return self._add("set()")
-        if kind in (list, tuple) and (text := _numbers(value)) and len(text) <= self._room:
-            return self._add(text)
+        if kind in (list, tuple) and _is_flat(start := value[:_MAX_FLAT], is_whole=depth == 1):
+            self._room -= 4 * len(start)
+            return self._add(Flat(start, len(value)))
         items = value.items() if kind is dict else value
         if (kind is set or (kind is dict and self._sort)) and len(value) <= MAX_CHARS:
             items = _in_order(items, keys=value)
+        return self.items(items, kind, len(value), depth)
+
+    def items(self, items: Iterable[Any], kind: type, length: int, depth: int) -> None:
         opening, closing = _BRACKETS[kind][0], _BRACKETS[kind][1]
         self._add(opening)
         for index, item in enumerate(items):
             self._add(", " if index else "")
             if self._room <= 0:
-                self._add(Gap(f"{len(value) - index:,} more"))
+                self._add(Gap(f"{length - index:,} more"))
                 break
             if kind is dict:
                 self.write(item[0], depth)
                 self._add(": ")
             self.write(item[1] if kind is dict else item, depth)
-        return self._add(",)" if kind is tuple and len(value) == 1 else closing)
+        self._add(",)" if kind is tuple and length == 1 else closing)
 
     def _other(self, value: Any, kind: type, depth: int) -> None:
         package = str(kind.__module__).partition(".")[0]
@@ -222,15 +240,9 @@ class _Writer:
         self._add(")")
 
 
-def _numbers(sequence: Collection[Any]) -> str:
-    """A short way for the commonest of values. Empty if it does not apply."""
-    if len(sequence) > _FEW_ITEMS or not _SHORT.issuperset(map(type, sequence)):
-        return ""
-    try:
-        text = repr(sequence)
-    except ValueError:
-        return ""
-    return "" if "nan" in text or "inf" in text else text
+def _is_flat(items: Collection[Any], is_whole: bool) -> bool:
+    """Within another value only numbers count, since the room that texts need is not known."""
+    return (_ATOMS if is_whole else _SHORT).issuperset(map(type, items))
 
 
 def _in_order(items: Iterable[Any], keys: Collection[Any]) -> Iterable[Any]:
@@ -249,7 +261,7 @@ def _arguments(value: Any, kind: type) -> tuple[list[Any], dict[str, Any]] | Non
         return [list(_in_order(value, value) if kind is frozenset else value)], {}
     if kind in _MAPPINGS and len(value) <= MAX_CHARS:
         # Copying hashes the keys, which must therefore be no objects.
-        if {*_SHORT, str}.issuperset(map(type, dict.keys(value))):
+        if _ATOMS.issuperset(map(type, dict.keys(value))):
             factory = [value.default_factory] if kind is collections.defaultdict else []
             return [*factory, dict(value)], {}
     elif kind is bytearray:

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from types import CodeType
 
 from .catalog import UNKNOWN, Catalog, Function, Scene, called_name
+from .forms import ONLY_LOOK
 from .literals import Ref
 from .steps import CallLog, Step, Value
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+# How surely an expression comes from the solution.
+_ARGUMENT, _CHANGED, RESULT = 1, 2, 3
 
 
 @dataclass(eq=False)
@@ -57,7 +60,9 @@ class Origins:
         maker = self.object_at(ref).maker if ref else None
         if maker and maker is not step and (not name or step.name in ("__iter__", "__next__")):
             return self.log.function(maker)
-        return name
+        # Python falls back on __repr__ where a class has no __str__.
+        is_for_str = step.name == "__repr__" and called_name(self.node(step)) == "str"
+        return name.replace("__repr__", "__str__") if is_for_str else name
 
     def feeding(self, step: Step) -> list[Step]:
         """The calls whose results the test has made this one's arguments from."""
@@ -104,16 +109,21 @@ class Origins:
         return id(scene.value(node.func)) == step.target.address
 
     def closeness(self, scene: Scene, expression: ast.AST) -> int:
-        """How surely it comes from the solution: as a result, a changed argument or an argument."""
         at_hand, found = self.of_the_statement(scene), 0
         for node in ast.walk(expression):
             thing = self.behind(scene, node) if isinstance(node, ast.Name) else None
             is_a_result = thing and thing.maker and not self.log.is_named(thing.first.ref)
             if node in at_hand or is_a_result:
-                return 3
+                return RESULT
             if thing and thing.last_use:
-                found = max(found, 2 if thing.changed_by else 1)
+                found = max(found, _CHANGED if thing.changed_by else _ARGUMENT)
         return found
+
+    def is_used_again(self, thing: Thing) -> bool:
+        """Whether a call may have changed an object since it was made."""
+        calls = (step for step in self.steps if step.action != "get" and step.name not in ONLY_LOOK)
+        values = (value for step in calls for value in (step.target, *step.arguments))
+        return any(value.ref and value.ref == thing.first.ref for value in values)
 
     def step_behind(self, scene: Scene, node: ast.expr) -> Step | None:
         """The step whose result an expression is, unless it is worked out from that."""
@@ -210,11 +220,12 @@ class Origins:
 
     def _is_assigned_again(self, name: ast.Name, maker: Step) -> bool:
         function = next((n for n in self.catalog.around(name) if isinstance(n, Function)), name)
-        since = getattr(self.node(maker), "end_lineno", 0)
+        made = self.node(maker) or name
+        since = (made.end_lineno or 0, made.end_col_offset or 0)
         return any(
-            isinstance(node, ast.Name) and node.id == name.id and type(node.ctx) is ast.Store
+            since < (node.lineno, node.col_offset) < (name.lineno, name.col_offset)
             for node in ast.walk(function)
-            if since < getattr(node, "lineno", 0) < name.lineno
+            if isinstance(node, ast.Name) and node.id == name.id and type(node.ctx) is ast.Store
         )
 
 

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import copy
 
+from ..bridge.values.names import is_class
 from . import drawings
 from .catalog import UNKNOWN, Scene, called_name
 from .checks import Side, check_in, error_expected
@@ -19,6 +20,8 @@ class Results:
     def __init__(self, origins: Origins, scene: Scene | None) -> None:
         self._origins, self._scene = origins, scene
         self._log, self._catalog = origins.log, origins.catalog
+        self.may_ask = False
+        """Whether objects may be asked for their `repr`: only if the failed check has done so."""
 
     def of(self, step: Step) -> str:
         return self._text(step.result.text) if step.result else ""
@@ -27,8 +30,7 @@ class Results:
         seen = self._log.value(value, sort=True)
         if type(seen.text[0]) is Gap and (corners := drawings.corners(value)):
             return corners
-        if seen.ref and not self._log.is_named(seen.ref):
-            # pytest too has asked the object for this.
+        if seen.ref and self.may_ask and not self._log.is_named(seen.ref):
             with contextlib.suppress(Exception):
                 if " at 0x" not in (words := repr(value)):
                     return words[:_MAX_OWN_WORDS]
@@ -56,10 +58,22 @@ class Results:
                 return self.wanted(own, other)
         return ""
 
+    def is_written_out(self, node: ast.expr | None) -> bool:
+        """As `Vector(1, 2)` is. Any other expression might tell how to solve the task."""
+        if not (isinstance(node, ast.Call) and self._scene):
+            return False
+        maker = self._scene.value(node.func)
+        is_their_class = is_class(maker) and self._log.value(maker).ref
+        is_by_module = isinstance(node.func, ast.Attribute) and node.func.attr[:1].isupper()
+        is_theirs = is_their_class or (is_by_module and self._origins.closeness(self._scene, node))
+        inner = (each for arg in (*node.args, *node.keywords) for each in ast.walk(arg))
+        return bool(is_theirs or called_name(node) == "array") and not any(
+            isinstance(each, ast.Call | ast.BinOp | ast.Subscript | ast.comprehension)
+            for each in inner
+        )
+
     def _making(self, node: ast.expr | None) -> str:
-        """As in `Vector(1, 2)`. Any other expression might tell how to solve the task."""
-        name = called_name(node)
-        if node and self._scene and (name == "array" or name[:1].isupper()):
+        if node and self.is_written_out(node):
             with contextlib.suppress(NotForStudentsError):
                 lines = Script(self._origins, self._scene).lines_ending_in(node)
                 return "" if lines[1:] else lines[0]

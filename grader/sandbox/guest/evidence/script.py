@@ -17,7 +17,7 @@ from ...protocol.messages import INCOMPLETE
 from ..bridge.stand_ins import Missing
 from .catalog import UNKNOWN, Scene
 from .forms import ONLY_LOOK, special_call
-from .literals import Array, Gap, Imported, Literal, Ref, of_an_array
+from .literals import Array, Flat, Gap, Imported, Literal, Ref, of_a_flat, of_an_array
 from .origins import Comprehension, Origins, Thing
 from .steps import Step, Value
 
@@ -101,9 +101,9 @@ class Script:
         statement = self._catalog.statement(node := self._origins.node(step))
         line = self._step(step)
         if step.raised:
-            self._imports.add("from contextlib import suppress")
             kind = step.raised if hasattr(builtins, step.raised) else "Exception"
-            return [f"with suppress({kind}): {line}\n"]  # Python's prompt needs the empty line.
+            # Python's prompt needs the empty line.
+            return [f"try: {line}\nexcept {kind}: pass\n"]
         match statement, self._catalog.assigned_to(node):
             case _, ast.Tuple(targets) if made and None not in made:
                 return [f"{', '.join(made.get(at, '_') for at in range(len(targets)))} = {line}"]
@@ -190,6 +190,8 @@ class Script:
                 return text
             case Array():
                 return self.text(of_an_array(part))
+            case Flat():
+                return self.text(of_a_flat(part))
             case Gap(about):
                 self._has_gaps = True
                 return f"<{about}>"

@@ -1,5 +1,6 @@
 """Tells the mistakes of every course by what a call gave."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...protocol.messages import Slip
+from .literals import literal
 from .steps import Step
 
 _SEQUENCES = (list, tuple, range, np.ndarray)
@@ -30,7 +32,13 @@ def of_a_none(step: Step, expected: Any) -> Slip:
     printed = step.printed.strip()
     is_a_container = type(expected) in (list, tuple, dict, set)
     items = islice(expected, _MAX_ITEMS) if is_a_container else [expected]
-    is_there = all(_text(each) in printed for each in items if type(each) in _SCALARS)
+    words = [_text(each) for each in items if type(each) in _SCALARS]
+    is_an_argument = type(expected) in _SCALARS and any(
+        each.text == literal(expected) for each in step.arguments
+    )
+    if is_an_argument:  # A print for debugging shows those too.
+        return "prints" if [printed.rpartition("\n")[2]] == words else "nothing"
+    is_there = all(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", printed) for word in words)
     return "prints" if printed and is_there else "nothing"
 
 

@@ -6,18 +6,21 @@ test expects to die, and make the bridge look for changes in them.
 
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from io import StringIO
 from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, ParamSpec
 
 from ..bridge.effects.patches import Patches
 from ..bridge.ledger import Ledger
 from .literals import Gap, Literal, Ref, literal
 
+P = ParamSpec("P")
+
 _MAX_STEPS = 1000
+_MAX_LASTING = 100
 _MAX_NAMES = 10_000
 _MAX_ITEMS = 50
 _MAX_TYPED = 500
@@ -75,6 +78,16 @@ class Step:
     follows_a_gap: bool = False
 
 
+def _never_raising(method: Callable[P, None]) -> Callable[P, None]:
+    """The log works in the middle of a test, whose verdict must not depend on it."""
+
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+        with suppress(Exception):
+            method(*args, **kwargs)
+
+    return guarded
+
+
 class CallLog:
     def __init__(self, ledger: Ledger, patches: Patches, suite_folder: str) -> None:
         self._number_of = ledger.proxies.number_of
@@ -86,6 +99,7 @@ class CallLog:
         self._open: dict[int, tuple[Step, Sequence[Any]]] = {}
         self._is_lasting = True
         self._is_paused = False
+        self._of_the_import: list[Step] | None = None
         self.steps: list[Step] = []
         self.names: dict[int, tuple[str, str]] = {}
         """The module and the dotted name of each object that can be imported."""
@@ -96,16 +110,20 @@ class CallLog:
         return next((step for step in reversed(self.steps) if not step.is_lasting), None)
 
     def begin_test(self) -> None:
-        self.steps = [step for step in self.steps if step.is_lasting][: _MAX_STEPS // 4]
-        self._is_lasting = False
+        if self._of_the_import is None:
+            self._of_the_import = self.steps[:_MAX_LASTING]
+        self.steps, self._is_lasting = [*self._of_the_import], False
 
     @contextmanager
-    def lasting(self) -> Iterator[None]:
+    def lasting(self) -> Iterator[list[Step]]:
+        """Gives the steps of a fixture that other tests share, once it is set up."""
         before, self._is_lasting = self._is_lasting, True
+        earlier, made = set(self.steps), list[Step]()
         try:
-            yield
+            yield made
         finally:
             self._is_lasting = before
+            made += [step for step in self.steps if step not in earlier][:_MAX_LASTING]
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -127,6 +145,7 @@ class CallLog:
             return f"{self.names[ref.number][1]}.{step.name}".strip(".")
         return f"{ref.kind}.{step.name}" if ref and step.name else step.name
 
+    @_never_raising
     def begin(self, action: str, operands: Sequence[Any]) -> None:
         if action == "spawn":
             action, operands = operands[1:]
@@ -140,7 +159,8 @@ class CallLog:
         if not all(each.isidentifier() for each in (name or "_", *(key for key, _ in keywords))):
             return
         given = [*args, *(each for _, each in keywords)]
-        stdin = self._patches.active.get("sys.stdin")
+        stdin: Any = self._patches.active.get("sys.stdin")
+        can_be_read = type(stdin) is StringIO and not stdin.closed
         step = Step(
             action,
             self.value(target),
@@ -149,7 +169,7 @@ class CallLog:
             [key for key, _ in keywords],
             Place(frame.f_code, frame.f_lasti) if frame else None,
             list(self._patches.active),
-            stdin.getvalue()[stdin.tell() :][:_MAX_TYPED] if type(stdin) is StringIO else "",
+            stdin.getvalue()[stdin.tell() :][:_MAX_TYPED] if can_be_read else "",
             is_lasting=self._is_lasting,
         )
         if len(self.steps) >= _MAX_STEPS:
@@ -158,12 +178,14 @@ class CallLog:
         self.steps.append(step)
         self._open[threading.get_ident()] = step, given
 
+    @_never_raising
     def answered(self, function: object, result: object) -> None:
         """The solution has called something of the test's."""
         may_be_typed = type(result) is str and self._open
         if may_be_typed and function is self._patches.active.get("builtins.input"):
             self.steps[-1].typed = f"{self.steps[-1].typed}{result}\n"[:_MAX_TYPED]
 
+    @_never_raising
     def end(self, action: str, operands: Sequence[Any], reply: list[Any], printed: str) -> None:
         """`reply` is as the other side sent it, so it may be anything."""
         if len(reply) < 2 or type(reply[0]) is not str or action == "spawn":
