@@ -92,13 +92,24 @@ class Edit(_Strict, frozen=True):
     new: str
 
 
+class KnownFailure(_Strict, frozen=True):
+    test: str
+    code: str = ""
+    gives: str = ""
+
+
 class Witness(_Strict, frozen=True):
-    check: str
+    check: str = ""
     control: str | None = None
     shows: frozenset[str] = frozenset()
     lacks: frozenset[str] = frozenset()
     explains: tuple[str, ...] = ()
     copy_back: bool = False
+    failures: tuple[KnownFailure, ...] = ()
+
+    def __post_init__(self) -> None:
+        if bool(self.check) == bool(self.failures):
+            raise ValueError("a witness has either `check` or `failures`")
 
 
 class MutantManifest(_Strict, frozen=True):

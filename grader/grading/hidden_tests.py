@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from grader.course.model import Module
+from grader.grading.feedback.diagnosis import recognised, row_of
 from grader.grading.feedback.findings import findings_again
 from grader.grading.feedback.known_mistakes import as_tests_show
 from grader.grading.report import Report, TestResult
@@ -24,14 +25,17 @@ def without_tests(report: Report, module: Module | None, hidden: Collection[str]
     named = _may_be_named(module, shown) if module else set()
     hidden_notes = {note for test in report.tests for note in test.notes}
     hidden_notes -= {note for test in shown.values() for note in test.notes}
+    rows = [
+        replace(row, passes=[name for name in row.passes if name in shown])
+        for row in report.mutants
+        if row.id in named and row.verdict == "suspected"
+    ]
+    listed = recognised(module, shown) if module else []
+    rows += [row_of(each.mutant, "suspected") for each in listed if each.mutant.id not in named]
     visible = replace(
         report,
-        tests=list(shown.values()),
-        mutants=[
-            replace(row, passes=[name for name in row.passes if name in shown])
-            for row in report.mutants
-            if row.id in named and row.verdict == "suspected"
-        ],
+        tests=_without_memories(list(shown.values())) if counted else list(shown.values()),
+        mutants=rows,
         figures=[f for f in report.figures if {f.test, *f.earlier_tests}.isdisjoint(hidden)],
         notes=[note for note in report.notes if note not in hidden_notes],
         violations=[
@@ -57,6 +61,18 @@ def _may_be_named(module: Module, shown: dict[str, TestResult]) -> set[str]:
         for mutant in module.mutants
         if mutant.id not in withheld and as_tests_show(mutant, shown).sightings
     }
+
+
+def _without_memories(tests: list[TestResult]) -> list[TestResult]:
+    """What a function that remembers earlier calls gives may hold a hidden test's input."""
+    remembering = {test.function for test in tests if test.slip == "state"}
+    message = "What this gives depends on earlier calls, so it is not shown."
+    return [
+        replace(test, message=message, actual="", diff="", printed="", matrices=[], tables=[])
+        if test.function in remembering
+        else test
+        for test in tests
+    ]
 
 
 def _timeless(test: TestResult) -> TestResult:

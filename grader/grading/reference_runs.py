@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.course.model import CatalogTest, Course, Module, Mutant
-from grader.errors import CourseError
+from grader.errors import CourseError, SandboxError
 from grader.grading.baseline import Baseline
 from grader.grading.cache import Cache, digest
 from grader.grading.catalog import catalog_suite, names_of_tests
@@ -96,7 +96,11 @@ class MutantRuns:
         if mutant.manifest.untrusted:
             return None
         if (module_id, mutant.id) not in self._known:
-            self._known[module_id, mutant.id] = self._find(self._course.modules[module_id], mutant)
+            try:
+                found = self._find(self._course.modules[module_id], mutant)
+            except SandboxError:
+                return None  # The verdicts stand without it, and the next report tries again.
+            self._known[module_id, mutant.id] = found
         return self._known[module_id, mutant.id]
 
     def _find(self, module: Module, mutant: Mutant) -> dict[str, Failure] | None:
@@ -110,7 +114,7 @@ class MutantRuns:
             with own_run(self._pool, tasks, code) as run:
                 result = replace(run, stop_at_first_timeout=True).graded(tests, baseline)
         except (CatalogFailedError, CourseError):
-            return None  # The verdicts stand without it.
+            return None
         if result.stopped or result.has_timeouts:
             return None
         kills = {t: failure_of(result.outcome(t)) for t in tests if not result.passed(t)}

@@ -1,5 +1,6 @@
 """From the outcomes of a run to the tests' rows in a report."""
 
+import re
 from dataclasses import fields, replace
 from typing import Any
 
@@ -86,3 +87,9 @@ def failure_of(outcome: Outcome) -> Failure:
 
 def fields_of(failure: Failure) -> dict[str, Any]:
     return {field.name: getattr(failure, field.name) for field in fields(Failure)}
+
+
+def exception_of(failure: Failure) -> str:
+    """Its class. An older report has that only in the traceback, after the indented frames."""
+    named = re.search(r"^[\w.]+", failure.traceback, re.MULTILINE)
+    return (failure.raised or (named[0] if named else "")).rpartition(".")[2]

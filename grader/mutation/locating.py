@@ -5,6 +5,7 @@ the student's code or on the reference, and nothing else bears on the answer or 
 """
 
 import contextlib
+import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -33,6 +34,8 @@ from grader.submission.uploads import unpack
 MAX_CANDIDATES = 400
 BUDGET_SECONDS = 10
 """For all runs together, on a clock that leaves out the waits for a core."""
+_MOST_WALL_SECONDS = 25
+"""Code that loops costs new containers, which that clock does not count in full."""
 _GENERATING = Limit(cpu_seconds=3, mebibytes=512)
 _LEAST_SECONDS_PER_TEST = 0.15
 
@@ -67,11 +70,17 @@ def locate(
     if report.status != Status.FAIL or all(test.verdict == Verdict.PASSED for test in visible):
         return None
 
+    give_up = time.monotonic() + _MOST_WALL_SECONDS
+
     def go_on() -> None:
+        if time.monotonic() > give_up:
+            raise TimeoutError
         if should_stop():
             raise SearchStoppedError("The search for the line was stopped.")
 
-    return retrying(lambda: _search(grader, request, visible, go_on))
+    with contextlib.suppress(TimeoutError):
+        return retrying(lambda: _search(grader, request, visible, go_on))
+    return None
 
 
 def _search(

@@ -80,7 +80,7 @@ def evidence(failure: Failure) -> list[tuple[str, str]]:
     tables = {table.role: _table_text(table) for table in failure.tables}
     values = {} if shows_only_the_diff(failure) else vars(failure) | tables
     blocks = {
-        "Try it": failure.code,
+        "Only after other calls" if failure.slip == "state" else "Try it": failure.code,
         "Expected": values.get("expected", ""),
         "Actual": values.get("actual", ""),
         "Difference (- expected, + actual)": failure.diff,

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from grader.errors import SandboxError
 from grader.submission.limited import Limit, TooCostlyError, limited
 from grader.submission.reach import statements_of
 
@@ -20,20 +21,32 @@ class Outline:
     """For a function or a method, those that it calls, directly or not."""
     state: list[tuple[str, int]] = field(default_factory=list)
     """The path and line of each thing that is made once, and that calls can change."""
+    returning_none: frozenset[str] = frozenset()
+    """The functions that say `return None`, and so do not forget to return."""
 
 
 def outline(files: Mapping[str, bytes], functions: Collection[str] = ()) -> Outline:
     """Empty if the files are too costly to read."""
-    with contextlib.suppress(TooCostlyError, SyntaxError, ValueError, RecursionError):
+    with contextlib.suppress(SandboxError, TooCostlyError, SyntaxError, ValueError, RecursionError):
         return limited(_LIMIT, _outline, dict(files), list(functions))
     return Outline()
 
 
 def _outline(files: dict[str, bytes], functions: list[str]) -> Outline:
     trees = {path: ast.parse(code) for path, code in files.items()}
-    named = {name: _names_in(node) for tree in trees.values() for name, node in _functions(tree)}
+    defined = {name: node for tree in trees.values() for name, node in _functions(tree)}
+    named = {name: _names_in(node) for name, node in defined.items()}
     state = [(path, line) for path, tree in trees.items() for line in sorted(_state(tree))]
-    return Outline({name: _used_by(name, named) for name in functions}, state[:_MAX_USES])
+    return Outline(
+        {name: _used_by(name, named) for name in functions},
+        state[:_MAX_USES],
+        frozenset(name for name in functions if name in defined and _returns_none(defined[name])),
+    )
+
+
+def _returns_none(function: _Function) -> bool:
+    returned = (node.value for node in ast.walk(function) if isinstance(node, ast.Return))
+    return any(isinstance(value, ast.Constant) and value.value is None for value in returned)
 
 
 def _functions(tree: ast.Module) -> Iterator[tuple[str, _Function]]:

@@ -3,6 +3,7 @@ from dataclasses import replace
 from grader.grading import report as records
 from grader.grading.feedback.causes import by_cause
 from grader.grading.feedback.findings import findings_again
+from grader.grading.feedback.signatures import signature
 from grader.reports import formats
 from grader.reports.graded import Graded
 from grader.sandbox.protocol.messages import INCOMPLETE
@@ -38,6 +39,8 @@ def test_a_caller_fails_with_its_helper_unless_it_fails_more_often():
     callers = [failing(name, "caller", uses=["helper"]) for name in "bc"]
     assert grouped(callers[0], *helper) == {"helper gives a wrong result": ["a", "b"]}
     assert len(grouped(*callers, *helper)) == 2
+    after_set_up = [failing(name, "caller", calls=["helper", "caller"]) for name in "bc"]
+    assert len(grouped(*after_set_up, *helper)) == 2
 
 
 def test_a_crash_on_none_belongs_to_the_function_that_returns_nothing():
@@ -78,3 +81,13 @@ class A:
     found = outline({"a.py": code}, ["f", "A.one"])
     assert found.uses == {"f": ["g", "h"], "A.one": ["A.two"]}
     assert [line for _, line in found.state] == [2, 3, 7]
+
+
+def test_unrelated_failures_have_different_signatures():
+    unlike = [
+        *(failing("t", "", code="", traceback=kind) for kind in ("NameError", "KeyError")),
+        *(failing("t", "", shared=True, message=f"assert {n} == 1") for n in (0, 2)),
+        *(failing("t", "f", actual=x, expected="3.3e-19") for x in ("5.2e-20", "-3.3e-19")),
+        *(failing("t", "f", actual="[<9 more>]", diff=f"+ {n}") for n in (1, 2)),
+    ]
+    assert len({signature([test])["t"] for test in unlike}) == len(unlike)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from grader.grading.engine import Grader
+from grader.grading.hidden_tests import without_tests
 from grader.mutation.student_tests import scorer
 from grader.reports.plain import summary_text
 from grader.sandbox.protocol.messages import INCOMPLETE
@@ -65,7 +66,7 @@ SHOWN = {
     "test_enum": ("other(Colour.RED)", "Colour.RED", "Colour.GREEN"),
     "test_object": (f"{PUSHES}; stack.pop()", "1", "2"),
     "test_after_an_error": (
-        "stack = Stack(); with suppress(IndexError): stack.pop(); stack.push(1); stack.push(2); "
+        "stack = Stack(); try: stack.pop(); except IndexError: pass; stack.push(1); stack.push(2); "
         "stack.pop(); stack.items()",
         "[2]",
         "[1]",
@@ -219,7 +220,10 @@ def test_second(): assert collect(2) == [2]
 def test_count(): assert count(1) == 1
 def test_twice(): assert twice(1) == 2
 """
-    found = graded(pool, right, catalog, KEEPS_A_LIST).findings
+    report = graded(pool, right, catalog, KEEPS_A_LIST)
+    found = report.findings
+    assert "[1, 2]" in repr(found[1])
+    assert "[1, 2]" not in repr(without_tests(report, None, ["test_first"]))
     assert [(finding.title, finding.tests, finding.line) for finding in found] == [
         ("count gives a wrong result", ["test_count", "test_twice"], None),
         ("Your code remembers earlier calls", ["test_second"], 2),
@@ -260,3 +264,60 @@ def test_a_name_that_the_solution_chose_does_not_become_code(pool):
     assert result.verdict == "failed"
     assert "options()" in result.code
     assert "evil" not in result.code
+
+
+LOOKALIKES = """
+def spare(x, seen=[]): pass
+def least(xs): return min(xs)
+def most(xs): return min(xs)
+def evens(n): return [*range(0, n - 2, 2), -1]
+def area(width, height): print("debug", width, height)
+def find(xs, x): return None
+def words(text): return text.nope
+def greet(name): print("Hi", name)
+def read():
+    import sys
+    with sys.stdin as lines: return lines.read()
+"""
+
+
+def test_what_only_looks_like_a_slip_or_a_culprit_is_not_called_one(pool):
+    names = "least most evens area find words greet read".split()
+    right = "".join(f"def {name}(): pass\n" for name in names)
+    catalog = """import collections, io
+from solution import *
+def test_both(): assert least([1, 2]) < most([1, 2])
+def test_long(): assert evens(1000) == list(range(0, 1000, 2))
+def test_debug(): assert area(1, 7) == 7
+def test_none(): assert find([3], 3) == 0
+def test_oracle(): assert words("A a") == collections.Counter("A a".lower().split())
+def test_prints(capsys):
+    greet("A")
+    greet("B")
+    assert capsys.readouterr().out == "Hello A\\nHello B\\n"
+def test_closed(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("5"))
+    assert least([read()]) == "5"
+"""
+    found = {test.name: test for test in graded(pool, right, catalog, LOOKALIKES).tests}
+    both = found["test_both"]
+    assert (both.actual, both.expected, both.calls) == ("(1, 1)", "", ["least", "most"])
+    assert [found[f"test_{name}"].slip for name in ("long", "debug", "none")] == ["", "nothing", ""]
+    assert "split" not in repr(found["test_oracle"])
+    assert lines_of(found["test_prints"]) == "greet('A'); greet('B')"
+    assert found["test_closed"].verdict == "passed"
+
+
+def test_a_fixture_that_a_test_does_not_use_is_not_shown_with_it(pool):
+    catalog = """import pytest
+from solution import *
+@pytest.fixture(scope="module")
+def stack(): return Stack()
+@pytest.fixture(scope="module")
+def secret(stack): stack.push(4321), stack.pop()
+def test_secret(secret): pass
+def test_later(stack): stack.push(1); stack.push(2); assert stack.pop() == 2
+"""
+    later = graded(pool, SOLUTION, catalog, WRONG).tests[1]
+    assert "Stack()" in later.code
+    assert "4321" not in repr(later)

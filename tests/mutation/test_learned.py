@@ -5,6 +5,7 @@ import pytest
 from grader.course.loading import course_from
 from grader.errors import UsageError
 from grader.grading.engine import Grader
+from grader.grading.hidden_tests import without_tests
 from grader.mutation.learned.anonymous import anonymous
 from grader.mutation.learned.making import learn
 from grader.mutation.student_tests import scorer
@@ -91,3 +92,21 @@ def test_next_terms_students_get_the_hint_for_the_same_mistake_only(
     assert [(f.title, f.hint, f.tests) for f in same.findings] == [(TITLE, "The hint.", [test])]
     assert test[5:] in same.findings[0].code or "first([])" in same.findings[0].code
     assert different.findings and not any(finding.mutant for finding in different.findings)
+
+
+def test_a_like_answer_is_not_enough_and_hidden_tests_have_no_say(pool):
+    def report_on(code):
+        return grade(next_term, {"solution.py": f"{REFERENCE}def first(xs): return {code}"}, "m")
+
+    uploads = files_of({"solution.py": f"{REFERENCE}def first(xs): return xs[0] if xs else 0"})
+    mutant = learn(pool, SMALL, MODULE, uploads, ["test_empty"], ())
+    files = {mutant.path(MODULE): mutant.toml(MODULE, "Zero", "").encode()}
+    next_term = Grader(course_from(SMALL.files | files), pool, scorer)
+    same, worse = report_on("[*xs, 0][0]"), report_on("0")
+    assert [finding.title for finding in same.findings] == ["Zero"]
+    assert not any(finding.mutant for finding in worse.findings)
+
+    module = next_term.course.module("m")
+    one, other = (without_tests(each, module, ["test_first"]) for each in (same, worse))
+    assert (one.findings, one.mutants) == (other.findings, other.mutants)
+    assert [finding.title for finding in one.findings] == ["Zero"]

@@ -4,11 +4,11 @@ A failure is judged by its first symptom, since that is what its message speaks 
 exception. So one that a mistake merely shares in is never filed under that mistake.
 """
 
-import re
 from enum import IntEnum
 
 from grader.grading.feedback.diagnosis import Sighting, Suspect
 from grader.grading.report import Failure, TestResult
+from grader.grading.results import exception_of
 from grader.sandbox.host.outcomes import Verdict
 
 
@@ -47,6 +47,9 @@ def speaks_of(failure: Failure, suspect: Suspect) -> bool:
 
 
 def _plain_claim(test: TestResult, suspect: Suspect, sighting: Sighting) -> _Claim:
+    if sighting.witness.failures:
+        is_listed = any(known.test == test.name for known in sighting.witness.failures)
+        return _Claim.NAMED_KILLER if is_listed else _Claim.NONE
     if _is_ruled_out(test, sighting):
         return _Claim.NONE
     if test.name in suspect.mutant.manifest.killed_by:
@@ -55,7 +58,7 @@ def _plain_claim(test: TestResult, suspect: Suspect, sighting: Sighting) -> _Cla
     # A witness has a control if only some inputs trigger its mistake, and this test may have none.
     is_general = not sighting.witness.control
     is_alike = _symptom(test) in _signs(suspect, sighting) and _shown(sighting) & {*test.symptoms}
-    if (is_alike and is_general) or (_exception(test) and _alike(test, sighting.check)):
+    if (is_alike and is_general) or (exception_of(test) and _alike(test, sighting.check)):
         return _Claim.LIKE_THE_WITNESS
     return _Claim.NONE
 
@@ -69,8 +72,8 @@ def _claim_by_mutant(test: TestResult, suspect: Suspect, sighting: Sighting) -> 
         is_explained = is_sign and bool(test.symptoms)
     elif (own := kills.get(test.name)) is None:
         is_explained = False
-    elif _exception(test):
-        is_explained = is_sign or (_exception(own), own.code) == (_exception(test), test.code)
+    elif exception_of(test):
+        is_explained = is_sign or (exception_of(own), own.code) == (exception_of(test), test.code)
     else:
         # What a mistake does to the input that triggers it depends on the code's style.
         may_show = {_symptom(own), *(sighting.witness.shows if own.code == test.code else ())}
@@ -86,8 +89,8 @@ def _is_ruled_out(test: TestResult, sighting: Sighting) -> bool:
     """It fails as the control does, or with an exception that the witness did not meet."""
     if sighting.control and _alike(test, sighting.control):
         return True
-    is_comparable = _exception(sighting.check) or not test.symptoms
-    return bool(_exception(test) and is_comparable) and not _same_exception(test, sighting.check)
+    is_comparable = exception_of(sighting.check) or not test.symptoms
+    return bool(exception_of(test) and is_comparable) and not _same_exception(test, sighting.check)
 
 
 def _shown(sighting: Sighting) -> set[str]:
@@ -102,7 +105,7 @@ def _signs(suspect: Suspect, sighting: Sighting) -> set[str]:
 
 
 def _alike(a: Failure, b: Failure) -> bool:
-    has_exception = _exception(a) or _exception(b)
+    has_exception = exception_of(a) or exception_of(b)
     return _symptom(a) == _symptom(b) and (not has_exception or _same_exception(a, b))
 
 
@@ -111,11 +114,5 @@ def _symptom(failure: Failure) -> str:
 
 
 def _same_exception(a: Failure, b: Failure) -> bool:
-    is_same = (_exception(a), a.file, a.cell, a.line) == (_exception(b), b.file, b.cell, b.line)
-    return is_same and bool(_exception(a))
-
-
-def _exception(failure: Failure) -> str:
-    """Its class. An older report has that only in the traceback, after the indented frames."""
-    named = re.search(r"^[\w.]+", failure.traceback, re.MULTILINE)
-    return (failure.raised or (named[0] if named else "")).rpartition(".")[2]
+    is_same = (exception_of(a), a.file, a.cell, a.line) == (exception_of(b), b.file, b.cell, b.line)
+    return is_same and bool(exception_of(a))

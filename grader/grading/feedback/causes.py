@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from grader.grading.report import Finding, TestResult
-from grader.grading.results import fields_of, size_of
+from grader.grading.results import exception_of, fields_of, size_of
 from grader.sandbox.host.outcomes import Verdict
 
 Group = list[TestResult]
@@ -75,11 +75,10 @@ def _cause(test: TestResult) -> Hashable:
         return test.slip
     if test.slip == "misspelt":
         return test.slip, test.message
-    if test.raised == _NOT_WRITTEN:
+    if exception_of(test) == _NOT_WRITTEN:
         return _NOT_WRITTEN
     if test.traceback:
-        kind = test.raised or test.traceback.rpartition("\n")[2].partition(":")[0]
-        return kind, test.file, test.cell, test.line
+        return exception_of(test), test.file, test.cell, test.line
     if test.symptoms:
         return test.symptoms[0]
     return (test.slip, test.raised, test.function) if test.function else test.message
@@ -101,7 +100,6 @@ def _follows_from(group: Group, cause: Group) -> bool:
         return wrong == {test.function for test in group}
     if fault.slip == "state":
         return effect.function in wrong and not (effect.slip or effect.raised)
-    calls_it = all(wrong.intersection(test.calls) for test in group)
     if not all(wrong.intersection([*test.calls, *test.uses]) for test in group):
         return False
     if any(test.function in wrong for test in group):
@@ -111,11 +109,12 @@ def _follows_from(group: Group, cause: Group) -> bool:
     if effect.slip or fault.slip == "no_error":
         return effect.slip == fault.slip
     # A helper that is wrong in a corner must not hide that its caller is wrong everywhere.
-    return not fault.raised and (calls_it or len(cause) >= len(group))
+    return not fault.raised and len(cause) >= len(group)
 
 
 def _finding(own: Group, following: Group) -> Finding:
-    shown = min(own, key=lambda test: size_of(test.code))
+    # The shortest traceback is that of the function which has the fault.
+    shown = min(own, key=lambda test: (len(test.locations) * bool(test.raised), size_of(test.code)))
     title, hint = _heading(shown)
     finding = Finding(
         **fields_of(shown), title=title, hint=hint, tests=[test.name for test in own + following]
@@ -136,7 +135,7 @@ def _heading(test: TestResult) -> tuple[str, str]:
     if test.slip:
         title, hint = _SLIPS[test.slip]
         return title.format(subject), hint
-    if test.raised == _NOT_WRITTEN or test.traceback.rpartition("\n")[2].startswith(_NOT_WRITTEN):
+    if exception_of(test) == _NOT_WRITTEN:
         return "A function is not written yet", ""
     if test.raised:
         return f"{subject} raises {test.raised}", ""

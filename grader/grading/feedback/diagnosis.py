@@ -4,12 +4,14 @@ A witness fits when its check fails with one of the symptoms that it `shows`, it
 input on which the mistake does no harm) has none of them, and neither has one that it `lacks`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from grader.course.manifests import Witness
 from grader.course.model import Module, Mutant
 from grader.grading.catalog import witness_tests
+from grader.grading.feedback.recognising import failing_as
 from grader.grading.report import Diagnosis, Failure, Suspicion, TestResult
 from grader.grading.results import failure_of, test_results
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
@@ -68,8 +70,11 @@ def diagnose(
     candidates = [
         Suspect(mutant, sightings, kills)
         for mutant in module.mutants
-        if (sightings := [*filter(None, map(sighting, mutant.manifest.witnesses))])
+        if (sightings := [*filter(None, map(sighting, _with_checks(mutant)))])
     ]
+    ran = {test.name: test for test in test_results(module, run) if test.name in run.cases}
+    seen = {each.mutant.id for each in candidates}
+    candidates += [each for each in recognised(module, ran) if each.mutant.id not in seen]
     explained = {other for candidate in candidates for other in candidate.explains}
     suspects = [
         with_consequences(each, candidates)
@@ -77,20 +82,45 @@ def diagnose(
         if each.mutant.id not in explained
     ]
 
-    failed = [test for test in test_results(module, run) if test.verdict == Verdict.FAILED]
+    failed = [test for test in ran.values() if test.verdict == Verdict.FAILED]
     rows = {
-        each.mutant.id: replace(_row(each.mutant, "suspected"), passes=_passed_by(each, failed))
+        each.mutant.id: replace(row_of(each.mutant, "suspected"), passes=_passed_by(each, failed))
         for each in suspects
     }
     others = [mutant for mutant in module.mutants if mutant.id not in rows]
     for mutant in others:
-        shown_by = [outcome(witness.check, witness) for witness in mutant.manifest.witnesses]
+        shown_by = [outcome(witness.check, witness) for witness in _with_checks(mutant)]
         shown_by = shown_by or [run.outcome(test) for test in mutant.manifest.killed_by]
         if any(each.verdict != Verdict.PASSED for each in shown_by):
-            rows[mutant.id] = _row(mutant, "unknown")
+            rows[mutant.id] = row_of(mutant, "unknown")
     for mutant in others:
-        rows.setdefault(mutant.id, _row(mutant, "clear"))
+        rows.setdefault(mutant.id, row_of(mutant, "clear"))
     return list(rows.values()), suspects
+
+
+def recognised(module: Module, tests: Mapping[str, TestResult]) -> list[Suspect]:
+    """The mistake whose listed failures these are. If two fit, neither is named."""
+    found = [
+        Suspect(mutant, sightings)
+        for mutant in module.mutants
+        if (
+            sightings := [
+                Sighting(witness, test)
+                for witness in mutant.manifest.witnesses
+                for test in failing_as(witness, tests)
+            ]
+        )
+    ]
+    claims = Counter(name for each in found for name in _tests_of(each))
+    return [each for each in found if all(claims[name] == 1 for name in _tests_of(each))]
+
+
+def _tests_of(suspect: Suspect) -> set[str]:
+    return {each.check.name for each in suspect.sightings if isinstance(each.check, TestResult)}
+
+
+def _with_checks(mutant: Mutant) -> list[Witness]:
+    return [witness for witness in mutant.manifest.witnesses if witness.check]
 
 
 def _passed_by(suspect: Suspect, failed: list[TestResult]) -> list[str]:
@@ -123,5 +153,5 @@ def symptoms(outcome: Outcome) -> set[str]:
     return {outcome.verdict, *(outcome.evidence.symptoms if outcome.evidence else ())}
 
 
-def _row(mutant: Mutant, verdict: Suspicion) -> Diagnosis:
+def row_of(mutant: Mutant, verdict: Suspicion) -> Diagnosis:
     return Diagnosis(mutant.id, verdict, mutant.manifest.title, mutant.manifest.hint)

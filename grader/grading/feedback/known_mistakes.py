@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from grader.course.model import Module, Mutant
 from grader.grading.feedback.attribution import culprit, speaks_of
-from grader.grading.feedback.diagnosis import Sighting, Suspect, with_consequences
+from grader.grading.feedback.diagnosis import Sighting, Suspect, recognised, with_consequences
 from grader.grading.report import Failure, Finding, Report, TestResult
-from grader.grading.results import fields_of
+from grader.grading.results import fields_of, size_of
 from grader.sandbox.host.outcomes import Verdict
 
 
@@ -47,6 +47,9 @@ def known_mistakes_again(
         for each in shown
         if each.mutant.id in named
     ]
+    seen = {each.mutant.id for each in suspects}
+    listed = recognised(module, {test.name: test for test in report.tests})
+    suspects += [each for each in listed if each.mutant.id not in seen]
     return known_mistakes(module, failed, suspects)
 
 
@@ -57,6 +60,7 @@ def as_tests_show(mutant: Mutant, tests: Mapping[str, TestResult]) -> Suspect:
         for test in filter(None, map(tests.get, mutant.manifest.killed_by))
         if test.verdict == Verdict.FAILED
         for witness in mutant.manifest.witnesses
+        if witness.check
         # A plain assertion has no symptoms, and neither has a test of an older report.
         if not (witness.shows and test.symptoms) or witness.shows & {test.verdict, *test.symptoms}
     ]
@@ -81,6 +85,8 @@ def worst_first(module: Module | None, findings: list[Finding]) -> list[Finding]
 def _evidence(suspect: Suspect, tests: list[TestResult]) -> Failure:
     """A failure whose message is about the mistake. A witness's is best, since it is small."""
     checks = [sighting.check for sighting in suspect.sightings]
+    if suspect.sightings[0].witness.failures:
+        return min(checks, key=lambda check: size_of(check.code))
     fitting = [check for check in checks if speaks_of(check, suspect)]
     fitting += [c for c in checks if any(c.symptoms[:1] == test.symptoms[:1] for test in tests)]
     return next(iter([*fitting, *tests]), replace(checks[0], message=""))

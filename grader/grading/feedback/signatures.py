@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 from grader.grading.cache import digest
 from grader.grading.report import Report, TestResult
-from grader.grading.results import size_of
+from grader.grading.results import exception_of, size_of
 from grader.sandbox.host.outcomes import Verdict
 
 K = TypeVar("K")
@@ -62,20 +62,30 @@ def smallest(failed: Iterable[TestResult]) -> TestResult:
 
 def _behaviour(test: TestResult) -> list[object]:
     """An exception's text may quote the student's names, so only its class counts."""
-    answered = test.verdict == Verdict.FAILED and not test.raised
+    raised = exception_of(test)
+    # Of a shared test, only pytest's message has the values.
+    answer = f"{test.actual}\n{test.diff}" if not test.shared else test.message
+    answered = test.verdict == Verdict.FAILED and not raised
     return [
         test.verdict,
         [(case.name, case.verdict) for case in test.cases if case.verdict != Verdict.PASSED],
-        test.raised,
+        raised,
         test.slip,
         test.code,
-        _STRING_OR_FLOAT.sub(_rounded, test.actual) if answered else "",
+        rounded(answer, test.expected) if answered else "",
         sorted(test.symptoms),
     ]
 
 
-def _rounded(match: re.Match[str]) -> str:
-    if not match["float"]:
-        return match[0]
-    number = float(match["float"])
-    return f" {0 if abs(number) < _ROUNDING_ERROR else number:.{_DIGITS - 1}e} "
+def rounded(text: str, expected: str) -> str:
+    """What is tiny beside the expected numbers is rounding error, and counts as zero."""
+    sizes = (abs(float(each["float"] or 0)) for each in _STRING_OR_FLOAT.finditer(expected))
+    least = _ROUNDING_ERROR * min(1, max(sizes, default=0) or 1)
+
+    def shortened(match: re.Match[str]) -> str:
+        if not match["float"]:
+            return match[0]
+        number = float(match["float"])
+        return repr(float(f"{0 if abs(number) < least else number:.{_DIGITS - 1}e}"))
+
+    return _STRING_OR_FLOAT.sub(shortened, text)

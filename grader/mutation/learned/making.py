@@ -1,23 +1,21 @@
-"""Turns a wrong program into a mutant, and proves it by grading it in a course that has it."""
+"""Turns a wrong program into a mutant, with a witness of how it fails."""
 
-import contextlib
 import importlib.util
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 import tomli_w
 
-from grader.course.loading import course_from
-from grader.course.manifests import Edit, MutantManifest, Witness
+from grader.course.manifests import Edit, KnownFailure, MutantManifest, Witness
 from grader.course.model import Course, Module, Mutant
-from grader.errors import CourseError, InvalidSubmissionError, SandboxError, UsageError
+from grader.errors import InvalidSubmissionError, SandboxError, UsageError
 from grader.grading.cache import digest
 from grader.grading.engine import Grader, Request
+from grader.grading.feedback.recognising import as_known
 from grader.grading.feedback.signatures import failures
 from grader.grading.report import Report, Status
 from grader.mutation.learned.anonymous import anonymous
-from grader.mutation.learned.witnesses import candidates
 from grader.mutation.student_tests import scorer, why_no_untrusted_mutants
 from grader.sandbox.host.pool import Pool
 from grader.submission.limited import TooCostlyError
@@ -78,16 +76,12 @@ def learn(
     failed = failures(report)
     if {test.name for test in failed} != set(failing):
         raise UsageError("Its code fails other tests when it runs alone, without its comments.")
-    # A mutant that a hidden test kills is not named to students.
     shown = [test for test in failed if test.name not in hidden] or failed
-    passed = {test.name for test in report.tests if not test.informs} - {*failing, *hidden}
-    mutant = LearnedMutant(code, tuple(test.name for test in shown))
-    for witness in candidates(module, shown, passed):
-        witnessed = replace(mutant, witnesses=(witness,))
-        with contextlib.suppress(CourseError, SandboxError):
-            if _is_told_apart(pool, course, module, witnessed):
-                return witnessed
-    return mutant
+    # A test that draws its inputs fails in another way for each student.
+    again = {*map(as_known, failures(_graded(pool, course, module, code.encode(), seed=1)))}
+    known = [each if each in again else KnownFailure(each.test) for each in map(as_known, failed)]
+    witnesses = (Witness(failures=tuple(known)),) if any(each.gives for each in known) else ()
+    return LearnedMutant(code, tuple(test.name for test in shown), witnesses)
 
 
 def _code_of(course: Course, module: Module, uploads: list[File]) -> str:
@@ -104,22 +98,8 @@ def _code_of(course: Course, module: Module, uploads: list[File]) -> str:
     return code
 
 
-def _is_told_apart(pool: Pool, course: Course, module: Module, mutant: LearnedMutant) -> bool:
-    """Whether the witness fits the mutant, and not the reference."""
-    added = {mutant.path(module): mutant.toml(module, "A trial", "").encode()}
-    course = course_from(course.files | added, read_data=course.read_data)
-
-    def verdict_on(code: bytes) -> str:
-        rows = _graded(pool, course, course.module(module.id), code).mutants
-        return next((row.verdict for row in rows if row.id == mutant.id), "")
-
-    return (
-        verdict_on(module.reference) == "clear" and verdict_on(mutant.code.encode()) == "suspected"
-    )
-
-
-def _graded(pool: Pool, course: Course, module: Module, code: bytes) -> Report:
-    report = Grader(course, pool, scorer).grade(Request(module, [File(module.path, code)]))
+def _graded(pool: Pool, course: Course, module: Module, code: bytes, seed: int = 0) -> Report:
+    report = Grader(course, pool, scorer).grade(Request(module, [File(module.path, code)], seed))
     if report.status == Status.ERROR:
         raise SandboxError(f"a mutant of {module.id} could not be graded")
     return report
