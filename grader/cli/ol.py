@@ -47,6 +47,13 @@ TestsOption = Annotated[
 RemoteOption = Annotated[
     bool, typer.Option("--remote", help="Use the server that you are logged in to.")
 ]
+LineOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--line/--no-line",
+        help="Search for the line to look at. Default: only when printing the terminal format.",
+    ),
+]
 
 
 @app.command()
@@ -114,13 +121,7 @@ def check(
     remote: Annotated[
         bool, typer.Option("--remote", help="Grade on the server, as a submission.")
     ] = False,
-    line: Annotated[
-        bool | None,
-        typer.Option(
-            "--line/--no-line",
-            help="Search for the line to look at. Default: only when printing the terminal format.",
-        ),
-    ] = None,
+    line: LineOption = None,
     as_json: JsonOption = False,
     form: FormatOption = "terminal",
     output: OutputOption = None,
@@ -266,6 +267,7 @@ def submit(
     as_json: JsonOption = False,
     form: FormatOption = "terminal",
     output: OutputOption = None,
+    line: LineOption = None,
 ) -> None:
     """Hand a module in, and wait for its report. The same as `check --remote`."""
     check(
@@ -277,6 +279,7 @@ def submit(
         as_json=as_json,
         form=form,
         output=output,
+        line=line,
     )
 
 

@@ -45,11 +45,11 @@ class Backend(ABC):
     def is_untouched(self, module: Module, files: list[File]) -> bool:
         return {*self.stubs(module)} <= {file.content for file in files}
 
+    @abstractmethod
     def locate(
         self, graded: Graded, ref_deps: bool, should_stop: Callable[[], bool]
     ) -> Location | None:
-        """Search for the line to look at. A server does that itself, and puts it in the report."""
-        return None
+        """The line to look at, for the report that `grade` last gave for this module."""
 
     @abstractmethod
     def stubs(self, module: Module) -> list[bytes]: ...

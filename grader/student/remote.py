@@ -1,6 +1,8 @@
 """The course behind a server. Only what students are given, and reports, reach this machine."""
 
+import contextlib
 import secrets
+import time
 from collections.abc import Callable
 from functools import partial
 from urllib.parse import quote
@@ -10,9 +12,10 @@ from msgspec import Struct
 from grader.course.manifests import CourseManifest, ModuleManifest
 from grader.course.model import SOURCE_ROOT, Course, Module, SolutionFile
 from grader.course.notebooks import Cells
-from grader.errors import UsageError
+from grader.errors import ServerError, UsageError
 from grader.grading.percent import percent
-from grader.grading.report import Report, Status
+from grader.grading.report import Location, Report, Status
+from grader.reports.graded import Graded
 from grader.reports.stored import from_document
 from grader.reports.wording import count
 from grader.student.backend import Backend, ListedTest, ModuleState, StartingFiles, StateName
@@ -20,6 +23,9 @@ from grader.student.client import WAIT_SECONDS, Client
 from grader.submission.selection import files_needed
 from grader.submission.solution import missing_file
 from grader.submission.uploads import File
+
+_LINE_WAIT_SECONDS = 20
+_LINE_POLL_SECONDS = 1
 
 _STATES: dict[str, StateName] = {
     "passed": "passed",
@@ -69,6 +75,7 @@ class _Submission(Struct):
     id: str
     report: dict[str, object] | None = None
     days_late: int = 0
+    more_may_come: bool = False
 
 
 class _Page(Struct):
@@ -83,6 +90,8 @@ class RemoteBackend(Backend):
     def __init__(self, client: Client, say: Callable[[str], None]) -> None:
         self._client = client
         self._say = say
+        self._awaited: dict[str, tuple[str, float]] = {}
+        """By module: the submission that may still gain a line, and when to give up on that."""
         self._modules = self._client.document(list[_Module], "modules")
         about = self._client.document(_Course, "course")
         self._requirements = about.requirements
@@ -136,7 +145,26 @@ class RemoteBackend(Backend):
             self._say(f"It is {count(sent.days_late, 'day')} late.")
         if on_record := self._details(module).on_record:
             self._say(f"Your standing on {module.id}: {on_record}.")
+        self._awaited.pop(module.id, None)
+        if sent.more_may_come:
+            self._awaited[module.id] = sent.id, time.monotonic() + _LINE_WAIT_SECONDS
         return from_document(sent.report)
+
+    def locate(
+        self, graded: Graded, ref_deps: bool, should_stop: Callable[[], bool]
+    ) -> Location | None:
+        """The server searches after its verdict, and this waits a while for that."""
+        if graded.report.line_to_look_at or graded.module.id not in self._awaited:
+            return None
+        submission_id, give_up_at = self._awaited[graded.module.id]
+        with contextlib.suppress(ServerError):  # The verdict stands.
+            while not should_stop():
+                sent = self._client.document(_Submission, f"submissions/{submission_id}")
+                line = from_document(sent.report).line_to_look_at if sent.report else None
+                if line or not sent.more_may_come or time.monotonic() >= give_up_at:
+                    return line
+                time.sleep(_LINE_POLL_SECONDS)
+        return None
 
     def ungraded(self, module: Module, status: Status, message: str) -> Report:
         return Report(

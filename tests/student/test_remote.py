@@ -41,7 +41,7 @@ def test_a_private_course_from_login_to_diff(toy, ol, tmp_path):
     assert student.get("/api/v1/submissions").json()["items"] == []
     ol("start", "base", "--remote")
     assert "course secret" not in (tmp_path / "python/toy/base.py").read_text()
-    assert ol("submit", "base").returncode == 1
+    assert ol("submit", "base", "--no-line").returncode == 1
     assert ol("diff", "base", "--remote").returncode == 5
 
     helped = b"from .helper import *\n" + WORDS.reference
@@ -79,8 +79,8 @@ def test_late_work_is_told_its_grade_and_the_attempts_left(toy, ol, tmp_path):
 def test_remote_gives_the_same_output_and_exit_code(server, ol, sample, code):
     settings = {"GRADER_URL": server.url, "GRADER_TOKEN": server.new_client().token}
     here, there = (
-        ol("check", QR.id, SAMPLES / sample, *how, **settings)
-        for how in (["--no-line"], ["--remote"])
+        ol("check", QR.id, SAMPLES / sample, "--no-line", *how, **settings)
+        for how in ([], ["--remote"])
     )
     assert (there.returncode, there.stdout) == (code, here.stdout)
 
