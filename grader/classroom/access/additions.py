@@ -1,6 +1,6 @@
 """What a report gains as it is read: a named mistake, the line to look at, the class's mutants.
 
-Each follows from the tests that the reader can see, and from no others.
+Each follows from the tests that its owner can see, and from no others. Staff are shown the same.
 """
 
 from collections.abc import Collection, Sequence
@@ -19,8 +19,10 @@ from grader.classroom.storage.tables import (
     Submission,
 )
 from grader.grading.feedback.signatures import Signature, failures, signature, smallest
-from grader.grading.report import Location, MutantResult, MutationScore, Report
+from grader.grading.report import Finding, Location, MutantResult, MutationScore, Report
 from grader.mutation.learned.making import learned_id
+
+_NO_IMPORT = " cannot be imported"
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,13 @@ class FoundLine:
 
 def with_additions(viewer: Viewer, submission: Submission, report: Report) -> Report:
     """`report` is the submission's, as `Viewer.report` gives it."""
-    tests = {test.name for test in report.tests}
+    seen = _as_its_owner_sees(viewer, submission, report)
+    tests = {test.name for test in seen.tests}
     mistakes = named_mistakes(viewer.db, submission.module)
     rows = viewer.db.scalars(select(FollowUp).filter_by(submission_id=submission.id))
     found = {row.step: row.document for row in rows if row.document}
-    if mistakes and failures(report):
-        report = _with_name(report, _name_of(viewer, submission, report, mistakes))
+    if mistakes and failures(seen) and (mistake := _name_of(viewer, submission, seen, mistakes)):
+        report = _with_name(report, seen, mistake)
     if Step.LINE in found and viewer.policy(submission.module).show_line:
         line = msgspec.json.decode(found[Step.LINE], type=FoundLine)
         report = replace(report, line_to_look_at=line.place if {*line.tests} == tests else None)
@@ -79,6 +82,14 @@ def mistakes_like(
     ]
 
 
+def _as_its_owner_sees(viewer: Viewer, submission: Submission, report: Report) -> Report:
+    if submission.user_id == viewer.user.id:
+        return report
+    return (
+        Viewer(viewer.db, viewer.course, viewer.zone, submission.user).report(submission) or report
+    )
+
+
 def _name_of(
     viewer: Viewer, submission: Submission, report: Report, mistakes: Sequence[NamedMistake]
 ) -> NamedMistake | None:
@@ -90,13 +101,19 @@ def _name_of(
     return alike[0] if len(alike) == 1 else None
 
 
-def _with_name(report: Report, mistake: NamedMistake | None) -> Report:
-    """It goes on the finding with the smallest input, which is the one that staff were shown."""
-    unnamed = {test: f for f in report.findings if not f.mutant for test in f.tests}
-    failed = [test for test in failures(report) if test.name in unnamed]
-    if not (mistake and failed):
+def _with_name(report: Report, seen: Report, mistake: NamedMistake) -> Report:
+    """It goes on the finding with the smallest input, which is the one that staff were shown.
+
+    It goes after a finding that says more than a name can: a failed import, or a known mistake.
+    """
+    unnamed = {test for finding in seen.findings if not finding.mutant for test in finding.tests}
+    if not (failed := [test for test in failures(seen) if test.name in unnamed]):
         return report
-    chosen = unnamed[smallest(failed).name]
+    test = smallest(failed).name
+    chosen = next((f for f in report.findings if test in f.tests and not f.mutant), None)
+    if chosen is None or chosen.title.endswith(_NO_IMPORT):
+        added = Finding(title=mistake.title, hint=mistake.hint)
+        return replace(report, findings=[*report.findings, added])
     named = replace(chosen, title=mistake.title, hint=mistake.hint)
     return replace(report, findings=[named if f is chosen else f for f in report.findings])
 
