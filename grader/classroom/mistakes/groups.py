@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.access.additions import mistakes_like, named_mistakes, seen_on
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.catalogs import catalog_of
+from grader.classroom.mistakes.planning import left_unsigned
 from grader.classroom.mistakes.signing import failures_in
 from grader.classroom.storage.tables import (
     FollowUp,
@@ -61,6 +62,8 @@ class Groups:
     next_offset: int | None
     waiting: int
     """How many submissions are still to be put in their groups."""
+    left_out: int
+    """How many could not be. A worker tries them again when it starts or the course changes."""
 
 
 def unexplained(staff: Viewer, module: Module, offset: int = 0, holes: bool = False) -> Groups:
@@ -99,7 +102,8 @@ def unexplained(staff: Viewer, module: Module, offset: int = 0, holes: bool = Fa
             )
         )
     more = offset + PAGE_SIZE if len(rows) > PAGE_SIZE else None
-    return Groups(items, more, _waiting(staff.db, module))
+    left_out = select(func.count(Submission.id)).where(left_unsigned(staff.course, module))
+    return Groups(items, more, _waiting(staff.db, module), staff.db.scalars(left_out).one())
 
 
 def members_of(db: Session, course: Course, module: Module, key: str) -> list[StoredSignature]:

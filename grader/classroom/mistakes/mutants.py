@@ -1,8 +1,5 @@
 """Named mistakes as mutants, which can score students' tests."""
 
-from dataclasses import dataclass
-
-import msgspec
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -12,6 +9,7 @@ from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.mistakes.groups import visible_tests
 from grader.classroom.mistakes.naming import for_changing
 from grader.classroom.mistakes.planning import class_mutants
+from grader.classroom.mistakes.trials import trial_in
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.follow_ups import Urgency
 from grader.classroom.storage.tables import (
@@ -29,15 +27,6 @@ from grader.mutation.learned.making import LearnedMutant
 MAX_CLASS_MUTANTS = 10
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A worker's try at making a mutant of a specimen's group."""
-
-    catalog: str
-    mutant: LearnedMutant | None = None
-    problem: str = ""
-
-
 def mutants_of(
     db: Session, course: Course, module: Module, mistake: NamedMistake
 ) -> dict[Specimen, LearnedMutant]:
@@ -47,8 +36,7 @@ def mutants_of(
     for specimen in mistake.specimens:
         row = db.get(FollowUp, (specimen.submission_id, Step.MUTANT))
         if row and not row.urgency:
-            trial = msgspec.json.decode(row.document, type=Trial) if row.document else None
-            if trial is None:
+            if (trial := trial_in(row)) is None:
                 problem = "It could not be tried as a mutant. The worker's log has the cause."
             elif trial.catalog == catalog_of(course, module).key:
                 found |= {specimen: trial.mutant} if trial.mutant else {}

@@ -5,26 +5,27 @@ the course would have to add a whole class's one by one.
 """
 
 from collections.abc import Collection
+from datetime import timedelta
 from enum import IntEnum
 
-from sqlalchemy import ColumnElement, Update, delete, exists, insert, literal, select, update
+from sqlalchemy import ColumnElement, Update, delete, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.database import lock
-from grader.classroom.storage.tables import FollowUp, Step, Submission
+from grader.classroom.storage.tables import FollowUp, Step, Submission, now
 
 
 class Urgency(IntEnum):
     DONE = 0
     BACKLOG = 1
     NEW = 2
-    LINE = 3
-    SPECIMEN = 4
+    SPECIMEN = 3
+    LINE = 4
 
 
 def add(db: Session, submission: Submission, step: Step, urgency: Urgency) -> None:
     key = {"submission_id": submission.id, "step": step}
-    db.merge(FollowUp(**key, received_at=submission.received_at, **_afresh(urgency)))
+    db.merge(FollowUp(**key, dated=submission.received_at, **_afresh(urgency)))
 
 
 def add_for_all(db: Session, which: ColumnElement[bool], step: Step, urgency: Urgency) -> None:
@@ -33,7 +34,7 @@ def add_for_all(db: Session, which: ColumnElement[bool], step: Step, urgency: Ur
     chosen = FollowUp.submission_id.in_(select(Submission.id).where(which).correlate(None))
     db.execute(update(FollowUp).filter_by(step=step).where(chosen).values(_afresh(urgency)))
     has_one = exists().where(FollowUp.submission_id == Submission.id, FollowUp.step == step)
-    row = {"submission_id": Submission.id, "received_at": Submission.received_at}
+    row = {"submission_id": Submission.id, "dated": Submission.received_at}
     same = {"step": literal(step.name), "urgency": literal(int(urgency))}
     rows = select(*row.values(), *same.values()).where(which, ~has_one)
     db.execute(insert(FollowUp).from_select([*row, *same], rows))
@@ -48,8 +49,9 @@ def forget(db: Session, submission: Submission, steps: Collection[Step]) -> None
 def claim(db: Session, worker: str, other_workers: Collection[str]) -> FollowUp | None:
     """Take the next one that no other living worker has."""
     free = select(FollowUp).where(FollowUp.urgency > 0, FollowUp.worker.not_in(other_workers))
+    free = free.where(FollowUp.not_before.is_(None) | (FollowUp.not_before <= now()))
     # A submission's line goes before its signature, whose run has the hidden tests.
-    order = (FollowUp.urgency.desc(), FollowUp.received_at.desc(), FollowUp.step)
+    order = (FollowUp.urgency.desc(), FollowUp.dated.desc(), FollowUp.step)
     if (found := db.scalar(free.order_by(*order).limit(1))) is None:
         return None
     taken = _if_unchanged(found).values(worker=worker, tries=FollowUp.tries + 1)
@@ -57,8 +59,18 @@ def claim(db: Session, worker: str, other_workers: Collection[str]) -> FollowUp 
 
 
 def give_back(db: Session, claimed: FollowUp) -> None:
-    """That costs no try."""
-    db.execute(_if_unchanged(claimed).values(worker="", tries=FollowUp.tries - 1))
+    """That costs no try, but its place: a long step that is cut short must not hold up the rest.
+
+    A new submission's line goes behind the other lines, and anything else behind everything.
+    """
+    urgency = int(Urgency.LINE if claimed.urgency == Urgency.LINE else Urgency.BACKLOG)
+    last = db.scalar(select(func.min(FollowUp.dated)).where(FollowUp.urgency == urgency))
+    place = {"urgency": urgency, "dated": (last or claimed.dated) - timedelta(seconds=1)}
+    db.execute(_if_unchanged(claimed).values(worker="", tries=FollowUp.tries - 1, **place))
+
+
+def postpone(db: Session, claimed: FollowUp, pause: timedelta) -> None:
+    db.execute(_if_unchanged(claimed).values(worker="", not_before=now() + pause))
 
 
 def finish(db: Session, claimed: FollowUp, document: str | None) -> bool:
@@ -68,7 +80,7 @@ def finish(db: Session, claimed: FollowUp, document: str | None) -> bool:
 
 
 def _afresh(urgency: Urgency) -> dict[str, object]:
-    return {"urgency": int(urgency), "worker": "", "tries": 0}
+    return {"urgency": int(urgency), "worker": "", "tries": 0, "not_before": None}
 
 
 def _if_unchanged(row: FollowUp) -> Update:

@@ -262,11 +262,13 @@ class FollowUp(Table):
     """A step that a worker takes when it has no submission to grade, and then its result."""
 
     __tablename__ = "follow_ups"
-    __table_args__ = (Index(None, "urgency", "received_at"),)
+    __table_args__ = (Index(None, "urgency", "dated"),)
 
     submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), primary_key=True)
     step: Mapped[Step] = mapped_column(primary_key=True)
-    received_at: Mapped[datetime]
+    dated: Mapped[datetime]
+    """The newest goes first. It is its submission's time, until it is sent to the back."""
+    not_before: Mapped[datetime | None]
     urgency: Mapped[int]
     """0 once it is done."""
     worker: Mapped[str] = mapped_column(String(100), default="")
@@ -299,6 +301,8 @@ class StoredSignature(Table):
 
 class NamedMistake(Table):
     __tablename__ = "named_mistakes"
+    # SQLite would give a withdrawn mistake's id, which open pages still have, to the next.
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     module: Mapped[str] = mapped_column(String(100), index=True)

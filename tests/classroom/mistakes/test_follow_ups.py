@@ -1,21 +1,26 @@
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import delete
 
 from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.jobs import regrades
-from grader.classroom.jobs.follow_ups import steps
+from grader.classroom.jobs.follow_ups import steps, yielding
 from grader.classroom.jobs.follow_ups.background import Background
 from grader.classroom.jobs.follow_ups.yielding import GaveWay, YieldingPool
+from grader.classroom.mistakes import planning
 from grader.classroom.mistakes.planning import plan_signatures
 from grader.classroom.storage import follow_ups
-from grader.classroom.storage.tables import FollowUp, StoredSignature
+from grader.classroom.storage.tables import FollowUp, Heartbeat, Step, StoredSignature
 from grader.course.loading import course_from
 from grader.errors import UsageError
 from grader.grading.engine import Grader
 from grader.grading.report import Location
+from grader.mutation.learned.making import LearnedMutant
 from grader.mutation.student_tests import scorer
+from grader.sandbox.host.container import Container
+from grader.sandbox.host.pool import Lease
 from tests.classroom.mistakes.conftest import ScriptedGrader, on_both_databases, titles
 from tests.support.grading import grade
 from tests.support.paths import TOY
@@ -38,11 +43,27 @@ def searches(room, monkeypatch):
     return given
 
 
-def change_course(room, added):
+@pytest.fixture
+def an_hour_passes(monkeypatch):
+    def wait():
+        later = follow_ups.now() + timedelta(hours=1)
+        monkeypatch.setattr(follow_ups, "now", lambda: later)
+
+    return wait
+
+
+@pytest.fixture
+def mutants(monkeypatch):
+    mutant = LearnedMutant("def count(text): return 1\n", ("test_count",))
+    monkeypatch.setattr(steps, "learn", lambda *_: mutant)
+
+
+def change_course(room, added, and_plan=True):
     courses = room.site.classroom.courses
     courses.offer(COURSE.files | {CATALOG: COURSE.files[CATALOG] + added}, TOY)
     courses.review(2, lambda course: "")
-    plan(room)
+    if and_plan:
+        plan(room)
 
 
 def plan(room):
@@ -85,7 +106,7 @@ def test_a_regrade_takes_the_old_line_away(room, searches):
     assert line_of(read) is None and read()["more_may_come"]
 
 
-def test_giving_way_costs_no_try_and_a_fault_costs_one(room, monkeypatch):
+def test_giving_way_costs_no_try_and_a_fault_costs_one(room, monkeypatch, an_hour_passes):
     errors = [*[GaveWay] * 5, *[RuntimeError] * 3]
 
     def locate(*_):
@@ -98,6 +119,7 @@ def test_giving_way_costs_no_try_and_a_fault_costs_one(room, monkeypatch):
     for _ in range(3):
         with pytest.raises(RuntimeError):
             room.follow_up()
+        an_hour_passes()
     room.follow_up()
     assert not errors and not read()["more_may_come"] and read()["status"] == "FAIL"
 
@@ -173,3 +195,103 @@ def test_only_what_bears_on_a_module_makes_its_signatures_stale(path, matters):
     before, after = (catalog_of(course, course.module("base")) for course in (COURSE, changed))
     assert (before != after) == matters
     assert not catalog_of(COURSE, WORDS).may_use_the_seed
+
+
+@on_both_databases
+@pytest.mark.parametrize("fault", [RuntimeError, "a row that the database refuses"])
+def test_a_fault_in_planning_leaves_the_grade(room, monkeypatch, caplog, fault):
+    def signed(submission, *_):
+        if fault is RuntimeError:
+            raise fault
+        return StoredSignature(submission_id=submission.id)
+
+    monkeypatch.setattr(planning, "signed", signed)
+    assert room.send(test_count=1)()["report"]["status"] == "FAIL"
+    assert "follow-ups were not planned" in caplog.text
+    assert not room.site.query("SELECT step FROM follow_ups")
+    plan(room), room.follow_up()
+    assert len(room.groups()) == 1
+
+
+def test_a_mutant_is_made_anew_although_a_regrade_signed_its_specimen_first(room, mutants):
+    room.send(test_count=1), room.name("A"), room.follow_up()
+    change_course(room, b"\n# more\n", and_plan=False)
+    regrade = room.staff.post("/api/v1/modules/words/regrades").json()
+    regrades.run_job(room.site.jobs, regrade["id"], 0)
+    plan(room), room.follow_up()
+    assert room.mistakes()[0]["why_no_mutant"] == ""
+    plan(room)
+    assert not room.site.query("SELECT step FROM follow_ups WHERE urgency > 0")
+
+
+def test_a_mutant_is_not_made_of_a_signature_that_another_worker_is_renewing(
+    room, mutants, monkeypatch
+):
+    room.send(test_count=1), room.name("A"), room.follow_up()
+    change_course(room, b"\n# more\n")
+    with room.site.classroom.sessions.begin() as db:
+        assert follow_ups.claim(db, "other", []).step == Step.SIGNATURE
+    monkeypatch.setattr(steps.heartbeats, "alive", lambda db: [Heartbeat(name="other")])
+    room.follow_up()
+    assert room.mistakes()[0]["why_no_mutant"] == ""
+
+
+@on_both_databases
+def test_lines_go_first_and_what_gives_way_goes_to_the_back(room):
+    older = room.send(test_count=1)()["id"]
+    room.name("A")
+    newer = room.send(test_count=2)()["id"]
+    change_course(room, b"\n# more\n")
+
+    def next_one(then):
+        with room.site.classroom.sessions.begin() as db:
+            then(db, claimed := follow_ups.claim(db, "a", []))
+            return claimed.step, claimed.submission_id
+
+    cut_short, done = follow_ups.give_back, lambda db, row: follow_ups.finish(db, row, None)
+    assert [next_one(then) for then in (cut_short, done, done, done, cut_short, done, done)] == [
+        (Step.LINE, newer),
+        (Step.LINE, older),
+        (Step.LINE, newer),
+        (Step.SIGNATURE, older),
+        (Step.MUTANT, older),
+        (Step.SIGNATURE, newer),
+        (Step.MUTANT, older),
+    ]
+
+
+def test_a_run_gives_way_in_the_middle_of_a_test(pool, monkeypatch):
+    ticks, receive = [], Container.receive
+
+    def counting(container, on_tick):
+        return receive(container, lambda: (ticks.append(container.cpu_seconds), on_tick()))
+
+    def has_spun():
+        return any(seconds > 0.2 for seconds in ticks)
+
+    monkeypatch.setattr(Container, "receive", counting)
+    monkeypatch.setattr(yielding._YieldingLease, "hand_over", Lease.hand_over)
+    with closing(YieldingPool(pool.runtime, has_spun)) as stopping, pytest.raises(GaveWay):
+        grade(Grader(COURSE, stopping, scorer), {"base.py": BASE + b"while True: pass\n"}, "base")
+
+
+@on_both_databases
+def test_a_signature_that_fails_is_tried_later_and_then_owned_up_to(
+    room, monkeypatch, an_hour_passes
+):
+    def counts():
+        groups = room.staff.get("/api/v1/modules/words/groups").json()
+        return groups["waiting"], groups["left_out"]
+
+    room.send(test_count=1), room.follow_up()
+    change_course(room, b"\n# more\n")
+    monkeypatch.setattr(steps, "signed", lambda *_: 1 / 0)
+    for _ in range(3):
+        assert counts() == (1, 0)
+        with pytest.raises(ZeroDivisionError):
+            room.follow_up()
+        room.follow_up()
+        an_hour_passes()
+    assert counts() == (0, 1)
+    page = room.staff.get("/dashboard/modules/words/mistakes").text
+    assert "Could not be put in a group: 1 submission" in page and "No failing" not in page

@@ -1,6 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.classroom.mistakes.conftest import MISTAKES, on_both_databases, titles
+from grader.grading.feedback.findings import findings
+from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
+from grader.submission.static_analysis import Violation
+from tests.classroom.mistakes import conftest
+from tests.classroom.mistakes.conftest import MISTAKES, ScriptedGrader, on_both_databases, titles
 from tests.support.canned import MARKUP
 from tests.support.server import assert_problem
 from tests.support.toy import set_policy
@@ -110,3 +116,49 @@ def test_what_staff_and_students_write_stays_text(room):
     ):
         page = room.staff.get(path).text
         assert "&lt;script&gt;" in page and "<script>" not in page, path
+
+
+@on_both_databases
+def test_a_withdrawn_mistakes_id_is_not_used_again(room):
+    room.send(test_count=1)
+    room.staff.delete(stale := f"{MISTAKES}/{room.name('Old')}")
+    room.name("New")
+    assert_problem(room.staff.put(stale, json={"title": "Old", "hint": "h"}), 404, "withdrawn")
+
+
+def test_staff_see_the_name_that_the_student_was_given(room):
+    set_policy(room.site, "words", hidden_tests=["test_refusal"])
+    room.send(test_count=1, test_refusal=1)
+    room.name("Told")
+    told, untold = room.send(test_count=1), room.send(test_count=2, test_refusal=1)
+    for read, is_told in ((told, True), (untold, False)):
+        by_staff = room.staff.get(f"/api/v1/submissions/{read()['id']}").json
+        assert ("Told" in titles(read), "Told" in titles(by_staff)) == (is_told, is_told)
+    assert "going by every test" in room.staff.get("/dashboard/modules/words").text
+
+
+def test_a_name_hides_neither_a_failed_import_nor_a_forbidden_function(room, monkeypatch):
+    grade = ScriptedGrader.grade
+
+    def not_importing(grader, request):
+        report = grade(grader, request)
+        run = RunResult(stopped=Outcome(Verdict.FAILED, "NameError"), stopped_at_import=True)
+        used = [Violation(name="eval", line=1, file="words.py")]
+        return replace(report, violations=used, findings=findings(request.module, run, [], used))
+
+    monkeypatch.setattr(ScriptedGrader, "grade", not_importing)
+    read = room.send(test_count=1)
+    forbidden, no_import = titles(read)
+    room.name("Named")
+    assert titles(read) == [forbidden, no_import, "Named"]
+
+
+def test_a_group_with_no_call_to_compare_carries_a_warning(room, monkeypatch):
+    def warnings():
+        return room.staff.get("/dashboard/modules/words/mistakes").text.count("Only the verdicts")
+
+    room.send(test_count=1)
+    assert warnings() == 0
+    monkeypatch.setattr(conftest, "failure", lambda *_: {"message": "It failed."})
+    room.send(test_callback=1)
+    assert warnings() == 1

@@ -17,6 +17,7 @@ from grader.classroom.jobs.follow_ups.yielding import YieldingPool
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.mistakes.planning import plan_signatures
 from grader.classroom.service import Classroom
+from grader.classroom.storage.database import UNAVAILABLE
 from grader.classroom.storage.tables import State, Submission
 from grader.sandbox.runtimes.base import Runtime
 
@@ -72,5 +73,8 @@ class Background:
     def must_give_way(self) -> bool:
         if self._is_closing or 2 * len(self._grading) >= self._slots:
             return True
-        with self._context.sessions() as db:
-            return bool(db.scalar(select(exists().where(Submission.state == State.QUEUED))))
+        try:
+            with self._context.sessions() as db:
+                return bool(db.scalar(select(exists().where(Submission.state == State.QUEUED))))
+        except UNAVAILABLE:  # Raised during a run, this would spoil its report.
+            return True

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from datetime import timedelta
 
 import msgspec
 from sqlalchemy import exists, select
@@ -15,9 +16,9 @@ from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.follow_ups.yielding import GaveWay
 from grader.classroom.jobs.results import request_of
 from grader.classroom.mistakes.groups import is_current, members_of
-from grader.classroom.mistakes.mutants import Trial
 from grader.classroom.mistakes.planning import class_mutants
 from grader.classroom.mistakes.signing import signed
+from grader.classroom.mistakes.trials import Trial
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.tables import FollowUp, Step, StoredSignature, Submission
 from grader.classroom.submissions.listing import uploads_of
@@ -33,6 +34,8 @@ from grader.mutation.student_tests import score_against
 from grader.submission.uploads import unpack
 
 COMMON_SEED = 0
+_PAUSES = {1: timedelta(seconds=10), 2: timedelta(minutes=2)}
+"""After a failed try, by its number."""
 
 
 def take_next(context: JobContext, course: Course, worker: str) -> bool:
@@ -48,6 +51,10 @@ def take_next(context: JobContext, course: Course, worker: str) -> bool:
         with context.sessions.begin() as db:
             follow_ups.give_back(db, claimed)
         return False
+    except Exception:
+        with context.sessions.begin() as db:
+            follow_ups.postpone(db, claimed, _PAUSES.get(claimed.tries, timedelta()))
+        raise
     with context.sessions.begin() as db:
         if not isinstance(result, StoredSignature):
             follow_ups.finish(db, claimed, msgspec.json.encode(result).decode() if result else None)
@@ -116,9 +123,12 @@ def _mutant(context: JobContext, course: Course, module: Module, specimen: Submi
     catalog, problem = catalog_of(course, module).key, "The tests no longer show this mistake."
     with context.sessions() as db:
         stored = db.get_one(StoredSignature, specimen.id)
+    if stored.catalog != catalog:  # Another worker may be at it, or may have failed.
+        stored = _signature(context, course, module, specimen)
+    with context.sessions() as db:
         failing = seen_on(stored, [test.name for test in module.tests])
         hidden = {*policy_of(db, module.id).hidden_tests, *module.hidden_tests}
-        members = members_of(db, course, module, stored.key) if failing else []
+        members = (members_of(db, course, module, stored.key) or [stored]) if failing else []
         programs = [uploads_of(db.get_one(Submission, each.submission_id)) for each in members]
     for uploads in programs:
         try:

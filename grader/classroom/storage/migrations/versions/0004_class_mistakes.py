@@ -12,7 +12,8 @@ def upgrade() -> None:
         "follow_ups",
         sa.Column("submission_id", sa.String(length=32), nullable=False),
         sa.Column("step", step, nullable=False),
-        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("dated", sa.DateTime(), nullable=False),
+        sa.Column("not_before", sa.DateTime(), nullable=True),
         sa.Column("urgency", sa.Integer(), nullable=False),
         sa.Column("worker", sa.String(length=100), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),
@@ -20,7 +21,7 @@ def upgrade() -> None:
         _refers("follow_ups", "submission_id", "submissions.id"),
         sa.PrimaryKeyConstraint("submission_id", "step", name=op.f("pk_follow_ups")),
     )
-    _index("follow_ups", "urgency", "received_at")
+    _index("follow_ups", "urgency", "dated")
     op.create_table(
         "signatures",
         sa.Column("submission_id", sa.String(length=32), nullable=False),
@@ -45,6 +46,7 @@ def upgrade() -> None:
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("hint", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_named_mistakes")),
+        sqlite_autoincrement=True,
     )
     _index("named_mistakes", "module")
     op.create_table(
