@@ -44,7 +44,7 @@ def _brief(markdown: str, addresses: tuple[tuple[str, str], ...]) -> Markup:
     return Markup(brief_html(markdown, dict(addresses)))
 
 
-@functools.cache
+@functools.lru_cache(4096)
 def with_code(description: str) -> Markup:
     return Markup(MarkdownIt("zero").enable("backticks").renderInline(description))
 
@@ -54,6 +54,7 @@ def listings(files: list[tuple[File, str]], report: Report | None) -> list[Listi
     if report is None:
         return []
     locations = report.locations + [each for f in report.findings for each in f.locations]
+    locations += filter(None, [report.line_to_look_at])
     scripts = [file.content for file, _ in files if not is_notebook(file.name)]
     coloured = iter(highlighted(tuple(texts(scripts))))
     found: list[Listing] = []

@@ -18,11 +18,10 @@ from grader.classroom.storage.tables import (
     StoredSignature,
     Submission,
 )
+from grader.grading.feedback.findings import NO_IMPORT
 from grader.grading.feedback.signatures import Signature, failures, signature, smallest
 from grader.grading.report import Finding, Location, MutantResult, MutationScore, Report
 from grader.mutation.learned.making import learned_id
-
-_NO_IMPORT = " cannot be imported"
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def _with_name(report: Report, seen: Report, mistake: NamedMistake) -> Report:
         return report
     test = smallest(failed).name
     chosen = next((f for f in report.findings if test in f.tests and not f.mutant), None)
-    if chosen is None or chosen.title.endswith(_NO_IMPORT):
+    if chosen is None or chosen.title.endswith(NO_IMPORT):
         added = Finding(title=mistake.title, hint=mistake.hint)
         return replace(report, findings=[*report.findings, added])
     named = replace(chosen, title=mistake.title, hint=mistake.hint)

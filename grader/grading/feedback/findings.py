@@ -17,7 +17,7 @@ from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.submission.static_analysis import Violation
 
 _FORBIDDEN = "A forbidden function is used, which makes the score 0"
-_NO_IMPORT = " cannot be imported"
+NO_IMPORT = " cannot be imported"
 
 
 def findings(
@@ -25,7 +25,7 @@ def findings(
 ) -> list[Finding]:
     failed = _failed(test_results(module, run))
     if run.stopped and run.stopped_at_import and not run.collected:
-        title = ("Your code" if module.parts[1:] else module.file_name) + _NO_IMPORT
+        title = ("Your code" if module.parts[1:] else module.file_name) + NO_IMPORT
         no_import = Finding(**vars(failure_of(run.stopped)), title=title, tests=list(failed))
         return [*_forbidden(violations), no_import]
     known = known_mistakes(module, failed, suspects)
@@ -36,9 +36,7 @@ def findings_again(module: Module | None, report: Report) -> list[Finding]:
     """The findings of a report from which tests, mutants or violations were taken out."""
     failed = _failed(report.tests)
     of_no_test = [f for f in report.findings if not (f.tests or f.mutant or f.title == _FORBIDDEN)]
-    found = [
-        replace(f, tests=list(failed)) for f in report.findings if f.title.endswith(_NO_IMPORT)
-    ]
+    found = [replace(f, tests=list(failed)) for f in report.findings if f.title.endswith(NO_IMPORT)]
     if not found:
         known = known_mistakes_again(module, failed, report) if module else []
         found = worst_first(module, known + _others(failed, known))
