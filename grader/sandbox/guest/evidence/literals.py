@@ -5,7 +5,7 @@ import dataclasses
 import enum
 import math
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -84,7 +84,18 @@ def literal(value: object, number_of: NumberOf = lambda _: None, sort: bool = Fa
     return tuple(writer.parts)
 
 
-def of_an_array(array: Array) -> Literal:
+def spelt_out(parts: Literal) -> Iterator[Part]:
+    """Without the parts that were kept for later."""
+    for part in parts:
+        if isinstance(part, Array):
+            yield from spelt_out(_of_an_array(part))
+        elif isinstance(part, Flat):
+            yield from _of_a_flat(part)
+        else:
+            yield part
+
+
+def _of_an_array(array: Array) -> Literal:
     value = array.value()
     is_usual = value.dtype in (np.float64, np.int64, np.bool_) or value.dtype.kind == "U"
     dtype = "" if is_usual and value.size else f", dtype={str(value.dtype)!r}"
@@ -95,7 +106,7 @@ def of_an_array(array: Array) -> Literal:
     return NUMPY, ".array(", *writer.parts, f"{dtype})"
 
 
-def of_a_flat(flat: Flat) -> Literal:
+def _of_a_flat(flat: Flat) -> Literal:
     writer = _Writer(lambda _: None, sort=False)
     writer.items(flat.items, type(flat.items), flat.length, 1)
     return tuple(writer.parts)

@@ -17,7 +17,7 @@ from ...protocol.messages import INCOMPLETE
 from ..bridge.stand_ins import Missing
 from .catalog import UNKNOWN, Scene
 from .forms import ONLY_LOOK, special_call
-from .literals import Array, Flat, Gap, Imported, Literal, Ref, of_a_flat, of_an_array
+from .literals import Array, Gap, Imported, Literal, Ref, spelt_out
 from .origins import Comprehension, Origins, Thing
 from .steps import Step, Value
 
@@ -85,7 +85,7 @@ class Script:
         return ast.unparse(self._rewritten(node, frozenset()))
 
     def text(self, literal: Literal) -> str:
-        return "".join(map(self._part, literal))
+        return "".join(map(self._part, spelt_out(literal)))
 
     def _history(self, steps: list[Step]) -> Iterator[str]:
         for step in reversed(steps):
@@ -188,10 +188,6 @@ class Script:
             case Imported(statement, text):
                 self._imports.add(statement)
                 return text
-            case Array():
-                return self.text(of_an_array(part))
-            case Flat():
-                return self.text(of_a_flat(part))
             case Gap(about):
                 self._has_gaps = True
                 return f"<{about}>"

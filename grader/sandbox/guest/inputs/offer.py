@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..evidence.literals import NUMPY, Array, Gap, Imported, Literal, literal, of_an_array
+from ..evidence.literals import NUMPY, Gap, Imported, Literal, literal, spelt_out
 from .likeness import margin_of
 
 
@@ -20,10 +20,8 @@ class Source:
         return "".join(self._pieces(literal(value)))
 
     def _pieces(self, parts: Literal) -> Iterator[str]:
-        for part in parts:
-            if isinstance(part, Array):
-                yield from self._pieces(of_an_array(part))
-            elif isinstance(part, Imported):
+        for part in spelt_out(parts):
+            if isinstance(part, Imported):
                 self.imports.update(filter(None, [part.statement]))
                 yield part.text
             elif isinstance(part, str):
