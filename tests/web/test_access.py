@@ -11,6 +11,7 @@ from grader.web.formatting import with_code
 from tests.support.canned import CLASSMATES_WORDS, MARKUP, RAISES_MARKUP
 from tests.support.commands import run_command
 from tests.support.server import submit
+from tests.support.speeds import sweep
 from tests.support.toy import BASE, TESTS, WORDS, send_base, send_words, set_policy
 
 OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
@@ -123,6 +124,7 @@ def test_what_people_write_stays_text(site):
 
 
 @pytest.mark.exhaustive
+@pytest.mark.parametrize("store", [sweep("sqlite"), "postgresql"])
 def test_schemathesis_finds_no_500(toy, tmp_path):
     caller = toy.new_client("instructor")
     submission = send_base(caller).json()["id"]

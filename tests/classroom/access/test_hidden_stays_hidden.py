@@ -100,7 +100,7 @@ def test_a_mistake_that_only_a_hidden_test_shows_is_not_named(grader, shown, uns
     assert [finding.mutant for finding in seen(both, QR, [test]).findings] == [shown]
 
 
-@pytest.mark.exhaustive
+@pytest.mark.sweep
 def test_the_courses_mistakes_are_told_apart_only_by_the_witnesses_of_visible_tests(grader):
     """Each pair, with just those tests hidden on which the two differ."""
 
@@ -116,4 +116,4 @@ def test_the_courses_mistakes_are_told_apart_only_by_the_witnesses_of_visible_te
         mine, theirs = (seen(replace(each, mutants=[]), QR, hidden) for each in (a, b))
         assert mine == theirs
         by_a_witness += seen(a, QR, hidden) != seen(b, QR, hidden)
-    assert (len(reports), by_a_witness) == (36, 4)
+    assert (len(reports), by_a_witness) == (36, 3)

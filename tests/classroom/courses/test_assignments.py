@@ -15,6 +15,7 @@ from tests.support.notebooks import PIXEL, code, notebook, shown, text
 from tests.support.paths import SAMPLES, TOY
 from tests.support.processes import eventually
 from tests.support.server import Server, start_worker, submit
+from tests.support.speeds import sweep
 from tests.support.toy import BASE, send_base
 from tests.web.conftest import browser  # noqa: F401
 from tests.web.test_pages import accept, click, new_page, send
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.exhaustive
 EXAMPLES = {"cooling": ["cooling.py"], "shop": ["cart.py", "prices.py"], "roots": ["roots.ipynb"]}
 
 
-@pytest.mark.parametrize("runtime", ["bubblewrap", "docker"])
+@pytest.mark.parametrize("runtime", ["bubblewrap", sweep("docker")])
 def test_the_manuals_examples_go_from_files_to_grades(runtime, pool_of, started, tmp_path, request):
     pool_of(runtime)
     for name in EXAMPLES:
