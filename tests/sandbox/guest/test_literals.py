@@ -115,6 +115,7 @@ def test_an_object_of_the_students_is_never_asked():
         ([[1], [2]], [(1,), (2,)], True),
         ({1, 2}, [2, 1], True),
         (iter([1]), [1], True),
+        ({1: 2}.keys(), [1], True),
         (np.array([1, 2]), [1, 2], True),
         ([1, 2], (2, 1), False),
         ("4", 3, False),

@@ -21,6 +21,7 @@ _MAX_FLAT = MAX_CHARS // 2
 _SHORT = frozenset({int, float, bool, type(None)})
 _ATOMS = _SHORT | {str}
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", dict: "{}"}
+VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
 _MAPPINGS = (collections.Counter, collections.OrderedDict, collections.defaultdict)
 # Each of these writes itself as source, given this import.
 _BY_REPR = {
@@ -212,6 +213,8 @@ class _Writer:
             self._add(imported(value) or (value.__code__ if is_plain else about))
         elif is_table(value):
             self._table(value, depth)
+        elif kind in VIEWS:
+            self._add(Gap(f"a {kind.__name__} of length {len(value):,}"))
         elif maker is None or package in ("unittest", "_pytest"):
             self._add(Gap(f"the test's {kind.__name__}"))
         elif kind in (complex, range):

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...protocol.messages import Slip
-from .literals import literal
+from .literals import VIEWS, literal
 from .steps import Step
 
-_SEQUENCES = (list, tuple, range, np.ndarray)
+_SEQUENCES = (list, tuple, range, np.ndarray, *VIEWS)
 _SCALARS = (str, int, float, bool, np.float64, np.int64, np.bool_)
 _MAX_ITEMS = 1000
 _MAX_DEPTH = 3
