@@ -21,7 +21,7 @@ _MAX_FLAT = MAX_CHARS // 2
 _SHORT = frozenset({int, float, bool, type(None)})
 _ATOMS = _SHORT | {str}
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", dict: "{}"}
-VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 _MAPPINGS = (collections.Counter, collections.OrderedDict, collections.defaultdict)
 # Each of these writes itself as source, given this import.
 _BY_REPR = {
