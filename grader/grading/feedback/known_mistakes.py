@@ -6,8 +6,9 @@ from dataclasses import replace
 from grader.course.model import Module, Mutant
 from grader.grading.feedback.attribution import culprit, speaks_of
 from grader.grading.feedback.diagnosis import Sighting, Suspect, recognised, with_consequences
+from grader.grading.feedback.signatures import smallest
 from grader.grading.report import Failure, Finding, Report, TestResult
-from grader.grading.results import fields_of, size_of
+from grader.grading.results import fields_of
 from grader.sandbox.host.outcomes import Verdict
 
 
@@ -86,7 +87,7 @@ def _evidence(suspect: Suspect, tests: list[TestResult]) -> Failure:
     """A failure whose message is about the mistake. A witness's is best, since it is small."""
     checks = [sighting.check for sighting in suspect.sightings]
     if suspect.sightings[0].witness.failures:
-        return min(checks, key=lambda check: size_of(check.code))
+        return smallest(checks)
     fitting = [check for check in checks if speaks_of(check, suspect)]
     fitting += [c for c in checks if any(c.symptoms[:1] == test.symptoms[:1] for test in tests)]
     return next(iter([*fitting, *tests]), replace(checks[0], message=""))

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from grader.grading.cache import digest
-from grader.grading.report import Report, TestResult
+from grader.grading.report import Failure, Report, TestResult
 from grader.grading.results import exception_of, size_of
 from grader.sandbox.host.outcomes import Verdict
 
 K = TypeVar("K")
+F = TypeVar("F", bound=Failure)
 
 Signature = dict[str, str]
 """A digest of each failure, by its test's name."""
@@ -56,7 +57,7 @@ def signature(failed: Iterable[TestResult]) -> Signature:
     return {test.name: digest(_behaviour(test)) for test in failed}
 
 
-def smallest(failed: Iterable[TestResult]) -> TestResult:
+def smallest(failed: Iterable[F]) -> F:
     return min(failed, key=lambda test: size_of(test.code))
 
 

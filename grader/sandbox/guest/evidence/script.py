@@ -140,8 +140,8 @@ class Script:
         if step.action == "get" or step.name in ONLY_LOOK:
             return
         yield from (self._origins.thing(each) for each in step.arguments if each.after)
-        values = step.arguments if not step.name and self._log.is_named(step.target.ref) else None
-        for value in (step.target, *step.arguments) if values is None else values:
+        is_of_a_function = not step.name and self._log.is_named(step.target.ref)
+        for value in step.arguments if is_of_a_function else (step.target, *step.arguments):
             for ref in (part for part in value.text if type(part) is Ref):
                 yield from self._with_its_owners(ref)
 
