@@ -28,12 +28,16 @@ def doctor(runtime: RuntimeOption = "auto") -> None:
         typer.echo(f"{kind.name}:")
         try:
             with closing(Pool.tested(kind())) as pool:
-                holds = examine(pool)
+                holds, why_not = examine(pool), pool.runtime.why_no_templates
         except (RuntimeUnavailableError, SandboxError, UsageError) as error:
             typer.echo(textwrap.indent(f"unavailable: {error}", "  "))
             continue
         for guard, problem in holds.items():
             typer.echo(f"  MISSING  {guard}: {problem}" if problem else f"  ok       {guard}")
+        if why_not:
+            typer.echo(f"  Containers are single-use, and each is started anew: {why_not}.")
+        else:
+            typer.echo("  Each container is a fork of a template.")
         sound = sound or not any(holds.values())
     typer.echo("Student code can be contained here." if sound else "No runtime has every guard.")
     raise typer.Exit(0 if sound else 1)

@@ -15,7 +15,7 @@ from grader.sandbox.host.pool import Pool
 from tests.support.canned import SUBMISSIONS, canned, really_graded
 from tests.support.courses import CHAPTER_TESTS, CORRECT, COURSE, QR, RV, copy_course, mutant
 from tests.support.grading import grade, not_passed, suspects, verdicts
-from tests.support.processes import descendants, eventually
+from tests.support.processes import descendants, eventually, parent_of
 from tests.support.speeds import exhaustive, sweep
 
 NAMED_KILLERS = {
@@ -167,9 +167,9 @@ def test_a_broken_catalog_is_our_fault(pool, tmp_path, old, new, monkeypatch):
     assert "a_secret_name" not in to_json(report)
 
 
-@pytest.mark.parametrize("victims", ["runners", "containers"])
+@pytest.mark.parametrize("generation", range(3), ids=["runners", "containers", "templates"])
 @pytest.mark.exhaustive
-def test_a_kill_from_outside_is_tried_again(pool_of, victims, caplog):
+def test_a_kill_from_outside_is_tried_again(pool_of, generation, caplog):
     pool_of("bubblewrap")
     others = set(descendants(os.getpid()))
 
@@ -178,12 +178,11 @@ def test_a_kill_from_outside_is_tried_again(pool_of, victims, caplog):
         return [below[1] for pid in ours if len(below := descendants(pid)) == 2]
 
     def kill():
-        for pid in eventually(lambda: len(found := runners()) == 2 and found):
-            os.kill(pid if victims == "runners" else parent_of(pid), signal.SIGKILL)
-
-    def parent_of(pid):
-        with open(f"/proc/{pid}/stat") as stat:
-            return int(stat.read().rpartition(")")[2].split()[1])
+        victims = eventually(lambda: len(found := runners()) == 2 and found)
+        for _ in range(generation):
+            victims = list(map(parent_of, victims))
+        for pid in victims:
+            os.kill(pid, signal.SIGKILL)
 
     with closing(Pool.open("bubblewrap")) as own:
         killer = threading.Timer(1.5, kill)

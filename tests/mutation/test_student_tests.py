@@ -9,7 +9,7 @@ from grader.sandbox.host.container import Container
 from tests.support.courses import QR, SHORT_COURSE
 from tests.support.grading import grade
 from tests.support.paths import SAMPLES
-from tests.support.processes import eventually
+from tests.support.processes import eventually, is_running
 from tests.support.speeds import exhaustive
 
 GOOD = (SAMPLES / "test_qr.py").read_text()
@@ -147,7 +147,7 @@ def test_a_solution_does_not_run_on_while_tests_are_scored(short_grader, monkeyp
         start(container, task)
 
     def kills_once_it_is_gone(trial):
-        eventually(lambda: containers[-1].poll() is not None, seconds=20)
+        eventually(lambda: not is_running(containers[-1].pid), seconds=20)
         return kills(trial)
 
     monkeypatch.setattr(Container, "hand_over", hand_over)

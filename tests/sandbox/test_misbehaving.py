@@ -15,7 +15,7 @@ from grader.sandbox.host.pool import Pool
 from tests.support.courses import QR, SHORT_COURSE
 from tests.support.grading import grade, not_passed, verdicts
 from tests.support.paths import DATA
-from tests.support.processes import eventually
+from tests.support.processes import eventually, is_running
 from tests.support.speeds import exhaustive, sweep
 
 CASES = tomllib.loads((DATA / "misbehaving/expected.toml").read_text())
@@ -56,10 +56,10 @@ def disposed(container_pool, monkeypatch):
 
 
 def is_gone(process):
-    if process.returncode is None:
+    if not process.stderr.closed or is_running(process.pid):
         return False
-    if "--name" in process.args:
-        name = process.args[process.args.index("--name") + 1]
+    if "--name" in (words := getattr(process, "args", ())):
+        name = words[words.index("--name") + 1]
         return not subprocess.check_output(["docker", "ps", "-aq", "--filter", f"name={name}"])
     try:
         os.killpg(process.pid, 0)

@@ -23,6 +23,8 @@ if __name__ == "__main__":
             file.write(content)
     gc.disable()  # Imports make no garbage. The warden turns the collector on again.
     sys.path.insert(0, os.getcwd())
+    if bundle["options"]["control"] is not None:
+        importlib.import_module("_grader.sandbox.guest.template").begin()
     warden = importlib.import_module("_grader.sandbox.guest.warden")
     del sys.path[0]
     warden.main(**bundle["options"])

@@ -29,12 +29,19 @@ from .runner import SHOW_PRINTS, SHOW_STACK, RunSuite, run_task
 # Ends a runner whose host went away without closing the stream. No real task takes so long.
 _RUNNER_LIFETIME_SECONDS = 3600
 _IDLE_SECONDS = 0.25
+# Most containers are ended just after their first task, and then need no further runner.
+_PAUSE_SECONDS = 0.02
 
 
 def main(
-    with_pytest: bool, max_scratch_files: int | None, folders: dict[str, str], preloaded: list[str]
+    with_pytest: bool,
+    max_scratch_files: int | None,
+    folders: dict[str, str],
+    preloaded: list[str],
+    control: int | None,
 ) -> None:
-    warden = _Warden(max_scratch_files)
+    """With the socket `control`, this is a template, and each of its forks is a warden."""
+    warden = _Warden(max_scratch_files, control)
     site.setquit()
     # A service manager signals every process of a service. That must not look like a crash.
     for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -59,8 +66,9 @@ def _copy_shared_pages() -> None:
 
 
 class _Warden:
-    def __init__(self, max_scratch_files: int | None) -> None:
+    def __init__(self, max_scratch_files: int | None, control: int | None) -> None:
         self._max_scratch_files = max_scratch_files
+        self._control = control
         self._lockdown = Lockdown()
         self._incoming, self._outgoing, self._reports = os.dup(0), os.dup(1), os.dup(2)
         nothing = os.open(os.devnull, os.O_RDWR)
@@ -73,11 +81,14 @@ class _Warden:
         # Keeps a runner's collector from touching, and so copying, every page of this process.
         gc.freeze()
         gc.enable()
+        if self._control is not None:
+            self._be_a_template(self._control)
         self._report(Up())
         stream = select.poll()
-        stream.register(self._incoming, select.POLLHUP)
+        stream.register(self._incoming, select.POLLIN)
+        pause = 0.0
         # Each runner is forked ahead of its task. It closes `idle` when the task comes.
-        while not stream.poll(0):
+        while not any(event & select.POLLHUP for _, event in stream.poll(pause)):
             output, runner_output = os.pipe()
             task_came, idle = os.pipe()
             if (pid := os.fork()) == 0:
@@ -90,7 +101,21 @@ class _Warden:
             self._report(self._watch(pid, output))
             os.close(output)
             os.close(task_came)
+            pause = 1000 * _PAUSE_SECONDS
         os._exit(0)
+
+    def _be_a_template(self, control: int) -> None:
+        """This returns only in a fork."""
+        from .template import Template
+
+        own = (self._incoming, self._outgoing, self._reports)
+        template = Template(control, (*own, 2))
+        self._report(Up())
+        for given, stream in zip(template.forks(), own, strict=True):
+            os.dup2(given, stream, inheritable=False)
+            os.close(given)
+        os.dup2(self._reports, 2)
+        hide_from_children()
 
     def _become_runner(self, output: int, idle: int, run_suite: RunSuite | None) -> NoReturn:
         try:

@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
@@ -29,11 +30,11 @@ from grader.sandbox.protocol.messages import (
     Tick,
     Up,
 )
-from grader.sandbox.runtimes.base import Runtime
+from grader.sandbox.runtimes.base import Launched, Runtime
 from grader.sandbox.runtimes.environment import BARE, Environment
 from grader.text import clean
 
-_SILENCE_SECONDS = 60
+SILENCE_SECONDS = 60
 _START_TICKS = 600
 _RESTART_TICKS = 40
 _QUIT_TICKS = 20
@@ -51,11 +52,9 @@ class RunnerEndedError(Exception):
 class Container:
     """A container that comes up in the background once it is made, and runs one task at a time."""
 
-    def __init__(
-        self, runtime: Runtime, with_pytest: bool, environment: Environment = BARE
-    ) -> None:
+    def __init__(self, runtime: Runtime, launched: Launched, environment: Environment) -> None:
         self._runtime = runtime
-        self._launched = runtime.launch(environment)
+        self._launched = launched
         self.confinement = msgspec.structs.replace(
             runtime.confinement,
             memory_bytes=runtime.confinement.memory_bytes and environment.memory_bytes,
@@ -82,8 +81,25 @@ class Container:
         self.used = False
         self.suite_folder = ""
         self.places: tuple[str, ...] = ()
+        self.interrupt: Callable[[], None] = lambda: None
+        """Is called at each tick while a runner works, and raises to stop the wait."""
 
+    @classmethod
+    def launch(
+        cls,
+        runtime: Runtime,
+        with_pytest: bool,
+        environment: Environment = BARE,
+        control: int | None = None,
+    ) -> Self:
+        """With `control`, the other end of the host's socket, it becomes a template."""
+        if control is None:
+            launched = runtime.launch(environment)
+        else:
+            launched = runtime.launch_template(environment, control)
+        self = cls(runtime, launched, environment)
         options = {
+            "control": control,
             "with_pytest": with_pytest,
             "max_scratch_files": runtime.max_scratch_files,
             "folders": runtime.folders(environment),
@@ -97,6 +113,7 @@ class Container:
                 # Room for the whole bundle, or the container could not come up unattended.
                 fcntl.fcntl(self._stdin, _F_SETPIPE_SZ, len(line))
         self._write(line)
+        return self
 
     def seconds_without_a_core(self) -> float:
         """The runner's. Bubblewrap's warden has no /proc, and the host cannot see into Docker."""
@@ -118,9 +135,12 @@ class Container:
         self.hand_over(task)
         self.wait_until_confined()
 
-    def hand_over(self, task: Task) -> None:
+    def wait_until_up(self) -> None:
         while not self._up:
             self._pump()
+
+    def hand_over(self, task: Task) -> None:
+        self.wait_until_up()
         if self._working:
             self._wait_for_exit()
         self._working, self._exited = True, None
@@ -151,6 +171,7 @@ class Container:
         while (frame := self._frames.pop()) is None:
             if self._exited is None:
                 if self._pump():
+                    self.interrupt()
                     on_tick()
             elif not self._read_what_is_left():
                 raise RunnerEndedError(self._exited)
@@ -237,9 +258,9 @@ class Container:
 
     def _pump(self, expect_kill: bool = False) -> bool:
         """Wait for any stream to move. True if the warden ticked."""
-        ready = self._events.poll(1000 * _SILENCE_SECONDS)
+        ready = self._events.poll(1000 * SILENCE_SECONDS)
         if not ready:
-            raise SandboxError(f"a container was silent for {_SILENCE_SECONDS} s")
+            raise SandboxError(f"a container was silent for {SILENCE_SECONDS} s")
         ticked = False
         for stream, _ in ready:
             if stream == self._stdin:

@@ -1,14 +1,16 @@
 """Containers started ahead of need. The course's are used again; a student's never are."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, Self
+from typing import Self
 
 from grader.errors import RuntimeUnavailableError, SandboxError
 from grader.sandbox.host.container import Container
+from grader.sandbox.host.templates import KINDS_KEPT, Kind, Templates
 from grader.sandbox.protocol.messages import Task
 from grader.sandbox.runtimes import candidates
 from grader.sandbox.runtimes.base import Runtime
@@ -16,22 +18,14 @@ from grader.sandbox.runtimes.environment import BARE, Environment
 
 # Refilling waits this long, since starting a container would slow the sending of the report.
 _REFILL_DELAY_SECONDS = 0.03
-# Each waiting container holds its libraries in memory, so only the kinds last used keep any.
-_KINDS_KEPT = 12
-
-
-class Kind(NamedTuple):
-    """Containers of one kind can stand in for each other."""
-
-    is_reusable: bool
-    with_pytest: bool
-    environment: Environment = BARE
+_log = logging.getLogger(__name__)
 
 
 class Pool:
     def __init__(self, runtime: Runtime, spares: int = 0) -> None:
         """Keeps `spares` containers ready for solutions, and for students' tests once any come."""
         self.runtime = runtime
+        self.templates = Templates(runtime)
         self._spares = spares
         self._waiting: dict[Kind, list[Container]] = {}
         """The kind that was last used comes last."""
@@ -59,12 +53,18 @@ class Pool:
             pool._warm_up()
         except SandboxError as error:
             pool.close()
+            if not runtime.why_no_templates:
+                runtime.why_no_templates = str(error).rpartition("\n")[2]
+                pool = cls.tested(runtime, spares)
+                _log.info("containers start one by one: %s", runtime.why_no_templates)
+                return pool
             raise RuntimeUnavailableError(f"{error}\n  {runtime.advice(str(error))}") from error
         return pool
 
     def _warm_up(self) -> None:
         for_solutions = Kind(is_reusable=False, with_pytest=False)
-        self._fill(Kind(is_reusable=True, with_pytest=True), 1)
+        if not self.templates.is_starting(for_catalogs := Kind(is_reusable=True, with_pytest=True)):
+            self._fill(for_catalogs, 1)
         self._fill(for_solutions, max(self._spares, 1))
         tested = self._waiting[for_solutions][0]
         tested.start(Task(seed=0, trusted=True))
@@ -91,7 +91,7 @@ class Pool:
         """Lease a container for a student's code. It is destroyed afterwards."""
         lease = Lease(self, kind := Kind(False, with_pytest, environment))
         try:
-            lease.container()
+            lease.prepare()
             yield lease
         finally:
             lease.discard()
@@ -101,18 +101,19 @@ class Pool:
 
     def _refill(self, kind: Kind) -> None:
         time.sleep(_REFILL_DELAY_SECONDS)
-        self._fill(kind, self._spares)
+        with contextlib.suppress(SandboxError):  # The next lease meets the fault, and reports it.
+            self._fill(kind, self._spares)
 
     def _fill(self, kind: Kind, count: int) -> None:
         # Containers start outside the main lock, since a run may be waiting for that lock.
         with self._refilling:
             while not self._closed and len(self._waiting.get(kind, ())) < count:
-                self._keep(kind, Container(self.runtime, kind.with_pytest, kind.environment))
+                self._keep(kind, self.templates.container(kind))
 
     def _keep(self, kind: Kind, container: Container) -> None:
         with self._lock:
             self._waiting[kind] = [*self._waiting.pop(kind, ()), container]
-            self._keep_only(0 if self._closed else _KINDS_KEPT)
+            self._keep_only(0 if self._closed else KINDS_KEPT)
 
     def _keep_only(self, kinds: int) -> None:
         while len(self._waiting) > kinds:
@@ -135,6 +136,7 @@ class Pool:
             self._closed = True
             self._keep_only(0)
         self._background.shutdown()
+        self.templates.close()
 
 
 class Lease:
@@ -147,13 +149,16 @@ class Lease:
         self._was_waiting = False
         self._task: Task
 
+    def prepare(self) -> None:
+        """Have the container, or its template, come up meanwhile."""
+        if not self._pool.templates.is_starting(self._kind):
+            self.container()
+
     def container(self) -> Container:
         """The leased container: a waiting one, or else a new one that is still coming up."""
         if self._container is None:
             taken = self._pool.take(kind := self._kind)
-            self._container = taken or Container(
-                self._pool.runtime, kind.with_pytest, kind.environment
-            )
+            self._container = taken or self._pool.templates.container(kind)
             self._was_waiting = taken is not None
         return self._container
 

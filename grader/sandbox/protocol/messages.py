@@ -317,6 +317,8 @@ FromRunner = (
 )
 FromWarden = Up | Tick | Exited
 
+FORK = b"+"
+"""Asks a template for a fork. From the template it means yes, and any other text says why not."""
 TICK_SECONDS = 0.05
 MAX_FRAMES = 20
 MAX_NESTED_CALLS = 200

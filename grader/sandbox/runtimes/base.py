@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import IO, Any, ClassVar, Protocol, Self
 
 from grader.errors import RuntimeUnavailableError
 from grader.sandbox.protocol.messages import SITE, Confinement
@@ -19,9 +19,25 @@ NOBODY = 65534
 _BOOT = Path(__file__).parent.parent / "guest" / "boot.py"
 
 
+class Child(Protocol):
+    """What the host uses of a `subprocess.Popen`."""
+
+    @property
+    def pid(self) -> int: ...
+    @property
+    def stdin(self) -> IO[bytes] | None: ...
+    @property
+    def stdout(self) -> IO[bytes] | None: ...
+    @property
+    def stderr(self) -> IO[bytes] | None: ...
+    def wait(self, timeout: float | None = None) -> int: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, kind: Any, error: Any, traceback: Any, /) -> None: ...
+
+
 @dataclass(frozen=True)
 class Launched:
-    process: "subprocess.Popen[bytes]"
+    process: Child
     """The process whose stdin, stdout and stderr are the container's."""
     destroy: Callable[[], None]
     """Kills a container that does not end by itself when its stdin closes."""
@@ -35,6 +51,8 @@ class Runtime(ABC):
     name: ClassVar[str]
     confinement: Confinement = Confinement()
     max_scratch_files: int | None = SCRATCH_FILES
+    why_no_templates = ""
+    """Empty if containers are forks of a template."""
 
     def prepare(self, environment: Environment, say: Callable[[str], None]) -> None:  # noqa: B027
         """Do what takes long, before any container of this environment is needed."""
@@ -46,6 +64,10 @@ class Runtime(ABC):
     @abstractmethod
     def launch(self, environment: Environment = BARE) -> Launched:
         """Start the guest's boot program in a new container, in its scratch folder."""
+
+    def launch_template(self, environment: Environment, control: int) -> Launched:
+        """Likewise, but the guest inherits the descriptor `control`, and may make namespaces."""
+        raise RuntimeUnavailableError(self.why_no_templates)
 
     @abstractmethod
     def advice(self, complaint: str) -> str:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
 from grader.errors import RuntimeUnavailableError
 from grader.sandbox.protocol.messages import Confinement
@@ -37,6 +38,10 @@ _ISOLATION = f"""
     --unshare-net --unshare-ipc --unshare-pid --as-pid-1 --unshare-uts --hostname sandbox
     --dev /dev --size {SCRATCH_BYTES} --tmpfs {_SCRATCH} --chdir {_SCRATCH}
 """.split()
+# For --dev, bwrap puts the guest in an inner user namespace, so that this power reaches none of
+# its mounts. Forks would see each other's terminals in /dev/pts.
+_FOR_A_TEMPLATE = "--cap-add CAP_SYS_ADMIN --tmpfs /dev/pts --remount-ro /dev/pts".split()
+_OFF = ("0", "false", "no", "off")
 # These come after every mount, since / and /dev are writable and large until then.
 _READ_ONLY = ["--remount-ro", "/dev", "--remount-ro", "/"]
 
@@ -45,7 +50,17 @@ class Bubblewrap(Runtime):
     name = "bubblewrap"
     confinement = Confinement(counts_own_tasks=True)
 
+    def __init__(self) -> None:
+        if os.environ.get("GRADER_TEMPLATES", "1").strip().lower() in _OFF:
+            self.why_no_templates = "GRADER_TEMPLATES turns them off"
+
     def launch(self, environment: Environment = BARE) -> Launched:
+        return self._launch(environment, [])
+
+    def launch_template(self, environment: Environment, control: int) -> Launched:
+        return self._launch(environment, _FOR_A_TEMPLATE, pass_fds=[control])
+
+    def _launch(self, environment: Environment, powers: list[str], **options: Any) -> Launched:
         program = shutil.which("bwrap")
         if program is None:
             raise RuntimeUnavailableError(f"{_MISSING} {self.advice(_MISSING)}")
@@ -57,8 +72,9 @@ class Bubblewrap(Runtime):
         for name, folder in environment.folders.items():
             mounts += ["--ro-bind", str(folder), folders[name]]
         process = self._spawn(
-            [program, *_ISOLATION, *origin, *mounts, *_READ_ONLY, *guest],
+            [program, *_ISOLATION, *powers, *origin, *mounts, *_READ_ONLY, *guest],
             env=guest_variables("/site", _SCRATCH, folders),
+            **options,
         )
         # The whole process group is killed, since bwrap's child outlives it.
         return Launched(process, destroy=lambda: os.killpg(process.pid, signal.SIGKILL))

@@ -34,6 +34,7 @@ _WARDEN_TASKS = 16
 
 class Docker(Runtime):
     name = "docker"
+    why_no_templates = "Docker lets a container make no namespaces"
 
     def __init__(self) -> None:
         self._image = image.name()

@@ -26,6 +26,7 @@ class Process(Runtime):
     name = "process"
     confinement = Confinement(seccomp="where available")
     max_scratch_files = None
+    why_no_templates = "this runtime has no namespaces"
 
     def folders(self, environment: Environment) -> dict[str, str]:
         return {name: str(folder) for name, folder in environment.folders.items()}

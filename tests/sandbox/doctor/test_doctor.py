@@ -10,6 +10,8 @@ from tests.support.commands import call_command, run_command
 def test_the_doctor_finds_every_guard_in_a_container(container_pool):
     done = run_command("grader", "doctor", "--runtime", container_pool.runtime.name)
     assert (done.returncode, done.stdout.count("  ok  ")) == (0, 16)
+    in_use = "single-use" if container_pool.runtime.name == "docker" else "fork of a template"
+    assert in_use in done.stdout
 
 
 @pytest.mark.exhaustive

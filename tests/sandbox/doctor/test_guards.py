@@ -77,6 +77,14 @@ def inherit_environment(runtime, patch):
     patch.setattr(runtime, "_spawn", lambda command, env: spawn(command, env=stray | env))
 
 
+def fork_without(step):
+    return lambda _, patch: edit_guest(patch, "sandbox/guest/template.py", step, "")
+
+
+def together(*weakenings):
+    return lambda runtime, patch: [each(runtime, patch) for each in weakenings]
+
+
 ON_BOTH = {
     "file size limit": lift(file_bytes=None),
     "open file limit": lift(open_files=None),
@@ -99,6 +107,12 @@ WEAKENINGS = {
         "read-only root": swap("--remount-ro /dev --remount-ro / "),
         "clean environment": inherit_environment,
         "small scratch": swap("--size 16777216"),
+    },
+    # A fork has the template's guards, and these of its own.
+    "template": {
+        "no network": together(swap("--unshare-net"), fork_without(" | _NEW_NETWORK")),
+        "no capabilities": fork_without("        _drop_capabilities()\n"),
+        "small scratch": fork_without(",size={old.f_blocks * old.f_frsize}"),
     },
     "docker": ON_BOTH
     | {
@@ -123,7 +137,9 @@ def test_every_guard_is_taken_away_somewhere():
 @pytest.mark.parametrize(("name", "guard"), [(n, g) for n in WEAKENINGS for g in WEAKENINGS[n]])
 @pytest.mark.exhaustive
 def test_a_guard_is_missed_when_it_is_gone(name, guard, pool_of, monkeypatch):
-    runtime = type(pool_of(name).runtime)()
+    runtime = type(pool_of(name.replace("template", "bubblewrap")).runtime)()
+    if name == "bubblewrap" and guard not in ON_BOTH:
+        runtime.why_no_templates = "a fork would mend what is taken away"
     WEAKENINGS[name][guard](runtime, monkeypatch)
     with closing(Pool(runtime)) as pool:
         problem = examine(pool, [guard])[guard]
@@ -176,6 +192,37 @@ pool.close()
 """
     lines = as_ordinary_user(code, groups, **environment).decode().splitlines()
     assert lines == [f"{guard}: " for guard in GUARDS]
+
+
+@pytest.mark.exhaustive
+def test_an_ordinary_user_has_templates_whose_forks_count_their_own_threads(
+    pool_of, as_ordinary_user
+):
+    pool_of("bubblewrap")
+    tests = b"""
+import threading, time, pytest
+def test_threads():
+    with pytest.raises(RuntimeError):
+        for _ in range(100):
+            threading.Thread(target=time.sleep, args=[60]).start()
+    print(threading.active_count())
+"""
+    code = f"""
+from grader.sandbox.host.pool import Pool
+from grader.sandbox.host.run import Limits, Side, run_suite
+from grader.sandbox.protocol.messages import Suite, Task
+suite = Suite({{"test_it.py": {tests!r}}}, ("test_it.py",))
+task = Task(0, False, suite=suite, concurrency="threads")
+pool = Pool.open("bubblewrap")
+with pool.student(True) as first, pool.student(True) as second:
+    first.container().quit = lambda: None  # Its threads stay.
+    for lease in (first, second):
+        outcome = run_suite(Side(lease, task), None, Limits(5, 30)).outcome("test_threads")
+        print(outcome.verdict, outcome.printed.strip())
+print(repr(pool.runtime.why_no_templates))
+pool.close()
+"""
+    assert as_ordinary_user(code, []).decode().splitlines() == ["passed 65", "passed 65", "''"]
 
 
 @pytest.mark.exhaustive

@@ -10,7 +10,7 @@ from grader.sandbox.protocol.messages import Up
 def test_a_container_comes_up_while_the_host_does_nothing(any_pool, monkeypatch):
     launched = any_pool.runtime.launch()
     monkeypatch.setattr(any_pool.runtime, "launch", lambda _: launched)
-    with closing(Container(any_pool.runtime, with_pytest=False)):
+    with closing(Container.launch(any_pool.runtime, with_pytest=False)):
         reports, said = launched.process.stderr, b""
         while pack(Up()) not in said:
             assert select.select([reports], [], [], 60)[0], "it still waits for its bundle"
