@@ -79,20 +79,22 @@ class Auditor:
         self._runs = Comparison(course, module, pool)
         self._tests = counting(module, names_of_tests(module))
         self._slow: list[str] = []
-        self._search = KillSearch(self._tests)
+        self._collected: list[str] = []
 
     def audit(
         self, seeds: int, use_cache: bool, on_step: OnStep, depth: Depth = "compare"
     ) -> Audit:
         threads = ThreadPoolExecutor(os.cpu_count())
         try:
+            generating = threads.submit(self._generated, depth)
             on_seeds = [threads.submit(self._check_seed, seed) for seed in range(1, seeds)]
             problems, on_reference = self._check_reference()
             problems = problems or [each for check in on_seeds for each in check.result()][:3]
             if problems or on_reference:
                 # Against a catalog that fails by itself, every mutant would count as killed.
                 return Audit(self._module, seeds, problems, on_reference=on_reference, depth=depth)
-            return self._audit_mutants(threads, seeds, use_cache, on_step, depth)
+            generated = generating.result()
+            return self._audit_mutants(threads, generated, seeds, use_cache, on_step, depth)
         finally:
             threads.shutdown(cancel_futures=True)
 
@@ -105,9 +107,13 @@ class Auditor:
                 kills[mutant.id] = [test for test in run.cases if not run.passed(test)]
         return kills
 
+    def _generated(self, depth: Depth) -> list[Generated]:
+        return [] if depth == "no mutants" else generate_for(self._module)
+
     def _audit_mutants(
         self,
         threads: ThreadPoolExecutor,
+        generated: list[Generated],
         seeds: int,
         use_cache: bool,
         on_step: OnStep,
@@ -128,9 +134,10 @@ class Auditor:
             title: threads.submit(self._passed_by, code)
             for title, code in forgeries(module).items()
         }
-        generated = [] if depth == "no mutants" else generate_for(module)
         known = {m.id: found for m in generated if cache and (found := cache.get(m))}
-        new = {m.id: threads.submit(self._judge, m, depth) for m in generated if m.id not in known}
+        unknown = [mutant for mutant in generated if mutant.id not in known]
+        judge = self._kill_search().judge if unknown and depth == "first kill" else self._runs.judge
+        new = {mutant.id: threads.submit(judge, mutant) for mutant in unknown}
         everything: list[Future[Any]] = [
             stub_check,
             *named.values(),
@@ -172,6 +179,7 @@ class Auditor:
         reference = self._module.references
         tests = written(self._module, names_of_tests(self._module, witnesses=True))
         plain = self._runs.plain(reference, tests)
+        self._collected = plain.collected
         if plain.stopped and not plain.collected:
             return _failures(plain, tests[:1], 0), []
         if all(plain.outcome(test).skipped for test in self._tests):
@@ -237,13 +245,13 @@ class Auditor:
         rightly = suspected == [mutant.id] or not mutant.manifest.witnesses
         return Judgement(Fate.KILLED, killers[0], "" if rightly else misread)
 
-    def _judge(self, mutant: Generated, depth: Depth) -> Judgement:
-        if depth == "compare":
-            return self._runs.judge(mutant)
-        return self._search.judge(mutant, self._until_failure)
+    def _kill_search(self) -> KillSearch:
+        tests = [t for t in dict.fromkeys([*self._collected, *self._tests]) if t in self._tests]
+        return KillSearch(tests, self._runs.reach(tests), self._until_failure)
 
-    def _until_failure(self, mutant: Generated, tests: Sequence[str]) -> RunResult:
-        return self._runs.graded(mutant, tests, stop_at_first_failure=True)
+    def _until_failure(self, mutant: Generated | None, tests: Sequence[str]) -> RunResult:
+        code = mutant or self._module.references
+        return self._runs.graded(code, tests, stop_at_first_failure=True)
 
     def _apply_equivalents(self, judged: list[tuple[Generated, Judgement]]) -> list[str]:
         """Set the listed survivors aside. An entry that fits no survivor is a problem."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,9 +16,10 @@ from grader.grading.catalog_run import CatalogRun
 from grader.grading.engine import retrying
 from grader.grading.inputs_run import Offer
 from grader.grading.reference_runs import Baselines, own_run, own_tasks
-from grader.grading.tasks import Code
+from grader.grading.tasks import Code, sources_of
 from grader.mutation.generator import Generated
 from grader.mutation.kill_search import Difference, Fate, Judgement, compiles, judgement_of
+from grader.mutation.reach import Reach, reach_of
 from grader.mutation.untrusted_mutants import why_no_untrusted_mutants
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
 from grader.sandbox.host.pool import Pool
@@ -46,6 +47,7 @@ class Comparison:
         tests: Collection[str] | None,
         seed: int = 0,
         limits: Limits | None = None,
+        **options: Any,
     ) -> RunResult:
         """All test files in one process with the code. None is whatever tests pytest finds."""
         module = self._module
@@ -56,6 +58,7 @@ class Comparison:
             select=None if tests is None else tuple(tests),
             expressions=bridged.expressions | shared.expressions,
             permits=None,
+            **options,
         )
         task = replace(self._tasks, seed=seed).plain(suite, code)
 
@@ -64,6 +67,17 @@ class Comparison:
                 return run_suite(Side(lease, task), None, limits or self._tasks.limits_of_reference)
 
         return retrying(attempt)
+
+    def reach(self, tests: Sequence[str]) -> Reach:
+        module = self._module
+        sources = sources_of(module, module.references)
+        paths = {part.file: sources[part.import_name].path for part in module.parts}
+        options: dict[str, Any] = {
+            "traced": frozenset(paths.values()),
+            "stop_at_first_failure": True,
+        }
+        traced = functools.partial(self.plain, module.references, **options)
+        return reach_of(written(module, tests), paths, traced)
 
     def graded(
         self, code: Subject, tests: Collection[str], stop_at_timeout: bool = False, **options: Any

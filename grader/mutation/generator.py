@@ -32,6 +32,7 @@ class Generated:
     file: str = ""
     cell: int | None = None
     """In a notebook, where `line` counts from the cell's start."""
+    line_in_file: int = 0
 
     @property
     def place(self) -> str:
@@ -52,7 +53,7 @@ def in_file(mutant: Generated, file: str, is_main: bool, cells: Cells | None) ->
     """Two files may have the same function, so the id of any but the main one's tells its file."""
     key = mutant.id if is_main else hashlib.sha256(f"{file} {mutant.id}".encode()).hexdigest()[:8]
     cell, line = cells.place(mutant.line) if cells else (None, mutant.line)
-    return replace(mutant, id=key, file=file, cell=cell, line=line)
+    return replace(mutant, id=key, file=file, cell=cell, line=line, line_in_file=mutant.line)
 
 
 def generate(source: bytes) -> list[Generated]:

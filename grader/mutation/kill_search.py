@@ -1,17 +1,25 @@
-"""Searches a suite for a test that kills a generated mutant, trying the likeliest first."""
+"""Searches a suite for a test that kills a generated mutant, trying the likeliest first.
 
-from collections import Counter, defaultdict
+Those are a few that reach the changed line. If they do not kill it, the whole suite runs in its own
+order: a test that never reaches the line can still fail by what another has left behind.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from grader.errors import InvalidSubmissionError, SandboxError
 from grader.mutation.generator import Generated
+from grader.mutation.reach import Reach
 from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.submission.program import check_syntax
 from grader.submission.uploads import File
 
-RunUntilFailure = Callable[[Generated, Sequence[str]], RunResult]
+RunUntilFailure = Callable[[Generated | None, Sequence[str]], RunResult]
+"""None stands for the code without a change."""
+
+_FEW_TESTS = 3
 
 
 class Fate(StrEnum):
@@ -50,26 +58,50 @@ class Judgement:
 
 
 class KillSearch:
-    def __init__(self, tests: Sequence[str]) -> None:
-        """`tests` all pass on the code that the mutants are made from."""
+    def __init__(self, tests: Sequence[str], reach: Reach, run: RunUntilFailure) -> None:
+        """`tests` are in pytest's order, and pass on the code that the mutants are made from."""
         self._tests = tests
-        self._kills: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._reach = reach
+        self._run = run
+        self._kills: Counter[tuple[object, str]] = Counter()
+        self._passing: dict[tuple[str, ...], bool] = {}
 
-    def judge(self, mutant: Generated, run: RunUntilFailure) -> Judgement:
+    def judge(self, mutant: Generated) -> Judgement:
         if not compiles(mutant.source):
             return Judgement(Fate.INVALID, reason="It does not compile.")
-        kills = self._kills[mutant.function]
-        order = sorted(self._tests, key=lambda test: -kills[test])
         try:
-            judgement = judgement_of(run(mutant, order))
-            if judgement.fate == Fate.TIMEOUT:
-                # A timeout counts only if it happens again, from a fresh start.
-                order.sort(key=judgement.killed_by.__ne__)
-                judgement = judgement_of(run(mutant, order))
+            judgement = self._quick_kill(mutant) or judgement_of(self._tried(mutant, self._tests))
         except SandboxError as error:
             return Judgement(Fate.ERROR, reason=str(error))
-        kills[judgement.killed_by] += 1
+        self._kills.update((near, judgement.killed_by) for near in _surroundings(mutant))
         return judgement
+
+    def _quick_kill(self, mutant: Generated) -> Judgement | None:
+        likeliest = sorted(
+            self._reach.of(mutant),
+            key=lambda test: [-self._kills[near, test] for near in _surroundings(mutant)],
+        )[: max(_FEW_TESTS, len(self._tests) // 4)]
+        if not likeliest or likeliest[0] == self._tests[0]:
+            return None
+        judgement = judgement_of(run := self._tried(mutant, likeliest))
+        is_kill = judgement.fate in KILLS and self._pass_by_themselves(tuple(run.cases))
+        return judgement if is_kill else None
+
+    def _tried(self, mutant: Generated, tests: Sequence[str]) -> RunResult:
+        """A timeout counts only if it happens again, from a fresh start."""
+        run = self._run(mutant, tests)
+        return self._run(mutant, tests) if judgement_of(run).fate == Fate.TIMEOUT else run
+
+    def _pass_by_themselves(self, tests: tuple[str, ...]) -> bool:
+        """A test that needs an earlier one fails without it, mutant or not."""
+        if tests not in self._passing:
+            self._passing[tests] = all(map(self._run(None, tests).passed, tests))
+        return self._passing[tests]
+
+
+def _surroundings(mutant: Generated) -> tuple[object, ...]:
+    """A test that killed another mutant of these is likely to kill this one. Nearest first."""
+    return mutant.place, (mutant.file, mutant.function)
 
 
 def judgement_of(run: RunResult) -> Judgement:

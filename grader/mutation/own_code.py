@@ -1,6 +1,6 @@
 """`ol mutate`: mutants of a student's code against their own tests, with no course secret."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -14,6 +14,7 @@ from grader.grading.tasks import Tasks
 from grader.mutation.audit import OnStep
 from grader.mutation.generator import Generated, generate_and_list_the_rest, in_file
 from grader.mutation.kill_search import Judgement, KillSearch
+from grader.mutation.reach import reach_of
 from grader.sandbox.host.clock import SubmissionClock
 from grader.sandbox.host.outcomes import RunResult
 from grader.sandbox.host.run import Side, run_suite
@@ -56,12 +57,15 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
             raise CannotMutateError(Status.BLOCKED, message)
         tasks = Tasks(grader.course, module, request.seed, resolution.origins)
 
-        def attempt(mutant: Generated | None, tests: Sequence[str] | None) -> RunResult:
+        def attempt(
+            mutant: Generated | None, tests: Sequence[str] | None, traced: frozenset[str]
+        ) -> RunResult:
             sources = dict(solution.sources)
             if mutant:
                 name = module.part(mutant.file).import_name
                 sources[name] = msgspec.structs.replace(sources[name], code=mutant.source)
             suite = test_files.suite(None if tests is None else tuple(tests), bool(tests))
+            suite = msgspec.structs.replace(suite, traced=traced)
             mutated = replace(solution, sources=sources)
             task = tasks.student_side(mutated, suite, test_files.sources)
             with grader.pool.course(False, environment) as course:
@@ -70,8 +74,10 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
                 )
                 return run_suite(Side(student, task), code_side, tasks.limits())
 
-        def run(mutant: Generated | None, tests: Sequence[str] | None) -> RunResult:
-            return retrying(lambda: attempt(mutant, tests))
+        def run(
+            mutant: Generated | None, tests: Sequence[str] | None, traced: Iterable[str] = ()
+        ) -> RunResult:
+            return retrying(lambda: attempt(mutant, tests, frozenset(traced)))
 
         solution.leave_out_demos()  # A demo would run again for each mutant.
         first = run(None, None)
@@ -80,10 +86,12 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
             why = first.outcome(next(iter(first.collected), "")).message
             raise CannotMutateError(Status.FAIL, f"No test of yours passes on your code. {why}")
         mutants, passed_over = _mutants_of(module, solution)
-        search = KillSearch(passing)
+        paths = {part.file: solution.sources[part.import_name].path for part in module.parts}
+        reach = reach_of(passing, paths, lambda tests: run(None, tests, paths.values()))
+        search = KillSearch(passing, reach, run)
         judged = []
         for mutant in mutants:
-            judged.append((mutant, search.judge(mutant, run)))
+            judged.append((mutant, search.judge(mutant)))
             on_step(len(judged), len(mutants))
     failing = [test for test in first.collected if test not in passing]
     set_aside = [SetAside(test, first.outcome(test).message) for test in failing]

@@ -89,7 +89,7 @@ def test_the_cache_answers_only_while_the_catalog_is_unchanged(pool, tmp_path, m
     assert audit(pool, tmp_path / "same").generated == first.generated
     assert not judged
     audit(pool, tmp_path / "changed", NO_NEGATIVES)
-    assert {mutant.id for _, mutant, _ in judged} == {mutant.id for mutant, _ in first.generated}
+    assert {mutant.id for _, mutant in judged} == {mutant.id for mutant, _ in first.generated}
 
 
 def test_strykers_format_locates_each_mutant(pool):

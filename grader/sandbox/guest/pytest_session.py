@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+import msgspec
 import numpy.random
 import numpy.testing  # noqa: F401  (many suites use these, and each fork would import them anew)
 import pytest
@@ -22,6 +23,7 @@ from .captured_output import CapturedOutput
 from .catalog_libraries import Timeouts, marks_of, tame_hypothesis
 from .channel import Channel
 from .evidence.failures import Failures
+from .reach import Reach
 from .recorder import Recorder
 from .runner import RunSuite
 from .scratch import WORK, Folders
@@ -137,7 +139,8 @@ def _run_tests(
         yield Finished(False, "The tests' decorators have changed. Run `grader renew`.")
         return
     chosen = tests if suite.select is None else dict.fromkeys(suite.select)
-    if suite.stop_at_first_failure:
+    is_reordered = [n for n in chosen if n in tests] != [n for n in tests if n in chosen]
+    if suite.stop_at_first_failure and is_reordered:
         cases = [(name, item) for name in chosen for item in tests.get(name, ())]
     else:
         cases = [(name, item) for name, item in named if name in chosen]
@@ -154,11 +157,13 @@ def _run_tests(
         (name, partial(recorder.evaluate, suite.expressions[name], items[0]))
         for name in expressions
     ]
+    reach = Reach(suite.traced)
     for name, step in steps:
         seed_everything(task.seed)
         bridge.begin_test(name)
+        reach.begin_test()
         step()
-        yield (finished := recorder.take())
+        yield (finished := msgspec.structs.replace(recorder.take(), reached=reach.counts()))
         if suite.stop_at_first_failure and not finished.passed:
             return
         if suite.stop_if_unpermitted and finished.unpermitted:

@@ -1,5 +1,6 @@
 """What the host saw of one run."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -77,6 +78,8 @@ class RunResult:
     import_seconds: float = 0.0
     used: dict[str, set[str]] = field(default_factory=dict)
     """What each test did that needs a permit, if the suite records that."""
+    reached: dict[str, Counter[tuple[str, int]]] = field(default_factory=dict)
+    """How often each test ran each (path, line), if the suite records that."""
     unpermitted: bool = False
     changed: bool = False
     """The code under test changed something that a test had passed."""

@@ -4,7 +4,7 @@ A timeout, a crash or a blocked call ends both runners. New ones go on from the 
 """
 
 import time
-from collections import deque
+from collections import Counter, deque
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -285,6 +285,8 @@ class _Relay:
         self._result.unpermitted |= finished.unpermitted
         if self._pending and self._suite.permits is None:
             self._result.used.setdefault(self._pending[0][0], set()).update(finished.used)
+        if self._pending and self._suite.traced:
+            self._result.reached.setdefault(self._pending[0][0], Counter()).update(finished.reached)
 
     def _makes_progress(self) -> bool:
         left = set(self._result.collected) - self._result.cases.keys()

@@ -86,6 +86,8 @@ class Suite(Struct, frozen=True):
     """The file whose tests have no file in their names. None means the first target."""
     marks: dict[str, Marks] | None = None
     """If these are given and the tests have others, the suite does not start."""
+    traced: frozenset[str] = frozenset()
+    """The paths of this side's sources whose lines are counted as each test runs them."""
 
 
 class Confinement(Struct, frozen=True):
@@ -282,6 +284,8 @@ class Finished(_Message, frozen=True):
     """The other side changed something that this side had passed."""
     share: float = 0.0
     """The part of its points that a test which did not pass awards all the same."""
+    reached: dict[tuple[str, int], int] = {}
+    """How often it ran each line of the suite's `traced` paths."""
 
 
 class Up(_Message, frozen=True):
