@@ -8,6 +8,7 @@ import _socket
 import ctypes
 import errno
 import fcntl
+import os
 import resource
 import signal
 import termios
@@ -55,6 +56,9 @@ _COMPARE_EQUAL = 4
 _COMPARE_MASKED = 7
 _PR_SET_PDEATHSIG = 1
 _PR_SET_DUMPABLE = 4
+_PR_SET_SECCOMP, _MODE_FILTER = 22, 2
+_PR_SET_NO_NEW_PRIVS = 38
+_MOST_INSTRUCTIONS, _INSTRUCTION_BYTES = 4096, 8
 
 _libc = ctypes.CDLL(None)
 
@@ -66,6 +70,10 @@ class _Comparison(ctypes.Structure):
         ("value", ctypes.c_uint64),
         ("masked_value", ctypes.c_uint64),
     )
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
 def hide_from_children() -> None:
@@ -81,13 +89,22 @@ class Lockdown:
     """The limits and the seccomp filter. The warden prepares them, and each runner applies them."""
 
     def __init__(self) -> None:
-        self._filters: dict[Concurrency, ctypes.c_void_p] = {}
+        self._filters: dict[Concurrency, bytes] = {}
         try:
             self._seccomp = ctypes.CDLL("libseccomp.so.2")
         except OSError:
             return
         self._seccomp.seccomp_init.restype = ctypes.c_void_p
-        self._filters["none"] = self._build("none")
+        self._filters["none"] = self._compile("none")
+
+    def _compile(self, concurrency: Concurrency) -> bytes:
+        """libseccomp's own loading would do this again in each runner. Empty if it fails."""
+        reading, writing = os.pipe()
+        status = self._seccomp.seccomp_export_bpf(self._build(concurrency), writing)
+        os.close(writing)
+        program = os.read(reading, _MOST_INSTRUCTIONS * _INSTRUCTION_BYTES)
+        os.close(reading)
+        return b"" if status else program
 
     def _build(self, concurrency: Concurrency) -> ctypes.c_void_p:
         rules = ctypes.c_void_p(self._seccomp.seccomp_init(_ACTION_ERRNO | errno.EPERM))
@@ -129,7 +146,14 @@ class Lockdown:
                 resource.setrlimit(limit, (value, value))
         if confinement.seccomp == "off":
             return
-        rules = self._filters and (self._filters.get(concurrency) or self._build(concurrency))
-        loaded = bool(rules) and self._seccomp.seccomp_load(rules) == 0
-        if not loaded and confinement.seccomp == "required":
+        program = self._filters and (self._filters.get(concurrency) or self._compile(concurrency))
+        if not (program and _load(program)) and confinement.seccomp == "required":
             raise OSError("the seccomp filter cannot be loaded: is libseccomp2 installed?")
+
+
+def _load(instructions: bytes) -> bool:
+    program = _Program(len(instructions) // _INSTRUCTION_BYTES, instructions)
+    return not (
+        _libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        or _libc.prctl(_PR_SET_SECCOMP, _MODE_FILTER, ctypes.byref(program), 0, 0)
+    )
