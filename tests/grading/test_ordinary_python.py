@@ -548,3 +548,21 @@ def test_a_test_may_parse_the_solution_and_may_not_run_it(pool, caplog, body, is
     report = grade(grader, {"solution.py": "x = 1"}, "m")
     assert report.status == ("ERROR" if is_refused else "PASS")
     assert ("would run text from the solution" in caplog.text) == is_refused
+
+
+def test_collecting_asks_nothing_of_the_solutions_objects(pool):
+    solution = """
+asked = []
+class Spy:
+    def __getattr__(self, name):
+        asked.append(name)
+        raise AttributeError(name)
+spy = Spy()
+"""
+    tests = """
+import solution
+from solution import spy
+before = len(solution.asked)
+def test_it(): assert solution.asked[before:] == []
+"""
+    assert not_passed(graded(pool, one_module(solution, tests))) == {}

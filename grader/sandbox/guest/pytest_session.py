@@ -18,6 +18,7 @@ from ...text import clean
 from ..protocol.messages import Collected, Finished, Loaded, Marks, Suite, Task
 from . import packages
 from .bridge.calls import Bridge
+from .bridge.objects.lending import is_mirror
 from .bridge.refusals import NotPermittedError
 from .captured_output import CapturedOutput
 from .catalog_libraries import Timeouts, marks_of, tame_hypothesis
@@ -51,8 +52,17 @@ def inside_pytest(serve: Callable[[RunSuite], NoReturn]) -> None:
         def pytest_collection(self, session: pytest.Session) -> None:
             # The unittest plugin reads the debugger's options.
             vars(session.config.option).update(trace=False, usepdb=False)
+            # This only warns, and asks each of the other side's objects what it wraps.
+            vars(session._fixturemanager)["_check_for_wrapped_fixture"] = lambda name, obj: None
             _warm_up(session)
             serve(partial(_run_suite, session))
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_pycollect_makeitem(
+            self, collector: pytest.Module | pytest.Class, name: str, obj: object
+        ) -> list[pytest.Item] | None:
+            """Or pytest would ask each of the other side's objects whether it is a test."""
+            return [] if is_mirror(type(obj)) and not collector.funcnamefilter(name) else None
 
     scratch = os.getcwd()
     options = ["-qs", "-c", os.devnull, "--rootdir", scratch, "--confcutdir", scratch]
@@ -158,13 +168,19 @@ def _run_tests(
         for name in expressions
     ]
     reach = Reach(suite.traced)
+    passed: set[str] = set()
     for name, step in steps:
+        if name in suite.controls and passed.issuperset(suite.controls[name]):
+            yield Finished(True, skipped=True)
+            continue
         seed_everything(task.seed)
         bridge.begin_test(name)
         reach.begin_test()
         step()
         yield (finished := msgspec.structs.replace(recorder.take(), reached=reach.counts()))
-        if suite.stop_at_first_failure and not finished.passed:
+        if finished.passed:
+            passed.add(name)
+        elif suite.stop_at_first_failure:
             return
         if suite.stop_if_unpermitted and finished.unpermitted:
             return
