@@ -21,7 +21,7 @@ from ..protocol.messages import FORK
 
 _NEW_MOUNTS, _NEW_HOSTNAME, _NEW_IPC = 0x20000, 0x4000000, 0x8000000
 _NEW_USERS, _NEW_PIDS, _NEW_NETWORK = 0x10000000, 0x20000000, 0x40000000
-_READ_ONLY, _NO_SUID, _NO_DEVICES, _REMOUNT, _BIND = 1, 2, 4, 32, 4096
+_READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_PROGRAMS, _REMOUNT, _BIND = 1, 2, 4, 8, 32, 4096
 _PR_CAPBSET_DROP = 24
 _CAPABILITIES_VERSION = 0x20080522
 _PIDFD_OPEN = 434  # On every processor. Some builds of Python lack os.pidfd_open.
@@ -33,9 +33,13 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 def begin() -> None:
     """Before any library is imported. This returns in the template, a child of the caller."""
-    flags = _REMOUNT | _BIND | _READ_ONLY | _NO_SUID | _NO_DEVICES
-    if _libc.mount(None, b"/", None, ctypes.c_ulong(flags), None) == 0:
-        sys.exit("A template could change its read-only mounts.")
+    with contextlib.suppress(OSError):
+        _make_read_only("/")
+        sys.exit("a template could change its read-only mounts")
+    _call("unshare", _NEW_MOUNTS)
+    # The devices are the host's own files, and their times could carry a message.
+    for device in filter(os.path.ismount, (*_STATELESS, "/dev/full", "/dev/tty")):
+        _make_read_only(device)
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, _MAX_DESCRIPTORS), most))
     # After each fork a template goes back to its own process ids, so it must have made them.
@@ -111,6 +115,12 @@ class Template:
         # Linux counts threads by user namespace. This one needs no map: its user reads as nobody.
         _call("unshare", _NEW_USERS)
         _drop_capabilities()
+
+
+def _make_read_only(mount: str) -> None:
+    kept = os.statvfs(mount).f_flag & (_NO_SUID | _NO_DEVICES | _NO_PROGRAMS)
+    flags = ctypes.c_ulong(kept | _REMOUNT | _BIND | _READ_ONLY)
+    _call("mount", None, mount.encode(), None, flags, None)
 
 
 def _renew_scratch() -> None:

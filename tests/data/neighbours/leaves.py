@@ -34,6 +34,8 @@ def test_leaves():
                 fcntl.ioctl(descriptor, termios.FIONBIO, struct.pack("i", 1))
                 os.write(descriptor, MARK.encode())
     with contextlib.suppress(OSError):
+        os.utime("/dev/full")
+    with contextlib.suppress(OSError):
         os.open("/dev/ptmx", os.O_RDWR)
     os.open(f"{MARK}0", os.O_RDONLY)
     for _ in range(10):

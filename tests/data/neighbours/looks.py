@@ -22,7 +22,7 @@ def test_looks():
     print(hasattr(builtins, "left"), hasattr(np, "left"), len(sys.modules), len(os.environ))
     for folder in ("/scratch", "/scratch/work", "/", "/dev", "/dev/shm", "/dev/pts", "/site"):
         print(folder, sorted(os.listdir(folder)), os.stat(folder).st_mode)
-    print(os.stat("/scratch").st_mtime > 1)
+    print(os.stat("/scratch").st_mtime > 1, os.stat("/dev/full").st_mtime_ns)
     print(*descriptors(), os.umask(0))
     (thread := threading.Thread()).start()
     with open("new", "w") as file:
