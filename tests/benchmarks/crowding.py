@@ -15,7 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from grader.classroom.storage.turns import MAX_TURNS
-from tests.benchmarks.speed import sender, service, timed
+from tests.benchmarks.speed.timing import timed
+from tests.benchmarks.speed.versions import TODAY
 from tests.support import costly
 from tests.support.courses import QR
 from tests.support.files import zipped
@@ -81,8 +82,8 @@ def turnaround(send_honest):
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)
     for name in sys.argv[1:] or SENT:
-        with service() as server:
-            honest = sender(server)
+        with TODAY.service() as server:
+            honest = server.sender()
             usual, _ = turnaround(honest)
             with crowded(server, name) as done:
                 median, longest = turnaround(honest)
