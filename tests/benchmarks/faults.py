@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,11 +27,14 @@ from grader.sandbox.host.pool import Pool
 from tests.support.courses import COURSE, QR
 from tests.support.grading import grade, suspects, verdicts
 from tests.support.postgres import Postgres
-from tests.support.processes import descendants, eventually, free_port, is_running
+from tests.support.processes import descendants, eventually, free_port, is_running, parent_of
 from tests.support.server import Server, start_worker, submit
 
 STUDENTS = 12
 LEASE_SECONDS = 4
+# Below a worker come bwrap, its process 1, a template, and then that template's containers.
+TEMPLATE_DEPTH = 3
+SUBMISSIONS_A_ROUND = 500
 
 
 class Cable:
@@ -66,7 +70,7 @@ class Cable:
 class Outcome:
     acknowledged: int = 0
     tried_again: int = 0
-    faults: list[str] = field(default_factory=list)
+    faults: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
 
 
@@ -119,7 +123,23 @@ class Deployment:
         self.workers[1].process.send_signal(signal.SIGCONT)
 
     def kill_containers(self):
-        for pid in self.busy(self.workers[0]):
+        self.kill_below(lambda depth: depth > TEMPLATE_DEPTH)
+
+    def kill_templates(self):
+        self.kill_below(lambda depth: depth == TEMPLATE_DEPTH)
+
+    def kill_all_that_a_worker_started(self):
+        self.kill_below(lambda _: True)
+
+    def kill_below(self, is_chosen):
+        worker = self.workers[0]
+        depths = {worker.process.pid: 0}
+        for pid in self.busy(worker):
+            with contextlib.suppress(OSError, KeyError):  # It has ended meanwhile.
+                depths[pid] = depths[parent_of(pid)] + 1
+        chosen = [pid for pid, depth in depths.items() if depth and is_chosen(depth)]
+        assert chosen
+        for pid in chosen:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
 
@@ -138,10 +158,11 @@ FAULTS = [
     Deployment.kill_the_web_process,
     Deployment.kill_a_worker,
     Deployment.pause_a_worker,
-    Deployment.kill_containers,
+    Deployment.kill_all_that_a_worker_started,
     Deployment.restart_postgresql,
     Deployment.cut_a_worker_off,
 ]
+WITH_TEMPLATES = [Deployment.kill_templates, Deployment.kill_containers]
 
 
 def source(number):
@@ -152,6 +173,8 @@ def source(number):
 def run(submissions, pool):
     """At least so many are sent, and more for as long as a fault is still to come."""
     outcome, sent, all_injected = Outcome(), {}, threading.Event()
+    faults = FAULTS + ([] if pool.runtime.why_no_templates else WITH_TEMPLATES)
+    faults *= max(1, submissions // SUBMISSIONS_A_ROUND)
     with contextlib.ExitStack() as stack, ThreadPoolExecutor(STUDENTS) as threads:
         stack.callback(all_injected.set)
         deployment = Deployment(stack, pool.runtime.name)
@@ -172,11 +195,11 @@ def run(submissions, pool):
 
         students = [threads.submit(study, web.new_client(), n) for n in range(STUDENTS)]
         try:
-            for turn, fault in enumerate(FAULTS, 1):
-                due = max(deployment.count("results") + 4, submissions * turn // (len(FAULTS) + 1))
+            for turn, fault in enumerate(faults, 1):
+                due = max(deployment.count("results") + 4, submissions * turn // (len(faults) + 1))
                 eventually(lambda due=due: deployment.count("results") >= due, 600)
                 fault(deployment)
-                outcome.faults.append(fault.__name__.replace("_", " "))
+                outcome.faults[fault.__name__.replace("_", " ")] += 1
         finally:
             all_injected.set()
         for student in students:
@@ -214,5 +237,5 @@ def run(submissions, pool):
 
 if __name__ == "__main__":
     with contextlib.closing(Pool.open(os.environ.get("GRADER_RUNTIME", "auto"))) as pool:
-        print(outcome := run(int(sys.argv[1]) if sys.argv[1:] else 500, pool))
+        print(outcome := run(int(sys.argv[1]) if sys.argv[1:] else 2000, pool))
     sys.exit(bool(outcome.problems))

@@ -18,7 +18,8 @@ from tests.support.commands import run_command
 from tests.support.courses import CHAPTER_TESTS, COURSE, QR
 from tests.support.paths import DATA, ROOT, SAMPLES
 
-CASES = DATA / "speed"
+WEATHER = DATA / "speed/weather"
+CALLBACKS = DATA / "speed/callbacks"
 BODY = """
 import time
 from test_pendulum import test_small_swings
@@ -43,9 +44,9 @@ class Plan:
         return max(least, round(usual * self.scale))
 
     @contextmanager
-    def services(self, runtime="bubblewrap"):
+    def services(self, **settings):
         with ExitStack() as stack:
-            yield [stack.enter_context(each.service(runtime)) for each in self.versions]
+            yield [stack.enter_context(each.service(**settings)) for each in self.versions]
 
     @contextmanager
     def peer(self, seconds, every, course=COURSE, module=QR, **what):
@@ -83,17 +84,6 @@ def pairs(count):
     return partial(two_at_a_time, count=count)
 
 
-@contextmanager
-def course_of(name, *options):
-    """The folder of a course that has one of the cases as its module."""
-    with tempfile.TemporaryDirectory() as folder:
-        files = (f"{name}.py", f"test_{name}.py")
-        course = Path(folder, "course")
-        arguments = (name, *files, "--quick", *options, "--course", course)
-        TODAY.run("grader", "new", *arguments, cwd=CASES / name)
-        yield course
-
-
 def passes(plan):
     with plan.services() as servers, plan.peer(timed, every=8) as peer:
         compare("a pass", B, one_by_one(servers) + peer, plan.count(40))
@@ -123,11 +113,13 @@ def science(plan):
     """The released grader refuses packages. All the others use the very files that ours does."""
     packages = [f"--package={name}" for name in ("scipy", "pandas", "matplotlib")]
     with ExitStack() as stack:
-        folder = stack.enter_context(course_of("weather", *packages))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()), "course")
+        new = ("new", "weather", "weather.py", "test_weather.py", "--quick", "--course", folder)
+        TODAY.run("grader", *new, *packages, cwd=WEATHER)
         module = (course := load_course(folder)).module("weather")
         same = {"PYTHONPATH": sides_of(course, module).solution.packages / SITE}
         same |= {"MPLBACKEND": "agg"}
-        run = partial(plain_pytest, "--noconftest", cwd=CASES / "weather", **same)
+        run = partial(plain_pytest, "--noconftest", cwd=WEATHER, **same)
         plain = Contender("plain pytest, two at a time", partial(pairs(plan.count(6, 2)), run))
         server = stack.enter_context(TODAY.service(GRADER_COURSE=folder))
         files = {"weather.py": module.reference}
@@ -139,17 +131,15 @@ def science(plan):
 
 def callbacks(plan):
     """The whole grade counts, from the upload to the report."""
-    files = {"pendulum.py": (CASES / "pendulum/pendulum.py").read_bytes()}
-    body = Contender(
-        "the test's body in one process",
-        lambda: float(TODAY.run("python", "-c", BODY, cwd=CASES / "pendulum")),
-    )
-    with ExitStack() as stack:
-        folder = stack.enter_context(course_of("pendulum"))
-        servers = [stack.enter_context(v.service(GRADER_COURSE=folder)) for v in plan.versions]
-        course = load_course(folder)
-        peer = stack.enter_context(plan.peer(timed, 2, course, course.module("pendulum")))
-        ours = one_by_one(servers, files=files, module="pendulum")
+    module = (course := load_course(CALLBACKS)).module("pendulum")
+    folder = CALLBACKS / "reference/pendulum"
+    run = partial(TODAY.run, "python", "-c", BODY, cwd=folder, PYTHONPATH=folder / "python")
+    body = Contender("the test's body in one process", lambda: float(run()))
+    with (
+        plan.services(GRADER_COURSE=CALLBACKS) as servers,
+        plan.peer(timed, 2, course, module) as peer,
+    ):
+        ours = one_by_one(servers, files={"pendulum.py": module.reference}, module=module.id)
         compare("40,000 callbacks", body, ours + peer, plan.count(5), unit="x")
 
 
@@ -179,7 +169,7 @@ def watch(plan):
 def docker(plan):
     for version in plan.versions:
         version.run("grader", "image")
-    with plan.services("docker") as servers:
+    with plan.services(runtime="docker") as servers:
         # The containers are not the service's processes, so it seems at rest while one starts.
         ours = [Contender(s.version.name, partial(s.seconds, s.sender(), 1.5)) for s in servers]
         compare("a pass on Docker", B, ours, plan.count(10))
