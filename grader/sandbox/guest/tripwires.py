@@ -45,7 +45,7 @@ class Tripwires:
         for forbidden in task.forbidden:
             owner_name, _, pattern = forbidden.rpartition(".")
             owner = _find(owner_name)
-            for name in fnmatch.filter(list(getattr(owner, "__dict__", ())), pattern):
+            for name in _matching(pattern, list(getattr(owner, "__dict__", ()))):
                 full_name = f"{owner_name}.{name}".lstrip(".")
                 if isinstance(owner, ModuleType):
                     self._wire_function(owner, name, full_name)
@@ -162,6 +162,12 @@ def _find(dotted: str) -> object:
         with contextlib.suppress(ImportError, AttributeError, ValueError):
             return pkgutil.resolve_name(name)
     return None
+
+
+def _matching(pattern: str, names: list[str]) -> list[str]:
+    if pattern.isidentifier():  # This spares the compiling of a regular expression.
+        return [pattern] if pattern in names else []
+    return fnmatch.filter(names, pattern)
 
 
 def _getattr(*args: Any) -> Any:

@@ -25,6 +25,7 @@ from . import data, packages
 from .channel import Channel, write_all
 from .lockdown import Lockdown, die_with_parent, hide_from_children
 from .runner import SHOW_PRINTS, SHOW_STACK, RunSuite, run_task
+from .warm_up import warm_up
 
 # Ends a runner whose host went away without closing the stream. No real task takes so long.
 _RUNNER_LIFETIME_SECONDS = 3600
@@ -78,6 +79,7 @@ class _Warden:
         hide_from_children()
 
     def serve(self, run_suite: RunSuite | None) -> NoReturn:
+        warm_up()
         # Keeps a runner's collector from touching, and so copying, every page of this process.
         gc.freeze()
         gc.enable()

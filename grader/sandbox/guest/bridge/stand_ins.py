@@ -28,8 +28,9 @@ class StandIns:
         self._made: set[str] = set()
         for source in filter(None, (remote.source for remote in task.remote.values())):
             name = source.path.rpartition("/")[2]
-            quoted = re.compile(rb"[/'\"]%b['\"]" % re.escape(name.encode()))
-            if task.suite and any(map(quoted.search, task.suite.files.values())):
+            quoted = rb"[/'\"]%b['\"]" % re.escape(name.encode())
+            files = task.suite.files.values() if task.suite else ()
+            if any(name.encode() in file and re.search(quoted, file) for file in files):
                 bridge.foreign_code.file_of(source)
                 folders.place(name, source.code)
 

@@ -1,6 +1,5 @@
 """Gathers the effects for a message, and applies those of one that has come."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -19,8 +18,8 @@ from .patches import Patches
 from .settings import Settings
 
 # Each of these costs time at every call, so it is carried only for a catalog that mentions it.
-_CALLERS = rb"currentframe|inspect\.stack|_getframe|extract_stack"
-_DESCRIPTOR = rb"capfd"
+_CALLERS = b"currentframe inspect.stack _getframe extract_stack"
+_DESCRIPTOR = b"capfd"
 
 
 class Effects:
@@ -112,6 +111,6 @@ class Effects:
         self._settings.send_back(settings)
         self._events.begin(is_captured is True, descriptor)
 
-    def _mentions(self, pattern: bytes) -> bool:
+    def _mentions(self, words: bytes) -> bool:
         files = self._task.suite.files.values() if self._task.suite and self._is_catalog else ()
-        return any(re.search(pattern, file) for file in files)
+        return any(word in file for file in files for word in words.split())

@@ -31,7 +31,7 @@ class Setting(NamedTuple):
     get: Callable[[], Any]
     set: Callable[[Any], object]
     looked_at: bytes = b""
-    """What a catalog mentions if it reads this. Without it, the setting never comes back."""
+    """Words, one of which a catalog has if it reads this. Else the setting never comes back."""
     is_costly: bool = False
     """It goes out only for such a catalog, too."""
 
@@ -41,8 +41,8 @@ class Settings:
         self._trusted = trusted
         self._original_modules: dict[str, dict[str, Any]] = {}
         self._all = {
-            "environment": Setting(_environment, self._set_environment, rb"environ|getenv"),
-            "folder": Setting(_folder, _set_folder, rb"cwd\("),
+            "environment": Setting(_environment, self._set_environment, b"environ getenv"),
+            "folder": Setting(_folder, _set_folder, b"cwd("),
             "arguments": Setting(lambda: tuple(sys.argv), _set_arguments),
             "warnings": Setting(lambda: tuple(warnings.filters), _set_filters),
             "floats": Setting(_float_errors, lambda new: np.seterr(**dict(new)), rb"geterr"),
@@ -71,7 +71,7 @@ class Settings:
         self.wanted_back = (*back, *(["public"] if has_public_state else []))
         costly = [
             *self.wanted_back,
-            *(["modules"] if mentions(rb"sys\.modules|fresh_module") else []),
+            *(["modules"] if mentions(b"sys.modules fresh_module") else []),
         ]
         self._watched = [n for n, each in self._all.items() if not each.is_costly or n in costly]
         self._agreed = {name: self._all[name].get() for name in ("environment", "folder")}
