@@ -47,7 +47,8 @@ MAX_VIOLATIONS = 20
 
 T = TypeVar("T")
 
-ScoreTests = Callable[[Tasks], MutationScore | None]
+ScoreTests = Callable[[Tasks], Callable[[], MutationScore | None]]
+"""Begins in the background. What it returns does the rest, once the solution has been graded."""
 MutationScorer = Callable[[Pool, Course, Module, list[File]], AbstractContextManager[ScoreTests]]
 """Scores the tests that a student sent. `mutation.student_tests.scorer`, a layer above, is one."""
 
@@ -173,10 +174,11 @@ class Grader:
             clock = SubmissionClock(submission_seconds(self.course, module))
             resolution = self.resolve(request, files, student, clock)
             tasks = Tasks(self.course, module, request.seed, resolution.origins, clock)
+            finish_scoring = score_tests(tasks)
             run = self._run_catalog(tasks, solution, student, witnesses=True)
             look_again(run, tasks, solution, self.pool, student)
             student.discard()  # The solution must not run on, untimed, while tests are scored.
-            mutation = score_tests(tasks)
+            mutation = finish_scoring()
 
         violations = _violations(solution, run)
         mutants, suspects = diagnose(module, run, partial(self._mutant_runs.kills, module.id))

@@ -13,7 +13,7 @@ import math
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -72,7 +72,7 @@ def score_against(
         origins = Origins(replaced=course.dependencies(module))
         clock = SubmissionClock(submission_seconds(course, module))
         with scorer(pool, course, module, files) as score_tests:
-            return score_tests(Tasks(course, module, seed, origins, clock))
+            return score_tests(Tasks(course, module, seed, origins, clock))()
 
     return retrying(score)
 
@@ -84,10 +84,10 @@ def scorer(pool: Pool, course: Course, module: Module, files: list[File]) -> Ite
         test_files = None if module.is_in_a_kit else find_tests(course, module, files)
     except InvalidSubmissionError as invalid:
         no_kills = _score(module, {}, [], [], str(invalid))
-        yield lambda _: no_kills
+        yield lambda _: lambda: no_kills
         return
     if test_files is None:
-        yield lambda _: None
+        yield lambda _: lambda: None
         return
     untrusted = [mutant.id for mutant in scored_mutants(module) if mutant.manifest.untrusted]
     if untrusted and (problem := why_no_untrusted_mutants(course, module)):
@@ -97,17 +97,23 @@ def scorer(pool: Pool, course: Course, module: Module, files: list[File]) -> Ite
         environment = sides_of(course, module).solution
         students = [stack.enter_context(pool.student(True, environment)) for _ in range(count)]
         pairs = [(each, stack.enter_context(pool.course(False, environment))) for each in students]
-        yield lambda tasks: _Scoring(pool, tasks, test_files, pairs).score()
+        threads = stack.enter_context(ThreadPoolExecutor(count))
+        yield lambda tasks: _Scoring(pool, tasks, test_files, pairs, threads).score
 
 
 class _Scoring:
     def __init__(
-        self, pool: Pool, tasks: Tasks, files: StudentTests, pairs: list[tuple[Lease, Lease]]
+        self,
+        pool: Pool,
+        tasks: Tasks,
+        files: StudentTests,
+        pairs: list[tuple[Lease, Lease]],
+        threads: Executor,
     ) -> None:
         self._pool = pool
         self._tasks = tasks
         self._files = files
-        self._pairs = len(pairs)
+        self._threads = threads
         self._free: SimpleQueue[tuple[Lease, Lease]] = SimpleQueue()
         for pair in pairs:
             self._free.put(pair)
@@ -116,6 +122,9 @@ class _Scoring:
         self._tests: list[str] = []
         self._set_aside: list[SetAside] = []
         self._notes = list(files.notes)
+        # The first run goes beside the solution's grade, and must take none of its time.
+        self._first_clock = SubmissionClock(tasks.clock.limit_seconds)
+        self._first_run = threads.submit(self._run, None, None, self._first_clock)
 
     def score(self) -> MutationScore:
         mutants = scored_mutants(self._tasks.module)
@@ -147,7 +156,11 @@ class _Scoring:
 
     def _screen(self) -> None:
         """Keep the tests that pass on the reference, and set the others aside."""
-        run = self._run(None, None)
+        try:
+            run = self._first_run.result()
+        finally:
+            self._tasks.clock.charge(self._first_clock.used_seconds)
+        self._check_time(self._tasks.clock)
         self._notes += sorted(run.notes)
         if run.stopped and not run.collected:
             raise _StoppedError(f"Your tests could not start. {run.stopped.message}")
@@ -174,7 +187,8 @@ class _Scoring:
     ) -> None:
         """Run `tests` on each subject, where None is the reference, and compare with before."""
         unsteady: set[str] = set()
-        for subject, run in self._in_secret_order(subjects, partial(self._run, tests=tests)):
+        on_each = partial(self._run, tests=tests, clock=self._tasks.clock)
+        for subject, run in self._in_secret_order(subjects, on_each):
             failed = {test for test in tests if not run.passed(test)}
             before = failures.setdefault(subject.id if subject else None, failed)
             unsteady |= failed ^ before.intersection(tests)
@@ -186,8 +200,7 @@ class _Scoring:
         self, subjects: list[Mutant | None], run: Callable[[Mutant | None], RunResult]
     ) -> Iterable[tuple[Mutant | None, RunResult]]:
         random.SystemRandom().shuffle(subjects)
-        with ThreadPoolExecutor(self._pairs) as threads:
-            return zip(subjects, list(threads.map(run, subjects)), strict=True)
+        return zip(subjects, list(self._threads.map(run, subjects)), strict=True)
 
     @contextmanager
     def _pair(self) -> Iterator[tuple[Lease, Lease]]:
@@ -205,7 +218,9 @@ class _Scoring:
         suite = self._files.suite(None if tests is None else tuple(tests))
         return Side(lease, self._tasks.student_side(None, suite, self._files.sources))
 
-    def _run(self, mutant: Mutant | None, tests: list[str] | None) -> RunResult:
+    def _run(
+        self, mutant: Mutant | None, tests: list[str] | None, clock: SubmissionClock
+    ) -> RunResult:
         module = self._tasks.module
         subject = module.with_file(mutant.file, mutant.source) if mutant else module.references
         with self._pair() as (student, course):
@@ -216,10 +231,15 @@ class _Scoring:
                     self._tasks.limits(),
                     cpu_seconds_in_all=self._cpu_seconds - sum(self._spent),
                     cases=MAX_CASES,
+                    submission=clock,
                 ),
             )
         self._spent.append(run.spent_seconds)
-        if overrun := self._tasks.clock.overrun:
+        self._check_time(clock)
+        return run
+
+    def _check_time(self, clock: SubmissionClock) -> None:
+        if overrun := clock.overrun:
             raise _StoppedError(
                 f"Your tests ran out of time before any kill was confirmed. {overrun}"
             )
@@ -228,7 +248,6 @@ class _Scoring:
                 f"Your tests ran out of time before any kill was confirmed. They run dozens of "
                 f"times and may use {self._cpu_seconds} s of CPU time in all."
             )
-        return run
 
     def _untrusted_kills(self, mutants: list[Mutant]) -> dict[str, list[str]]:
         """A test that contradicts itself here only loses the kill: the mutant may be to blame."""

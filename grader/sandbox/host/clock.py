@@ -46,6 +46,14 @@ class SubmissionClock:
         self._lock = threading.Lock()
 
     @property
+    def limit_seconds(self) -> float:
+        return self._limit
+
+    @property
+    def used_seconds(self) -> float:
+        return self._used
+
+    @property
     def overrun(self) -> str:
         """Empty while there is time left."""
         return "" if self._used < self._limit else f"The submission had used its {self._limit:g} s."
