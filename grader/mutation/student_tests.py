@@ -19,7 +19,7 @@ from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 
-import msgspec
+from msgspec.structs import replace as changed
 
 from grader.course.manifests import MutationSettings
 from grader.course.model import Course, Module, Mutant
@@ -65,7 +65,7 @@ def score_against(
     pool: Pool, course: Course, module: Module, files: list[File], mutants: list[Mutant], seed: int
 ) -> MutationScore | None:
     """Score the tests among `files` by these mutants alone. None if there are no tests."""
-    manifest = msgspec.structs.replace(module.manifest, mutation=MutationSettings())
+    manifest = changed(module.manifest, mutation=MutationSettings())
     module = replace(module, manifest=manifest, mutants=tuple(mutants))
 
     def score() -> MutationScore | None:
@@ -117,6 +117,7 @@ class _Scoring:
         self._free: SimpleQueue[tuple[Lease, Lease]] = SimpleQueue()
         for pair in pairs:
             self._free.put(pair)
+        self._bytecode: dict[str, bytes] = {}
         self._spent: list[float] = []
         self._cpu_seconds = CPU_SECONDS_IN_ALL
         self._tests: list[str] = []
@@ -161,6 +162,7 @@ class _Scoring:
         finally:
             self._tasks.clock.charge(self._first_clock.used_seconds)
         self._check_time(self._tasks.clock)
+        self._bytecode = run.bytecode
         self._notes += sorted(run.notes)
         if run.stopped and not run.collected:
             raise _StoppedError(f"Your tests could not start. {run.stopped.message}")
@@ -216,7 +218,13 @@ class _Scoring:
 
     def _side_of_tests(self, lease: Lease, tests: list[str] | None) -> Side:
         suite = self._files.suite(None if tests is None else tuple(tests))
-        return Side(lease, self._tasks.student_side(None, suite, self._files.sources))
+        suite = changed(suite, wants_bytecode=tests is None)
+        task = self._tasks.student_side(None, suite, self._files.sources)
+        sources = {
+            name: changed(source, bytecode=self._bytecode.get(name, b""))
+            for name, source in task.sources.items()
+        }
+        return Side(lease, changed(task, sources=sources))
 
     def _run(
         self, mutant: Mutant | None, tests: list[str] | None, clock: SubmissionClock

@@ -180,6 +180,31 @@ def test_the_first_run_goes_beside_the_grade_and_is_charged_after_it(pool, toy_c
     assert "The submission had used its 120 s." in report.mutation.message
 
 
+def test_later_runs_get_bytecode_but_none_that_the_tests_made(pool, toy_course, monkeypatch):
+    tests = """
+import marshal, sys
+frame = sys._getframe()
+while "channel" not in frame.f_locals:
+    frame = frame.f_back
+task, note = frame.f_locals["task"], "SEEN".lower()
+if task.suite.wants_bytecode:
+    forged = marshal.dumps(compile(f"def test_it(): {note!r}", "test_words.py", "exec"))
+    frame.f_locals["channel"].send(frame.f_globals["Loaded"]({"test_words": forged}))
+def test_it(): pass
+"""
+    given, run_suite = [], student_tests.run_suite
+
+    def noting(tests, *others):
+        given.append(tests.task.sources["test_words"].bytecode)
+        return run_suite(tests, *others)
+
+    monkeypatch.setattr(student_tests, "run_suite", noting)
+    files = {"words.py": toy_course.module("words").reference, "test_words.py": tests}
+    mutation = grade(Grader(toy_course, pool, scorer), files, "words", ref_deps=True).mutation
+    assert (mutation.tests, mutation.message) == (["test_it"], "")
+    assert given[1:] and all(b"SEEN" in each and b"seen" not in each for each in given[1:])
+
+
 @pytest.mark.exhaustive
 def test_confirming_again_has_time_of_its_own(short_grader, monkeypatch):
     run_suite = student_tests.run_suite

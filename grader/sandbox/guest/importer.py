@@ -22,6 +22,7 @@ from . import data, notebook_cells, optional_statements
 from .bridge.calls import BlockedAtImport, Bridge
 from .bridge.foreign_code import REFUSAL
 from .bridge.stand_ins import StandIns
+from .bytecode import compiled
 from .namesakes import Namesakes
 from .optional_statements import OptionalStatements
 from .scratch import Folders, path_on_disk
@@ -126,19 +127,7 @@ class Importer(MetaPathFinder, Loader):
     def _compile(self, source: Source) -> CodeType:
         if self._task.trusted and source.path.startswith(PUBLIC_FOLDER):
             return _compiled_once(source, self._folders.lib_bytecode)
-        if not (source.optional or source.is_notebook):
-            return compile(source.code, source.path, "exec", dont_inherit=True)
-        # A tree counts against this limit three times as much as its text does.
-        sys.setrecursionlimit(4 * (limit := sys.getrecursionlimit()))
-        try:
-            tree = optional_statements.guarded_tree(source)
-            if source.is_test and self._task.suite and self._task.suite.explain_asserts:
-                from _pytest.assertion.rewrite import rewrite_asserts
-
-                rewrite_asserts(tree, source.code, source.path)
-            return compile(tree, source.path, "exec", dont_inherit=True)
-        finally:
-            sys.setrecursionlimit(limit)
+        return compiled(source, bool(self._task.suite and self._task.suite.explain_asserts))
 
     def _import_shadowed(
         self,

@@ -20,6 +20,7 @@ from . import packages
 from .bridge.calls import Bridge
 from .bridge.objects.lending import is_mirror
 from .bridge.refusals import NotPermittedError
+from .bytecode import bytecode_of
 from .captured_output import CapturedOutput
 from .catalog_libraries import Timeouts, marks_of, tame_hypothesis
 from .channel import Channel
@@ -109,7 +110,7 @@ def _run_suite(
     except BaseException as error:
         recorder.fail(error)
         bridge.finish(recorder.take())
-    channel.send(Loaded())
+    channel.send(Loaded(bytecode_of(task.sources) if suite.wants_bytecode else {}))
 
     if not suite.explain_asserts:
         rewriter: Any = session.config.pluginmanager.rewrite_hook

@@ -69,6 +69,7 @@ class RunResult:
     """Why the tests that have no cases did not run."""
     loaded: bool = False
     """True if the code under test was imported."""
+    bytecode: dict[str, bytes] = field(default_factory=dict)
     printed_at_import: str = ""
     stopped_at_import: bool = False
     notes: dict[str, set[str]] = field(default_factory=dict)

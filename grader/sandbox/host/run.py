@@ -248,7 +248,9 @@ class _Relay:
                 self._keep(call, self._result.forbidden_calls)
             case messages.Endless(reason):
                 raise OutOfTimeError(clean(reason, 200))
-            case messages.Loaded() if self._depth == 0 and self._pending is None:
+            case messages.Loaded(bytecode) if self._depth == 0 and self._pending is None:
+                if not self._result.loaded:  # A later one may be the tests' own word.
+                    self._result.bytecode = bytecode
                 self._result.loaded, self._called = True, False
                 self._result.import_seconds = self._clock.end_test()
             case messages.Collected(cases, marks) if self._depth == 0 and self._pending is None:

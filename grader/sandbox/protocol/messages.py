@@ -35,6 +35,8 @@ class Source(Struct, frozen=True):
     """The course wrote it, and gives it to students."""
     is_notebook: bool = False
     """Any statement may fail then, which costs only the tests that need it."""
+    bytecode: bytes = b""
+    """As `Loaded` gave it, for another runner of the same student's."""
 
 
 class Marks(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -90,6 +92,7 @@ class Suite(Struct, frozen=True):
     """If these are given and the tests have others, the suite does not start."""
     traced: frozenset[str] = frozenset()
     """The paths of this side's sources whose lines are counted as each test runs them."""
+    wants_bytecode: bool = False
 
 
 class Confinement(Struct, frozen=True):
@@ -258,6 +261,9 @@ class Undecodable(_Message, frozen=True):
 
 class Loaded(_Message, frozen=True):
     """The other side has imported the suite's `load_first` modules."""
+
+    bytecode: dict[str, bytes] = {}
+    """Of this side's sources, if the suite wants that. None of them has run yet."""
 
 
 class Collected(_Message, frozen=True):
