@@ -21,6 +21,7 @@ from grader.submission.reach import (
 )
 from grader.submission.static_analysis import Violation
 from grader.submission.syntax import parse, too_costly
+from grader.submission.trees import walk
 from grader.submission.uploads import MAX_SOURCE_BYTES, File
 
 MAX_CODE_BYTES = 2 * MAX_SOURCE_BYTES
@@ -173,7 +174,7 @@ def _solution(
 
 def _taken_from_helpers(reader: _Reader, name: str, reached: set[Statement]) -> set[str]:
     """The names by which these statements can take something from a helper."""
-    nodes = [node for statement in reached for node in ast.walk(statement.node)]
+    nodes = [node for statement in reached for node in walk(statement.node)]
     imports = [n for n in nodes if isinstance(n, Import) and reader.imported_by(name, [n])]
     bound = {each for node in imports for each in names_bound(node)}
     words = {alias.name for node in imports for alias in node.names}
@@ -240,7 +241,7 @@ def _test_part(file: File, statements: list[Statement]) -> Part:
 def _runs_tests(statement: ast.stmt) -> bool:
     """pytest runs the tests. A statement that runs them too, or asks for input, must not."""
     runs = False
-    for node in ast.walk(statement):
+    for node in walk(statement):
         match node:
             case ast.FunctionDef() | ast.ClassDef() | ast.Lambda():
                 return False

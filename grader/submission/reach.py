@@ -8,14 +8,16 @@ missed here is not lost.
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from grader.course.top_level import Definition, is_main_guard
 from grader.sandbox.protocol.statements import annotation_of, names_bound, top_level
+from grader.submission.trees import children, statements_in, walk
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Scope = _Function | _Comprehension | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 # A logger that graded code uses is not changed by these.
 _LOGGING = ("debug", "info", "warning", "error", "exception", "critical")
@@ -69,7 +71,7 @@ def needed(statements: list[Statement], entry_points: Collection[str]) -> set[St
     for statement in statements:
         for name in statement.binds:
             binders[name].append(statement)
-    imported = {n for s in statements for node in ast.walk(s.node) for n in _imported(node)}
+    imported = {n for node in statements_in(s.node for s in statements) for n in _imported(node)}
     names: set[str] = set()
     found: set[Statement] = set()
 
@@ -113,16 +115,18 @@ def _with_callers(statements: list[Statement], called: list[Statement]) -> set[s
 
 def uncalled_methods(statements: list[ast.stmt], listed: Collection[str]) -> set[ast.AST]:
     """The methods that these statements never name. Tests may call any of a `listed` class."""
+    classes = [s for s in statements if isinstance(s, ast.ClassDef) and s.name not in listed]
+    if not classes:
+        return set()
     named = {
         node.attr if isinstance(node, ast.Attribute) else node.id
         for statement in statements
-        for node in ast.walk(statement)
+        for node in walk(statement)
         if isinstance(node, ast.Name | ast.Attribute)
     }
     return {
         method
-        for statement in statements
-        if isinstance(statement, ast.ClassDef) and statement.name not in listed
+        for statement in classes
         for method in statement.body
         if isinstance(method, ast.FunctionDef) and method.name not in named
         if not method.name.startswith("__")
@@ -139,13 +143,19 @@ def _read(statement: Statement, imports: set[str]) -> Statement:
         if isinstance(node, Import) and node is not statement.node and ast.dump(node) in imports:
             continue
         code = statement.when_called if in_function else statement.at_import
+        # Half of all nodes are these two, which hold no others.
+        if isinstance(node, ast.Constant):
+            continue
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            code.uses.update(() if node.id in local else [node.id])
+            continue
         if not isinstance(node, ast.arg) and (bound := set(names_bound(node)) - local):
             if in_function:
                 code.assigns |= bound
             elif not in_class:
                 statement.binds |= bound
         match node:
-            case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)) if name not in local:
+            case ast.AugAssign(ast.Name(name)) if name not in local:
                 code.uses.add(name)
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
                 code.assigns |= owner(node) - local
@@ -157,34 +167,35 @@ def _read(statement: Statement, imports: set[str]) -> Statement:
         inner: list[ast.AST] = []
         if isinstance(node, _Function):
             inner += node.body if isinstance(node.body, list) else [node.body]
-            own = (local | _locals([node.args, *inner])) - _globals(inner)
+            scope = _in_scope([node.args, *inner])
+            own = (local | _locals(scope)) - _globals(scope)
             waiting += [(child, own, True, False) for child in inner]
         elif isinstance(node, _Comprehension):
             waiting.append((node.generators[0].iter, local, in_function, in_class))
-            local |= _locals(each.target for each in node.generators)
+            local |= _locals(_in_scope(each.target for each in node.generators))
         # The import does not need these: the guest quotes one whose package is missing.
         if hint := annotation_of(node):
             inner.append(hint)
             waiting.append((hint, local, True, False))
         in_class = in_class or isinstance(node, ast.ClassDef)
-        outer = set(ast.iter_child_nodes(node)).difference(inner)
+        outer = set(children(node)).difference(inner)
         waiting += [(child, local, in_function, in_class) for child in outer]
     return statement
 
 
-def _in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    for node in (waiting := list(nodes)):
-        yield node
-        if not isinstance(node, _Function | _Comprehension | ast.ClassDef):
-            waiting += ast.iter_child_nodes(node)
+def _in_scope(nodes: Iterable[ast.AST]) -> list[ast.AST]:
+    for node in (found := list(nodes)):
+        if not isinstance(node, _Scope):
+            found += children(node)
+    return found
 
 
-def _locals(nodes: Iterable[ast.AST]) -> set[str]:
-    return {name for node in _in_scope(nodes) for name in names_bound(node)}
+def _locals(scope: list[ast.AST]) -> set[str]:
+    return {name for node in scope for name in names_bound(node)}
 
 
-def _globals(body: list[ast.AST]) -> set[str]:
-    return {name for node in _in_scope(body) if isinstance(node, ast.Global) for name in node.names}
+def _globals(scope: list[ast.AST]) -> set[str]:
+    return {name for node in scope if isinstance(node, ast.Global) for name in node.names}
 
 
 def owner(node: ast.expr) -> set[str]:

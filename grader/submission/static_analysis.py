@@ -8,6 +8,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from grader.sandbox.protocol.statements import names_bound
+from grader.submission.trees import children, statements_in, walk
+
+_Dotted = ast.Name | ast.Attribute
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Violation:
 def imports(statements: Iterable[ast.stmt], package: str = "") -> set[str]:
     """Each name that an import may mean as a module, with relative ones resolved."""
     found: set[str] = set()
-    for node in _nodes(statements):
+    for node in statements_in(statements):
         if isinstance(node, ast.Import):
             found.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -47,8 +50,8 @@ def violations(
     meanings = {
         name: name for name in {p.partition(".")[0] for p in forbidden} & set(dir(builtins))
     }
-    for name in meanings.keys() & {name for node in nodes for name in _file_wide_names(node)}:
-        del meanings[name]
+    for name in [name for node in nodes for name in _file_wide_names(node)] if meanings else ():
+        meanings.pop(name, None)
     for node in nodes:
         meanings.update(_bindings(node))
         if isinstance(node, ast.FunctionDef):
@@ -56,16 +59,16 @@ def violations(
         if isinstance(node, ast.Assign) and (meaning := _resolve(node.value, meanings)):
             meanings.update((t.id, meaning) for t in node.targets if isinstance(t, ast.Name))
     # Most files name nothing that is forbidden, and need no closer look.
-    names = {_resolve(node, meanings) for node in nodes if isinstance(node, ast.expr)}
+    names = {_resolve(node, meanings) for node in nodes if isinstance(node, _Dotted)}
     if not (banned := {name for name in names if name and _matches(name, forbidden)}):
         return set()
     found = set()
     for statement in statements:
         visible = ChainMap[str, str](dict.fromkeys(_local_names(statement, meanings), ""), meanings)
         ignored = set(_not_uses(statement))
-        ignored.update(_nodes(node for node in ast.iter_child_nodes(statement) if node in left_out))
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Name | ast.Attribute) and node not in ignored:
+        ignored.update(_nodes(node for node in children(statement) if node in left_out))
+        for node in walk(statement):
+            if isinstance(node, _Dotted) and node not in ignored:
                 used = isinstance(node.ctx, ast.Load) and _resolve(node, visible)
                 if used and used in banned:
                     found.add(Violation(used, node.lineno, file))
@@ -73,7 +76,7 @@ def violations(
 
 
 def _nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    return (node for statement in statements for node in ast.walk(statement))
+    return (node for statement in statements for node in walk(statement))
 
 
 def _file_wide_names(node: ast.AST) -> list[str]:
@@ -82,14 +85,14 @@ def _file_wide_names(node: ast.AST) -> list[str]:
 
 def _not_uses(statement: ast.stmt) -> Iterator[ast.AST]:
     """Annotations, and the first parts of dotted names."""
-    for node in ast.walk(statement):
+    for node in walk(statement):
         match node:
             case ast.Attribute(value):
                 yield value
             case ast.arg(annotation=hint) | ast.AnnAssign(annotation=hint) if hint:
-                yield from ast.walk(hint)
+                yield from walk(hint)
             case ast.FunctionDef(returns=hint) if hint:
-                yield from ast.walk(hint)
+                yield from walk(hint)
 
 
 def _bindings(node: ast.AST) -> Iterator[tuple[str, str]]:
@@ -107,12 +110,12 @@ def _local_names(statement: ast.stmt, meanings: Mapping[str, str]) -> set[str]:
     """Names that a statement gives a meaning of its own, such as a variable called `qr`."""
     aliased = {
         id(target)
-        for node in ast.walk(statement)
+        for node in walk(statement)
         if isinstance(node, ast.Assign) and _resolve(node.value, meanings)
         for target in node.targets
     }
     names = set()
-    for node in ast.walk(statement):
+    for node in walk(statement):
         if isinstance(node, ast.arg):
             names.add(node.arg)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
