@@ -180,9 +180,11 @@ class Grader:
             student.discard()  # The solution must not run on, untimed, while tests are scored.
             mutation = finish_scoring()
 
-        violations = _violations(solution, run)
-        mutants, suspects = diagnose(module, run, partial(self._mutant_runs.kills, module.id))
-        found = findings(module, run, suspects, violations)
+        violations, tests = _violations(solution, run), test_results(module, run)
+        mutants, suspects = diagnose(
+            module, run, partial(self._mutant_runs.kills, module.id), tests
+        )
+        found = findings(module, run, suspects, violations, tests)
         if too_weak := missed_bar(module, mutation):
             found.append(Finding(title="Your tests do not meet the bar", message=too_weak))
         cause = resolution.cause or Failure()
@@ -197,7 +199,7 @@ class Grader:
             dependencies=resolution.dependencies,
             violations=violations,
             findings=found,
-            tests=test_results(module, run),
+            tests=tests,
             skipped=skipped_tests(module, run),
             mutants=mutants,
             mutation=mutation,

@@ -1,7 +1,7 @@
 """From the outcomes of a run to the tests' rows in a report."""
 
 import re
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 from grader.course.model import Module
@@ -20,7 +20,7 @@ def test_results(module: Module, run: RunResult) -> list[TestResult]:
         points = 0 if test.name in run.without_points else test.settings.points
         results.append(
             TestResult(
-                **vars(replace(failure_of(outcome), description=test.description)),
+                **vars(failure_of(outcome, test.description)),
                 name=test.name,
                 kinds=list(test.settings.kinds),
                 verdict=outcome.verdict,
@@ -64,10 +64,11 @@ def skipped_tests(module: Module, run: RunResult) -> list[SetAside]:
     return [SetAside(name, each.message) for name, each in outcomes.items() if each.skipped]
 
 
-def failure_of(outcome: Outcome) -> Failure:
+def failure_of(outcome: Outcome, description: str = "") -> Failure:
     evidence = outcome.evidence or Evidence()
-    return Failure(
+    failure = Failure(
         message=outcome.message,
+        description=description,
         function=evidence.function,
         calls=list(evidence.calls),
         uses=list(evidence.uses),
@@ -82,7 +83,8 @@ def failure_of(outcome: Outcome) -> Failure:
         matrices=matrices_of(evidence),
         tables=[Table(each.role, each.name, each.rows) for each in evidence.tables],
         symptoms=list(evidence.symptoms),
-    ).at(locations_of(outcome.frames))
+    )
+    return failure.at(locations_of(outcome.frames)) if outcome.frames else failure
 
 
 def fields_of(failure: Failure) -> dict[str, Any]:

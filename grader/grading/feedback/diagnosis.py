@@ -47,7 +47,10 @@ class Suspect:
 
 
 def diagnose(
-    module: Module, run: RunResult, kills: Kills = lambda mutant: None
+    module: Module,
+    run: RunResult,
+    kills: Kills = lambda mutant: None,
+    tests: list[TestResult] | None = None,
 ) -> tuple[list[Diagnosis], list[Suspect]]:
     """A row for each mutant, and the suspects. Both have the likeliest first."""
     names = witness_tests(module)
@@ -72,7 +75,7 @@ def diagnose(
         for mutant in module.mutants
         if (sightings := [*filter(None, map(sighting, _with_checks(mutant)))])
     ]
-    ran = {test.name: test for test in test_results(module, run) if test.name in run.cases}
+    ran = {t.name: t for t in tests or test_results(module, run) if t.name in run.cases}
     seen = {each.mutant.id for each in candidates}
     candidates += [each for each in recognised(module, ran) if each.mutant.id not in seen]
     explained = {other for candidate in candidates for other in candidate.explains}

@@ -21,9 +21,13 @@ NO_IMPORT = " cannot be imported"
 
 
 def findings(
-    module: Module, run: RunResult, suspects: list[Suspect], violations: list[Violation]
+    module: Module,
+    run: RunResult,
+    suspects: list[Suspect],
+    violations: list[Violation],
+    tests: list[TestResult] | None = None,
 ) -> list[Finding]:
-    failed = _failed(test_results(module, run))
+    failed = _failed(tests or test_results(module, run))
     if run.stopped and run.stopped_at_import and not run.collected:
         title = ("Your code" if module.parts[1:] else module.file_name) + NO_IMPORT
         no_import = Finding(**vars(failure_of(run.stopped)), title=title, tests=list(failed))
