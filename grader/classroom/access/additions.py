@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.access.viewer import Viewer
@@ -23,6 +23,11 @@ from grader.grading.feedback.signatures import Signature, failures, signature, s
 from grader.grading.report import Finding, Location, MutantResult, MutationScore, Report
 from grader.mutation.learned.making import learned_id
 
+_FOLLOW_UPS = select(FollowUp.step, FollowUp.urgency, FollowUp.document).filter_by(
+    submission_id=bindparam("id")
+)
+_MISTAKES = select(NamedMistake).filter_by(module=bindparam("module")).order_by(NamedMistake.id)
+
 
 @dataclass(frozen=True)
 class FoundLine:
@@ -35,9 +40,10 @@ def with_additions(viewer: Viewer, submission: Submission, report: Report) -> Re
     """`report` is the submission's, as `Viewer.report` gives it."""
     seen = _as_its_owner_sees(viewer, submission, report)
     tests = {test.name for test in seen.tests}
-    mistakes = named_mistakes(viewer.db, submission.module)
-    rows = viewer.db.scalars(select(FollowUp).filter_by(submission_id=submission.id))
+    rows = viewer.db.execute(_FOLLOW_UPS, {"id": submission.id})
     found = {row.step: row.document for row in rows if row.document}
+    may_be_named = failures(seen) or Step.KILLS in found
+    mistakes = named_mistakes(viewer.db, submission.module) if may_be_named else []
     if mistakes and failures(seen) and (mistake := _name_of(viewer, submission, seen, mistakes)):
         report = _with_name(report, seen, mistake)
     if Step.LINE in found and viewer.policy(submission.module).show_line:
@@ -55,13 +61,12 @@ def more_may_come(viewer: Viewer, submission: Submission, report: Report) -> boo
     if failures(report):
         steps += [Step.LINE] if viewer.policy(submission.module).show_line else []
         steps += [Step.SIGNATURE] if named_mistakes(viewer.db, submission.module) else []
-    waiting = select(FollowUp).filter_by(submission_id=submission.id).where(FollowUp.urgency > 0)
-    return bool(viewer.db.scalar(select(waiting.where(FollowUp.step.in_(steps)).exists())))
+    rows = viewer.db.execute(_FOLLOW_UPS, {"id": submission.id}).all()
+    return any(row.urgency > 0 and row.step in steps for row in rows)
 
 
 def named_mistakes(db: Session, module_id: str) -> Sequence[NamedMistake]:
-    query = select(NamedMistake).filter_by(module=module_id).order_by(NamedMistake.id)
-    return db.scalars(query).all()
+    return db.scalars(_MISTAKES, {"module": module_id}).all()
 
 
 def seen_on(stored: StoredSignature, tests: Collection[str]) -> Signature:

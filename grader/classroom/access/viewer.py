@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import selectinload
 
 from grader.classroom.access import redaction
@@ -22,6 +22,9 @@ from grader.errors import NotFoundError, UnknownModuleError
 from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_json
+
+_POLICIES = select(StoredPolicy.module, StoredPolicy.document)
+_SUBMISSION = select(Submission).filter_by(id=bindparam("id"))
 
 
 class Viewer(Actor):
@@ -52,8 +55,8 @@ class Viewer(Actor):
 
     def submission(self, submission_id: str) -> Submission:
         """Another student's submission is refused just like one that does not exist."""
-        found = self.db.scalar(self.submissions().where(Submission.id == submission_id))
-        if found is None:
+        found = self.db.scalar(_SUBMISSION, {"id": submission_id})
+        if found is None or not (self.user.is_staff or found.user_id == self.user.id):
             raise NotFoundError("There is no such submission.")
         return found
 
@@ -125,7 +128,7 @@ class Viewer(Actor):
 
     @cached_property
     def _policies(self) -> dict[str, Policy]:
-        stored = self.db.scalars(select(StoredPolicy))
+        stored = self.db.execute(_POLICIES)
         return {row.module: Policy.model_validate_json(row.document) for row in stored}
 
     @cached_property

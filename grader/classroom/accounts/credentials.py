@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, or_, select
+from sqlalchemy import bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.tables import Credential, Purpose, User, now
@@ -15,6 +15,15 @@ LIFETIMES = {
     Purpose.SIGN_IN: timedelta(days=1),
     Purpose.PASSWORD: timedelta(days=14),
 }
+_IS_CURRENT = or_(
+    Credential.expires_at.is_(None), Credential.expires_at > bindparam("now", callable_=now)
+)
+_OWNER = (
+    select(User)
+    .join(Credential)
+    .filter_by(digest=bindparam("digest"), purpose=bindparam("purpose"))
+    .where(_IS_CURRENT)
+)
 
 
 def issue(session: Session, user: User, purpose: Purpose, label: str = "") -> str:
@@ -36,14 +45,7 @@ def issue(session: Session, user: User, purpose: Purpose, label: str = "") -> st
 
 
 def identify(session: Session, secret: str, purpose: Purpose) -> User | None:
-    credential = session.scalar(
-        select(Credential).where(
-            Credential.digest == _digest(secret),
-            Credential.purpose == purpose,
-            _is_current(),
-        )
-    )
-    return credential.user if credential else None
+    return session.scalar(_OWNER, {"digest": _digest(secret), "purpose": purpose})
 
 
 def redeem(session: Session, secret: str, purpose: Purpose) -> User | None:
@@ -67,11 +69,7 @@ def revoke(session: Session, user: User, credential_id: int) -> None:
 def sessions_and_tokens(session: Session, user: User) -> list[Credential]:
     theirs = select(Credential).filter_by(user_id=user.id).order_by(Credential.id)
     kinds = Credential.purpose.in_((Purpose.SESSION, Purpose.API))
-    return list(session.scalars(theirs.where(kinds, _is_current())))
-
-
-def _is_current() -> ColumnElement[bool]:
-    return or_(Credential.expires_at.is_(None), Credential.expires_at > now())
+    return list(session.scalars(theirs.where(kinds, _IS_CURRENT)))
 
 
 def _digest(secret: str) -> str:

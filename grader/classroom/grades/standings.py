@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.grades.policy import Policy
@@ -38,6 +38,24 @@ class HistoryEntry:
     score: float | None
     assisted: bool
     blocked_on: str
+
+
+_STANDINGS = select(Standing).filter_by(module=bindparam("module"))
+_HISTORIES = (
+    select(Submission.user_id, *(getattr(Submission, name) for name in HistoryEntry.__match_args__))
+    .filter_by(module=bindparam("module"))
+    .join(User)
+    .where(User.role == Role.STUDENT)
+    .order_by(Submission.user_id, Submission.received_at)
+)
+_STANDING = _STANDINGS.where(Standing.user_id == bindparam("user_id"))
+_HISTORY = _HISTORIES.where(Submission.user_id == bindparam("user_id"))
+_FORGET_FAILURES = (
+    delete(LatestFailure)
+    .filter_by(user_id=bindparam("user_id"), module=bindparam("module"))
+    .execution_options(dml_strategy="core_only")
+)
+_POLICY = select(StoredPolicy.document).filter_by(module=bindparam("module"))
 
 
 @dataclass(frozen=True)
@@ -83,8 +101,8 @@ def tally(
 
 
 def policy_of(session: Session, module_id: str) -> Policy:
-    stored = session.get(StoredPolicy, module_id)
-    return Policy.model_validate_json(stored.document) if stored else Policy()
+    stored = session.scalar(_POLICY, {"module": module_id})
+    return Policy.model_validate_json(stored) if stored else Policy()
 
 
 def new_standing(user_id: int, module_id: str) -> Standing:
@@ -101,19 +119,11 @@ def lock_standings(session: Session, module_id: str, user_id: int | None) -> Non
 def refresh(session: Session, zone: ZoneInfo, module_id: str, user_id: int | None = None) -> None:
     """Bring one student's standing, or everyone's, up to date. Staff have none."""
     lock_standings(session, module_id, user_id)
-    one = {"user_id": user_id} if user_id else {}
+    whose = {"module": module_id, "user_id": user_id}
     policy = policy_of(session, module_id)
-    stored = session.scalars(select(Standing).filter_by(module=module_id, **one))
+    stored = session.scalars(_STANDING if user_id else _STANDINGS, whose)
     standings = {standing.user_id: standing for standing in stored}
-    rows = session.execute(
-        select(
-            Submission.user_id, *(getattr(Submission, name) for name in HistoryEntry.__match_args__)
-        )
-        .filter_by(module=module_id, **one)
-        .join(User)
-        .where(User.role == Role.STUDENT)
-        .order_by(Submission.user_id, Submission.received_at)
-    )
+    rows = session.execute(_HISTORY if user_id else _HISTORIES, whose)
     entries = {
         key: [HistoryEntry(*row[1:]) for row in group]
         for key, group in groupby(rows, itemgetter(0))
@@ -144,7 +154,6 @@ def count_result(session: Session, zone: ZoneInfo, submission: Submission, repor
             if test.verdict != Verdict.PASSED
         ]
         failures += [(SUSPECTED, row.id) for row in report.mutants if row.verdict == SUSPECTED]
-        session.execute(delete(LatestFailure).filter_by(**whose))
-        session.add_all(
-            LatestFailure(**whose, verdict=verdict, name=name) for verdict, name in failures
-        )
+        session.execute(_FORGET_FAILURES, whose)
+        if rows := [whose | {"verdict": verdict, "name": name} for verdict, name in failures]:
+            session.execute(insert(LatestFailure), rows)

@@ -30,17 +30,18 @@ class JobContext:
         self.queue = classroom.queue
         self.zone = classroom.settings.timezone
         self.pool = pool
-        self._last_version = ""
+        self._grader: Grader | None = None
         self.second_tries = threading.Lock()
         """Held by a second try, so that a submission that kills workers takes no other along."""
 
     def grader(self, course: Course) -> Grader:
-        # A job begins only on a worker that is ready, but the course may have changed since.
-        if course.version != self._last_version:
+        grader = self._grader
+        if grader is None or grader.course is not course:
+            # A job begins only on a worker that is ready, but the course may have changed since.
             with contextlib.suppress(GraderError):  # Grading will then end as ERROR.
                 build(course, self.pool.runtime, _log.info)
-            self._last_version = course.version
-        return Grader(course, self.pool, scorer)
+            grader = self._grader = Grader(course, self.pool, scorer)
+        return grader
 
     def retry_transaction(self, transaction: Callable[[Session], T]) -> T:
         """Run and commit a transaction, again and again while the database is away or full."""

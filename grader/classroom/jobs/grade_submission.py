@@ -3,7 +3,7 @@
 import contextlib
 import logging
 
-from sqlalchemy import update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from grader.classroom.jobs.context import JobContext
@@ -11,15 +11,23 @@ from grader.classroom.jobs.results import make_report, store_result
 from grader.classroom.storage.tables import UNFINISHED, State, Submission, now
 from grader.classroom.submissions import order
 
+_OWNER_AND_TRIES = select(Submission.user_id, Submission.tries).filter_by(id=bindparam("id"))
+_FINISH = (
+    update(Submission)
+    .where(Submission.id == bindparam("key"), UNFINISHED)
+    .values(state=State.DONE)
+    .returning(Submission)
+    .execution_options(synchronize_session=False)
+)
+
 _log = logging.getLogger(__name__)
 
 
 def run_job(context: JobContext, submission_id: str) -> bool:
     """True if it was this call that gave the submission its result."""
-    unfinished = (
-        update(Submission).where(Submission.id == submission_id, UNFINISHED).returning(Submission)
+    waiting = context.retry_transaction(
+        lambda db: db.execute(_OWNER_AND_TRIES, {"id": submission_id}).one()
     )
-    waiting = context.retry_transaction(lambda db: db.get_one(Submission, submission_id))
 
     def begin(db: Session) -> Submission | None:
         order.lock_submissions_of(db, waiting.user_id)
@@ -37,7 +45,7 @@ def run_job(context: JobContext, submission_id: str) -> bool:
 
     def finish(db: Session) -> bool:
         order.lock_submissions_of(db, waiting.user_id)
-        if first := db.scalar(unfinished.values(state=State.DONE)):
+        if first := db.scalar(_FINISH, {"key": submission_id}):
             store_result(db, context, first, report)
             if following := order.next_of(db, waiting.user_id):
                 context.queue.add(db, following.id, following.priority, again=True)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.grades import standings
@@ -17,6 +17,15 @@ from grader.grading.engine import TRIES, Request
 from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_json, to_json
+
+_EARLIER = (
+    select(Submission)
+    .filter_by(user_id=bindparam("user"), module=bindparam("module"))
+    .where(Submission.received_at < bindparam("before"))
+    .order_by(Submission.received_at.desc())
+)
+_EARLIER_ATTEMPTS = _EARLIER.where(Submission.status.in_(standings.ATTEMPTS))
+_LAST_PASS = _EARLIER.filter_by(status=Status.PASS).limit(1)
 
 
 def make_report(context: JobContext, submission: Submission, tries: int) -> Report:
@@ -49,18 +58,18 @@ def request_of(submission_id: str, course: Course, module: Module, db: Session) 
     policies = {needed.id: standings.policy_of(db, needed.id) for needed in needs}
     hidden = {n.id: [*policies[n.id].hidden_tests, *n.hidden_tests] for n in needs}
     passes = {n.id: _latest_pass(db, submission, n, hidden[n.id]) for n in needs}
+    closed = {
+        key
+        for key, policy in policies.items()
+        if policy.limits_attempts or not policy.is_released(submission.received_at)
+        if not submission.user.is_staff
+    }
     # A regrade judges the files that the first grade did, whatever the policies have become.
-    earlier = (used for r in submission.results for used in from_json(r.report).dependencies)
-    judged = {used.module for used in earlier if not used.closed}
-    rules = DependencyRules(
-        closed={
-            key
-            for key, policy in policies.items()
-            if not (submission.user.is_staff or key in judged)
-            if policy.limits_attempts or not policy.is_released(submission.received_at)
-        },
-        hidden_tests=hidden,
-    )
+    for earlier in submission.results if closed else ():
+        closed -= {
+            used.module for used in from_json(earlier.report).dependencies if not used.closed
+        }
+    rules = DependencyRules(closed, hidden)
     uploads = uploads_of(submission)
     return Request(module, uploads, submission.seed, submission.ref_deps, passes.get, rules)
 
@@ -69,14 +78,8 @@ def _latest_pass(
     db: Session, before: Submission, module: Module, hidden: list[str]
 ) -> StoredPass | None:
     """The latest that its owner sees as a pass. Any other choice would tell of hidden tests."""
-    theirs = (
-        select(Submission)
-        .filter_by(user_id=before.user_id, module=module.id)
-        .where(Submission.received_at < before.received_at)
-        .where(Submission.status.in_(standings.ATTEMPTS if hidden else [Status.PASS]))
-        .order_by(Submission.received_at.desc())
-    )
-    for each in db.scalars(theirs if hidden else theirs.limit(1)).all():
+    whose = {"user": before.user_id, "module": module.id, "before": before.received_at}
+    for each in db.scalars(_EARLIER_ATTEMPTS if hidden else _LAST_PASS, whose).all():
         if each.status == Status.PASS or (
             without_tests(from_json(each.results[-1].report), module, hidden).status == Status.PASS
         ):

@@ -2,7 +2,7 @@
 
 import logging
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.courses.catalogs import catalog_of
@@ -24,13 +24,14 @@ from grader.course.model import Course, Module
 from grader.grading.feedback.signatures import failures
 from grader.grading.report import Report, Status
 
+_RESULTS = select(func.count()).where(Result.submission_id == bindparam("id"))
+
 _log = logging.getLogger(__name__)
 
 
 def plan_follow_ups(db: Session, course: Course, submission: Submission, report: Report) -> None:
     """In the transaction that stores the report, which a fault here does not undo."""
-    results = select(func.count()).where(Result.submission_id == submission.id)
-    if is_regrade := db.scalars(results).one() > 1:
+    if is_regrade := db.scalars(_RESULTS, {"id": submission.id}).one() > 1:
         follow_ups.forget(db, submission, [Step.LINE, Step.KILLS])
     # sqlite3 begins a transaction only at a write, which a savepoint must come after.
     db.flush()

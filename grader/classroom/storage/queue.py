@@ -5,10 +5,10 @@ in the database through upgrades, so these texts, `_NAME` and `_VERSION` must no
 """
 
 import contextlib
+import contextvars
 import itertools
 import logging
 import secrets
-import threading
 import time
 from collections.abc import Callable
 from enum import StrEnum
@@ -31,7 +31,6 @@ _NAME = "grading"
 _VERSION = "1"
 # With SQLite, whoever adds a job is most likely this process, and wakes its consumer.
 _POLL_SECONDS = {"postgresql": 0.05, "sqlite": 0.15}
-_SLOT_FREED_SECONDS = 0.015
 _DRAIN_SECONDS = 45
 _MAX_RETRY_SECONDS = 2
 
@@ -91,7 +90,7 @@ class Consumer:
 
     def __init__(self, engine: Engine, name: str, slots: int, work: Callable[[str], None]) -> None:
         _shorten_retries()
-        DBOS(
+        dbos = DBOS(
             config={
                 "name": "grader",
                 "system_database_url": _url(engine),
@@ -102,24 +101,20 @@ class Consumer:
             }
         )
 
-        # The work is a DBOS step, since only a step may add further jobs.
-        @DBOS.step(name="work")
-        def step(job: str) -> None:
+        @DBOS.workflow(name=_NAME)
+        def workflow(job: str) -> None:
             # DBOS would drop a job that raises. Grading counts its tries, and ends as ERROR.
             for failures in itertools.count():
                 try:
-                    work(job)
+                    # A workflow's own context may add no jobs, and a step would cost a commit.
+                    contextvars.Context().run(work, job)
                     break
                 except Exception:
                     _log.exception("job failed, and will be tried again", extra={"job": job})
                     time.sleep(min(1 + failures, 10))
 
-        @DBOS.workflow(name=_NAME)
-        def workflow(job: str) -> None:
-            step(job)
-            # The consumer is woken once DBOS has freed this job's slot; else the next poll will do.
-            threading.Timer(_SLOT_FREED_SECONDS, self.wake).start()
-
+        # DBOS would leave a slot that it has freed empty until its next poll.
+        dbos._active_workflows_set.on_idle = lambda _: self.wake()
         DBOS.launch()
         DBOS.register_queue(
             _NAME,

@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import func, select, tuple_
+from sqlalchemy import bindparam, func, select, tuple_
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.storage.tables import State, Submission, SubmittedFile, User
 from grader.grading.report import Status
 from grader.submission.uploads import File
+
+_FILE_NAMES = (
+    select(SubmittedFile.name)
+    .filter_by(submission_id=bindparam("id"))
+    .order_by(SubmittedFile.position)
+)
 
 
 @dataclass(frozen=True)
@@ -50,5 +56,4 @@ def uploads_of(submission: Submission) -> list[File]:
 
 def file_names(viewer: Viewer, submission: Submission) -> list[str]:
     """Without reading the files, which may be large."""
-    names = select(SubmittedFile.name).filter_by(submission_id=submission.id)
-    return list(viewer.db.scalars(names.order_by(SubmittedFile.position)))
+    return list(viewer.db.scalars(_FILE_NAMES, {"id": submission.id}))

@@ -4,19 +4,30 @@ So nobody holds more than one slot, and a dependency that was sent earlier has i
 Only the submission whose turn it is has a job in the queue, and its end queues the next.
 """
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.tables import UNFINISHED, State, Submission, User
 
+_LOCK = (
+    update(User)
+    .filter_by(id=bindparam("user"))
+    .values(role=User.role)
+    .execution_options(dml_strategy="core_only")
+)
+_NEXT = (
+    select(Submission)
+    .where(Submission.user_id == bindparam("user"), UNFINISHED)
+    .order_by(Submission.state != State.RUNNING, Submission.received_at, Submission.id)
+    .limit(1)
+)
+
 
 def lock_submissions_of(db: Session, user_id: int) -> None:
     """This write locks the user's row until the transaction ends."""
-    db.execute(update(User).filter_by(id=user_id).values(role=User.role))
+    db.execute(_LOCK, {"user": user_id})
 
 
 def next_of(db: Session, user_id: int) -> Submission | None:
     """The one that is being graded, or else the one to grade next. The caller holds the lock."""
-    waiting = select(Submission).filter_by(user_id=user_id).where(UNFINISHED)
-    first = (Submission.state != State.RUNNING, Submission.received_at, Submission.id)
-    return db.scalar(waiting.order_by(*first).limit(1))
+    return db.scalar(_NEXT, {"user": user_id})

@@ -4,7 +4,7 @@ import logging
 import secrets
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.access.permissions import check_may_submit
@@ -24,6 +24,8 @@ from grader.errors import (
 from grader.submission.uploads import File, tidy_name, unpack
 
 _RETRY_AFTER_SECONDS = 30
+_WAITING = select(func.count()).select_from(Submission).where(UNFINISHED)
+_WAITING_OF_ONE = _WAITING.filter_by(user_id=bindparam("user"))
 
 _log = logging.getLogger(__name__)
 
@@ -44,8 +46,7 @@ def submit(
     db, user = sender.db, sender.user
     try:
         order.lock_submissions_of(db, user.id)
-        same_key = select(Submission).filter_by(user_id=user.id, idempotency_key=key)
-        if submission := db.scalar(same_key) if key else None:
+        if submission := _sent_before(db, user, key) if key else None:
             first = (submission.module, submission.ref_deps, uploads_of(submission))
             if first != (module.id, ref_deps, uploads):
                 raise ConflictError("This Idempotency-Key was used for a different submission.")
@@ -56,7 +57,7 @@ def submit(
             submission.module, submission.ref_deps = module.id, ref_deps
             submission.idempotency_key, submission.received_at = key, received_at
             db.add(submission)
-            if order.next_of(db, user.id) is submission:
+            if not priority or order.next_of(db, user.id) is submission:
                 classroom.queue.add(db, submission.id, submission.priority)
         db.commit()
     except BaseException:
@@ -68,12 +69,15 @@ def submit(
     return submission
 
 
+def _sent_before(db: Session, user: User, key: str) -> Submission | None:
+    return db.scalar(select(Submission).filter_by(user_id=user.id, idempotency_key=key))
+
+
 def _admit(db: Session, user: User, max_queue: int) -> int:
     """The job's priority. A student's second waiting job goes behind everyone's first."""
-    waiting = select(func.count(Submission.id)).where(UNFINISHED)
-    theirs = db.scalars(waiting.filter_by(user_id=user.id)).one()
+    theirs: int = db.scalars(_WAITING_OF_ONE, {"user": user.id}).one()
     # A first submission is always taken, so that a full queue makes nobody miss a deadline.
-    if theirs and db.scalars(waiting).one() >= max_queue:
+    if theirs and db.scalars(_WAITING).one() >= max_queue:
         message = "The queue is full. Send this once your earlier submissions are graded."
         raise TooSoonError(message, _RETRY_AFTER_SECONDS)
     return theirs

@@ -163,13 +163,10 @@ def get_diff(me: Me, submission: NamedSubmission, against: str) -> str:
 async def _when_done(
     request: Request, turn: Turn, me: Viewer, submission: Submission, wait: float
 ) -> SubmissionDocument:
+    if not wait or submission.state == State.DONE:
+        return await run_in_threadpool(SubmissionDocument.in_full, me, submission)
     key = submission.id
-
-    def document() -> SubmissionDocument:
-        me.db.expire_all()
-        return SubmissionDocument.in_full(me, me.submission(key))
-
-    if wait and submission.state != State.DONE:
-        async with turn.given_up():
-            await request.state.long_polls.wait(key, min(wait, MAX_WAIT_SECONDS))
-    return await run_in_threadpool(document)
+    async with turn.given_up():
+        await request.state.long_polls.wait(key, min(wait, MAX_WAIT_SECONDS))
+    me.db.expire_all()
+    return await run_in_threadpool(lambda: SubmissionDocument.in_full(me, me.submission(key)))
