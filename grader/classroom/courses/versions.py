@@ -9,11 +9,11 @@ from pathlib import Path
 
 import msgspec
 from sqlalchemy import func, select, update
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session, sessionmaker, undefer
 
 from grader.classroom.courses.data import StoredData
 from grader.classroom.courses.holds import reason_to_hold
-from grader.classroom.courses.stored import latest_offer, unpacked
+from grader.classroom.courses.stored import LOADING, latest_offer, unpacked
 from grader.classroom.storage.database import lock
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import Review, StoredCourse
@@ -49,12 +49,16 @@ class CourseVersions:
             raise CourseError("No course has been accepted yet.")
         loaded = self._loaded
         if loaded is None or loaded[0] != key:
-            loaded = self._loaded = key, unpacked(db.get_one(StoredCourse, key), self._data.read)
+            stored = db.get_one(StoredCourse, key, options=[undefer(StoredCourse.files)])
+            with LOADING:
+                if (loaded := self._loaded) is None or loaded[0] != key:
+                    loaded = self._loaded = key, unpacked(stored, self._data.read)
         return loaded[1]
 
     def offer(self, files: dict[str, bytes], folder: Path) -> None:
         try:
-            course = check_briefs(course_from(files, folder), folder)
+            with LOADING:
+                course = check_briefs(course_from(files, folder), folder)
             self._data.store(course)
             packed = msgspec.msgpack.encode(course.files, order="sorted")
             offered = StoredCourse(files=packed, version=course.version, review=Review.PENDING)
