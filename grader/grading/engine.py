@@ -24,6 +24,7 @@ from grader.grading.baseline import Baseline
 from grader.grading.catalog import names_of_tests
 from grader.grading.catalog_run import CatalogRun
 from grader.grading.dependencies import DependencyRules, Resolution, StoredPasses, resolve
+from grader.grading.dependency_results import kept_or_graded
 from grader.grading.feedback.diagnosis import diagnose
 from grader.grading.feedback.findings import findings
 from grader.grading.feedback.second_look import look_again
@@ -157,8 +158,12 @@ class Grader:
         origins: Origins,
     ) -> Failure | None:
         tasks = Tasks(self.course, module, seed, origins, clock)
-        run = self._run_catalog(tasks, solution, student, witnesses=False)
-        problem = _problem_in(run, module, solution)
+
+        def grade() -> tuple[RunResult, Failure | None]:
+            run = self._run_catalog(tasks, solution, student, witnesses=False)
+            return run, _problem_in(run, module, solution)
+
+        problem = kept_or_graded(tasks, solution, self.pool.runtime.name, grade)
         return problem and in_cells(problem, solution.notebooks)
 
     def _grade(self, request: Request) -> Report:
