@@ -16,7 +16,7 @@ from types import SimpleNamespace
 
 from dbos import DBOS, DBOSClient, _sys_db
 from dbos import error as dbos_errors
-from sqlalchemy import Engine
+from sqlalchemy import Engine, text
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.database import explaining_failure
@@ -89,6 +89,7 @@ class Consumer:
     """Does jobs, each at least once. DBOS is global, so a process has one consumer."""
 
     def __init__(self, engine: Engine, name: str, slots: int, work: Callable[[str], None]) -> None:
+        self._engine = engine
         _shorten_retries()
         dbos = DBOS(
             config={
@@ -129,8 +130,11 @@ class Consumer:
 
     def holders(self) -> set[str]:
         """The names of all consumers, anywhere, that have a job under way."""
-        under_way = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
-        return {job.executor_id for job in under_way if job.executor_id}
+        # On SQLite, `DBOS.list_workflows` misses its index, and reads every job there has been.
+        schema = "main" if self._engine.dialect.name == "sqlite" else "dbos"
+        under_way = f"SELECT executor_id FROM {schema}.workflow_status WHERE status = 'PENDING'"
+        with self._engine.connect() as connection:
+            return set(filter(None, connection.scalars(text(under_way))))
 
     def take_from(self, names: set[str]) -> int:
         """Put these consumers' jobs back in the queue, and return how many there were."""
