@@ -27,11 +27,12 @@ class Channel:
         write_all(self._outgoing, frame)
 
     def receive(self) -> Frame[FromHost]:
-        while (frame := self._frames.pop()) is None:
+        frames = self._frames
+        while not frames.unread or (frame := frames.pop()) is None:
             chunk = os.read(self._incoming, READ_BYTES)
             if not chunk:
                 self.hang_up()
-            self._frames.unread += chunk
+            frames.unread += chunk
         return frame
 
     def hang_up(self, exit_code: int = 0) -> NoReturn:
@@ -40,6 +41,6 @@ class Channel:
 
 
 def write_all(descriptor: int, data: bytes) -> None:
-    rest = memoryview(data)
-    while rest:
-        rest = rest[os.write(descriptor, rest) :]
+    written = os.write(descriptor, data)
+    while written < len(data):
+        written += os.write(descriptor, memoryview(data)[written:])

@@ -26,6 +26,7 @@ MAX_OVERHEAD_SECONDS = 10
 """So much of a test's time in the bridge is forgiven. A student's side reports its own."""
 # Code can make its runner start again and again. But a slow start is not its fault.
 _START_SECONDS = 0.1
+_REPEATS = 2
 
 
 class OutOfTimeError(Exception):
@@ -135,11 +136,9 @@ class Clock:
         self.begin_call("")
 
     def begin_call(self, function: str) -> None:
-        self._function, self._cpu_at_call, self._waited_at_call = (
-            function,
-            self._cpu(),
-            self._waited,
-        )
+        self._function = function
+        if self._timeouts.get(function, 0) >= _REPEATS:
+            self._cpu_at_call, self._waited_at_call = self._cpu(), self._waited
 
     def end_test(self) -> float:
         """Returns the test's CPU time or, if more, its wall-clock time."""
@@ -159,7 +158,7 @@ class Clock:
             raise SubmissionOutOfTimeError(overrun)
         cpu = self._cpu()
         self._check(cpu, self._waited, share=1)
-        if self._function and self._timeouts[self._function] >= 2:
+        if self._function and self._timeouts[self._function] >= _REPEATS:
             self._check(cpu - self._cpu_at_call, self._waited - self._waited_at_call, REPEAT_SHARE)
 
     def _advance(self) -> None:

@@ -7,6 +7,7 @@ import time
 from collections import Counter, deque
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 from typing import TypeVar
 
 import msgspec
@@ -110,6 +111,12 @@ def run_suite(tests: Side, code: Side | None, limits: Limits) -> RunResult:
         tests = replace(tests, task=task)
 
 
+def _renamings(sender: Container, receiver: Container) -> list[tuple[bytes, bytes]]:
+    """Without containers, the two sides' folders differ, though their names are equally long."""
+    pairs = zip(map(str.encode, sender.places), map(str.encode, receiver.places), strict=False)
+    return [(theirs, ours) for theirs, ours in pairs if theirs != ours and len(theirs) == len(ours)]
+
+
 class _Relay:
     """Relays between one pair of runners, until the suite ends or they have to be replaced."""
 
@@ -133,6 +140,8 @@ class _Relay:
         self._containers: list[Container] = []
         self._pending: deque[tuple[str, str]] | None = None
         self._depth = 0
+        self._renamings: list[list[tuple[bytes, bytes]]] = []
+        """For what each side sends, the folders that have another name on the other."""
         self._called = self._has_ever_called = self._suite_has_stopped = False
         self._printed = self._drawn_in = ""
         self._started = 0.0
@@ -146,13 +155,14 @@ class _Relay:
         for side in self._sides:
             side.lease.hand_over(msgspec.structs.replace(side.task, core=core))
         self._containers = [side.lease.confined() for side in self._sides]
+        self._renamings = [_renamings(*pair) for pair in permutations(self._containers, 2)]
         self._clock.watch(self._containers)
         self._drawing.begin_runner()
         self._started = time.monotonic()
         try:
             with pinned_to(core):
                 while not self._result.stopped and (self._pending is None or self._pending):
-                    self._handle(*self._containers[self._active].receive(self._on_tick))
+                    self._handle(self._relay_calls())
         except _EndedError as ended:
             self._record(ended.outcome)
         except DrawingFailedError:
@@ -210,32 +220,34 @@ class _Relay:
             if side.task.concurrency != "none" and container.has_too_many_tasks():
                 raise _TooManyTasksError
 
-    def _pass_on(self, message: Call | Reply, payload: bytes) -> None:
-        """Send to the side whose turn it now is."""
-        sender, receiver = self._containers[1 - self._active], self._containers[self._active]
-        self._clock.note_overhead(1 - self._active, message.overhead)
-        # Without containers, the two sides' folders differ, though their names are equally long.
-        for theirs, ours in zip(sender.places, receiver.places, strict=False):
-            if theirs != ours and len(theirs.encode()) == len(ours.encode()):
-                payload = payload.replace(theirs.encode(), ours.encode())
-        receiver.send(message, payload)
-
-    def _handle(self, message: messages.FromRunner, payload: bytes) -> None:
-        task = self._sides[self._active].task
-        match message:
-            case Call() if len(self._sides) == 2 and self._depth < MAX_NESTED_CALLS:
+    def _relay_calls(self) -> messages.FromRunner:
+        """Pass calls and replies on, and return the first message that is for the host."""
+        containers, clock, on_tick = self._containers, self._clock, self._on_tick
+        while True:
+            sender = self._depth % 2
+            message, payload = containers[sender].receive(on_tick)
+            if type(message) is Call and len(containers) == 2 and self._depth < MAX_NESTED_CALLS:
                 if self._depth == 0:
-                    self._clock.begin_call(clean(message.name, 100))
+                    clock.begin_call(clean(message.name, 100))
                 self._depth += 1
                 self._called = self._has_ever_called = True
-                self._pass_on(message, payload)
-            case Reply() if self._depth > 0:
-                self._take_notes(message)
+            elif type(message) is Reply and self._depth > 0:
+                if message.printed or message.notes:
+                    self._take_notes(message)
                 self._depth -= 1
                 if self._depth == 0:
-                    self._clock.begin_call("")
+                    clock.begin_call("")
                     self._has_figures = message.has_figures
-                self._pass_on(message, payload)
+            else:
+                return message
+            clock.note_overhead(sender, message.overhead)
+            for theirs, ours in self._renamings[sender]:
+                payload = payload.replace(theirs, ours)
+            containers[1 - sender].send(message, payload)
+
+    def _handle(self, message: messages.FromRunner) -> None:
+        task = self._sides[self._active].task
+        match message:
             case messages.Blocked(module) if module in task.blocked:
                 raise _EndedError(
                     Outcome(Verdict.BLOCKED, f"It needs {module}, which is not there.")

@@ -10,6 +10,7 @@ MAX_PAYLOAD_BYTES = 40 * 2**20
 READ_BYTES = 2**16
 
 _HEADER = struct.Struct("<II")
+_HEADER_BYTES = _HEADER.size
 
 M = TypeVar("M")
 
@@ -38,19 +39,20 @@ class FrameBuffer(Generic[M]):
 
     def pop(self) -> Frame[M] | None:
         """The next frame, or None until all of it has arrived."""
-        if len(self.unread) < _HEADER.size:
+        unread = self.unread
+        if len(unread) < _HEADER_BYTES:
             return None
-        message_bytes, payload_bytes = _HEADER.unpack_from(self.unread)
+        message_bytes, payload_bytes = _HEADER.unpack_from(unread)
         if message_bytes > self._max_message_bytes or payload_bytes > MAX_PAYLOAD_BYTES:
             raise GarbageError("a frame is too long")
-        middle = _HEADER.size + message_bytes
+        middle = _HEADER_BYTES + message_bytes
         end = middle + payload_bytes
-        if len(self.unread) < end:
+        if len(unread) < end:
             return None
         try:
-            message = self._decoder.decode(self.unread[_HEADER.size : middle])
+            message = self._decoder.decode(unread[_HEADER_BYTES:middle])
         except (ValueError, RecursionError, MemoryError) as error:
             raise GarbageError("a frame cannot be read") from error
-        payload = bytes(self.unread[middle:end])
-        del self.unread[:end]
-        return Frame(message, payload)
+        payload = bytes(unread[middle:end])
+        del unread[:end]
+        return tuple.__new__(Frame, (message, payload))  # Twice as quick as `Frame(...)`.

@@ -48,7 +48,6 @@ from .objects.rights import Rights
 from .objects.threads import in_its_thread, start_when_there_is_room
 from .packing import SHORT_TEXT, Packer
 from .refusals import CannotCrossError, DeniedError
-from .turn import Turn
 from .unpacking import Unpacker
 from .values import buffers
 from .values.names import is_class, is_public
@@ -75,16 +74,16 @@ class Bridge:
     ) -> None:
         self._channel = channel
         self._task = task
+        self._is_catalog = task.is_catalog
+        self._may_have_threads = task.is_catalog and task.concurrency != "none"
         self._output = output
         self._tracebacks = tracebacks
         self._folders = folders
         self._ledger = ledger = Ledger(task, self.request, output.notes)
         self.permits, self.proxies = ledger.permits, ledger.proxies
         self._actions = Actions(task, Rights(task.trusted, ledger.lending), ledger.mirrors)
-        self._turn = Turn(
-            lambda: self.effects.patches.suspend(), lambda: self.effects.patches.resume()
-        )
-        self.effects: Effects = Effects(task, output, ledger, folders, self._turn)
+        self.effects = Effects(task, output, ledger, folders)
+        self._turn = self.effects.turn
         self.foreign_code = ForeignCode(ledger, folders)
         self._figures = FigureLog()
         self._is_busy = False
@@ -123,7 +122,7 @@ class Bridge:
             self.proxies.answers.clear()
         if self._isolates and action in ("call", "each", "special", "set"):
             sent = tuple(map(self._isolated, operands))
-        if action in ("call", "special") and self._has_company():
+        if self._may_have_threads and action in ("call", "special") and self._has_company():
             return in_its_thread(self.request, action, sent, name)
         self._turn.take()
         try:
@@ -142,7 +141,8 @@ class Bridge:
         finally:
             self._turn.give()
         del taken_back
-        self.effects.replay(events)
+        if events:
+            self.effects.replay(events)
         match body if body and type(body[0]) is str else ():
             case ("returned", result):
                 return _interned(result)
@@ -175,8 +175,6 @@ class Bridge:
 
     def _has_company(self) -> bool:
         """Whether a catalog that has several threads is calling, and not just answering."""
-        if not self._task.is_catalog or self._task.concurrency == "none":
-            return False
         return threading.active_count() > 1 and threading.get_ident() not in self._turn.inside
 
     def _send(self, body: list[Any], name: str | None = None) -> None:
@@ -197,7 +195,7 @@ class Bridge:
         message = (
             Reply(*self._output.take(), overhead, self._figures.has_news)
             if name is None
-            else Call(clean(name, 100), overhead)
+            else Call(name and clean(name, 100), overhead)
         )
         self._channel.send(message, payload)
 
@@ -209,27 +207,26 @@ class Bridge:
             except MemoryError:
                 self._channel.send(Undecodable())
                 self._channel.hang_up(1)
-            if isinstance(message, Draw):
+            if type(message) is Reply:
+                self._is_busy, self._printed = False, message.printed
+                return self._read(payload)
+            if type(message) is Call:
+                self._is_busy = False
+                self._turn.depth += 1
+                self.proxies.calls_answered += 1
+                self._send(self._answer(payload))
+                self._turn.depth -= 1
+            elif type(message) is Draw:
                 images = self._figures.draw(message.at_most)
                 self._output.take()
                 self._channel.send(
                     Figures(tuple((n, len(each)) for n, each in images.items())),
                     b"".join(images.values()),
                 )
-                continue
-            if isinstance(message, Explain):
+            elif type(message) is Explain:
                 self._channel.send(self.explain_waiting())
-                continue
-            if not isinstance(message, Call | Reply):
+            else:
                 self._channel.hang_up()
-            self._is_busy = False
-            if isinstance(message, Reply):
-                self._printed = message.printed
-                return self._read(payload)
-            self._turn.depth += 1
-            self.proxies.calls_answered += 1
-            self._send(self._answer(payload))
-            self._turn.depth -= 1
 
     def _read(self, payload: bytes) -> tuple[Any, Any, list[object]]:
         unpacker = Unpacker(self._ledger)
@@ -251,19 +248,22 @@ class Bridge:
         self._turn.give(to_answer=True)
         try:
             taken_back.clear()
-            self.effects.replay(events)
-            self._watch(action, operands)
-            result = self.effects.as_called(partial(self._actions.perform, action, operands))
+            if events:
+                self.effects.replay(events)
+            if self._is_catalog and operands:
+                self._watch(action, operands)
+            result = self.effects.as_called(self._actions.perform, action, operands)
             if action == "get":
                 self.effects.functions.note(operands[0], operands[1], result)
-            if self.log and action == "call":
+            if self.log and action == "call" and type(result) is str:
                 self.log.answered(operands[0], result)
             if self._isolates and action == "call" and type(operands[0]) is FunctionType:
                 result = self._isolated(result)
             # A text or a tuple that is handed back is still the same one.
-            given = operands[1] if action == "call" else ()
-            index = next((at for at, each in enumerate(given) if each is result), None)
-            return ["returned", _interned(result)] if index is None else ["argument", index]
+            for at, given in enumerate(operands[1] if action == "call" else ()):
+                if given is result:
+                    return ["argument", at]
+            return ["returned", _interned(result)]
         except BaseException as error:
             return ["raised", error, *self._tracebacks.describe(error, action == "load")]
         finally:
@@ -272,8 +272,6 @@ class Bridge:
 
     def _watch(self, action: str, operands: tuple[Any, ...]) -> None:
         """Note what a student's side is about to do to something of the catalog's."""
-        if not (self._task.is_catalog and operands):
-            return
         target = operands[2] if action == "special" else operands[0]
         is_code = type(target) is FunctionType or is_class(target)
         owner = getattr(target, "__self__", target) if callable(target) and not is_code else target

@@ -35,6 +35,7 @@ _DOES_SOMETHING = re.compile(r"[(\[=]|import\s")
 _LEAVES_THE_COLUMNS = re.compile(r"[(@]|\.\s*[^\W\d]")
 _OWN_MAKING = "run a text of its own making"
 _TEXTS_KEPT = 1000
+_AUDITED = frozenset({"compile", "exec", "pickle.find_class", "open"})
 REFUSAL = (
     "This test would run text from the solution among the course's own code. "
     "Its file has to be listed as shared."
@@ -71,7 +72,13 @@ class ForeignCode:
         """An audit hook slows everything a little, so it is added only when there is cause."""
         if self._is_needed and not self._is_on:
             self._is_on = True
-            sys.addaudithook(self._audit)
+
+            # Every `id()` is an event, and Python calls a function much faster than a method.
+            def hook(event: str, arguments: tuple[Any, ...]) -> None:
+                if event in _AUDITED:
+                    self._audit(event, arguments)
+
+            sys.addaudithook(hook)
 
     def file_of(self, source: Source) -> str:
         path = self._folders.sources / source.path
@@ -96,7 +103,7 @@ class ForeignCode:
             self._compiled.add(*arguments)
         elif event == "exec":
             text = self._compiled.take(arguments[0])
-            if not self._may_run(arguments[0], text, sys._getframe(1)):
+            if not self._may_run(arguments[0], text, sys._getframe(2)):
                 self._permits.refuse(REFUSAL)
         elif event == "pickle.find_class" and not self._may_unpickle(*arguments):
             self._permits.refuse(REFUSAL)

@@ -36,4 +36,5 @@ class Ledger:
 
     def by_value(self, kind: type) -> tuple[str, ...] | None:
         """The attributes that are copied back, if the course lists this class under `by_value`."""
-        return self.task.by_value.get(f"{kind.__module__}.{kind.__qualname__}")
+        listed = self.task.by_value
+        return listed.get(f"{kind.__module__}.{kind.__qualname__}") if listed else None

@@ -5,6 +5,7 @@ Scalars are MessagePack's own. Everything else is a list that starts with a tag:
     tuple, items
     value, row, parts...         an immutable value; `again, index` is one met before
     new, number, shell           a mutable value, whose contents follow the tree
+    array, number, fields...     a new array of plain numbers, with its contents
     view, number, whole, place   a view of an array
     copy, number                 a mutable value that both sides have
     record, class, parts...      the shell of an exception or of an object of `_lib`
@@ -46,7 +47,6 @@ SHORT_TEXT = 100
 
 NATIVE = frozenset({type(None), bool, int, float, str, bytes})
 NO_CONTENTS = Kind()
-_ALWAYS_NATIVE = NATIVE - {int, str}
 _INT64 = range(-(2**63), 2**64)
 _MAX_LITERALS = 1000
 _NEVER_LENT = {
@@ -71,29 +71,36 @@ class Packer:
         self._met: dict[int, int] = {}
         self._kept: list[object] = []
         self._unfilled: list[int] = []
+        self._records: dict[int, Any] = {}
+        """By the `id` of a class, its node, once this message has a record of it."""
 
     def pack(self, values: list[Any], with_changes: bool = True) -> bytes:
         """Empties `values`, so that what nothing else holds can be forgotten at once."""
+        ledger, copies = self._ledger, self._copies
         try:
-            self._unfilled = self._copies.changed() if with_changes else []
-            tree = self._nodes(values, MAX_DEPTH)
-            fills = [[number, self._contents(number)] for number in self._unfilled]
+            if with_changes:
+                self._unfilled = copies.changed()
+            fills: list[Any] = []
+            message = [self._nodes(values, MAX_DEPTH), fills]
+            for number in self._unfilled:
+                fills.append((number, self._contents(number)))
             values.clear()
             self._kept.clear()
-            forgotten = self._copies.forget_unheld() if with_changes else []
-            dropped = self._ledger.proxies.take_dropped() if with_changes else []
-            weak = self._weakly_held() if with_changes else []
-            payload = _ENCODER.encode([tree, fills, forgotten, dropped, *filter(None, [weak])])
+            if with_changes:
+                message += copies.forget_unheld(), ledger.proxies.take_dropped()
+                # A student's side names what it holds weakly, and the course's what it has let go.
+                if self._secretive:
+                    message.append(ledger.lending.take_unheld())
+                else:
+                    message.append(ledger.proxies.take_weak())
+            else:
+                message += [], []
+            payload = _ENCODER.encode(message)
         except MemoryError:
             payload = None
         if payload is None or len(payload) > MAX_PAYLOAD_BYTES:
             raise CannotCrossError(f"more than {MAX_PAYLOAD_BYTES >> 20} MiB cannot cross at once")
         return payload
-
-    def _weakly_held(self) -> list[int]:
-        """A student's side names what it holds weakly. The course's, what of that it has let go."""
-        ledger = self._ledger
-        return ledger.lending.take_unheld() if self._secretive else ledger.proxies.take_weak()
 
     def _contents(self, number: int) -> Any:
         copy = self._copies[number]
@@ -110,8 +117,10 @@ class Packer:
                 return msgspec.Raw(_ENCODER.encode(values))
             except (OverflowError, UnicodeEncodeError):
                 pass
-        node = self._node
-        return [each if type(each) in _ALWAYS_NATIVE else node(each, depth) for each in values]
+        nodes = []
+        for value in values:
+            nodes.append(value if value is None else self._node(value, depth))
+        return nodes
 
     def _is_plain(self, values: Sequence[Any]) -> bool:
         kinds = set(map(type, values))
@@ -126,23 +135,42 @@ class Packer:
         elif kind is str:
             if value.isascii() or _can_be_encoded(value):
                 return ["interned", value] if self._secretive and _is_interned(value) else value
-        elif kind in _ALWAYS_NATIVE:
+        elif kind is float or kind is bytes or kind is bool or value is None:
             return value
-        elif kind is not tuple:
-            if (number := self._ledger.proxies.number_of(value)) is not None:
+        address = id(value)
+        if kind is not tuple:
+            if (number := self._ledger.proxies.number_at(address)) is not None:
                 return ["yours", number]
-            if (number := self._copies.number_of(value)) is not None:
+            if (number := self._copies.number_at(address)) is not None:
                 self._ledger.permits.note(LENDS)
                 return ["copy", number]
-        if id(value) in self._met:
-            return ["again", self._met[id(value)]]
+        if address in self._met:
+            return ["again", self._met[address]]
         if depth == 0:
             raise CannotCrossError(f"tuples nested more than {MAX_DEPTH} deep cannot cross")
         if kind is tuple:
-            node = ["tuple", self._nodes(value, depth - 1)]
-            self._met[id(value)] = len(self._met)
+            node = ["tuple", self._nodes(value, depth - 1) if value else value]
+            self._met[address] = len(self._met)
             self._kept.append(value)
             return node
+        if kind is np.ndarray:
+            return self._array(value, depth)
+        return self._any(value, depth)
+
+    def _array(self, array: arrays.Array, depth: int) -> Any:
+        for whole in self._copies.arrays_beside(array):
+            if place := arrays.place_in(array, whole):
+                number = self._copies.add(array, NO_CONTENTS, [], whole=whole)
+                return ["view", number, self._node(whole, depth), self._node(tuple(place), 9)]
+        if (piece := arrays.in_one_piece(array)) is None:
+            return self._value(array, "numpy:ndarray", depth)
+        self._ledger.permits.note(LENDS)
+        return ["array", self._copies.add(array, arrays.ARRAY, piece[1]), *piece[0]]
+
+    def _any(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if (of := self._records.get(id(kind))) and not self._has_secrets(value):
+            return self._new(value, records.RECORD, ["record", of])
         if self._secretive and not may_be_lent(value) and not self._name(value):
             raise CannotCrossError(f"a {kind.__name__} of the course's cannot cross")
         row = row_of(kind)
@@ -160,7 +188,7 @@ class Packer:
         kind = type(value)
         if issubclass(kind, np.ndarray):
             self._ledger.notes.add(f"A {kind.__name__} was read as a plain ndarray.")
-            return self._value(np.ndarray.view(value, np.ndarray), "numpy:ndarray", depth)
+            return self._array(np.ndarray.view(value, np.ndarray), depth)
         for base in (np.generic, np.dtype):
             if issubclass(kind, base) and names.is_library(kind.__module__):
                 return self._value(value, f"numpy:{base.__name__}", depth)
@@ -178,6 +206,8 @@ class Packer:
         if self._is_record(value):
             parts = records.exception_parts(value) if isinstance(value, BaseException) else []
             shell = ["record", self._class(kind, depth), *self._nodes(parts, depth - 1)]
+            if not issubclass(kind, BaseException):
+                self._records[id(kind)] = self._class(kind, depth)
             return self._new(value, self._record_kind(kind), shell)
         if is_mirrored(kind) and (row := base_row_of(kind)):
             return self._value(value, row, depth)
@@ -186,14 +216,11 @@ class Packer:
     def _value(self, value: Any, row: str, depth: int) -> Any:
         kind = TABLE[row]
         _check_shared(row, type(value))
-        if row == "numpy:ndarray":
-            for whole in self._copies.arrays_beside(value):
-                if place := arrays.place_in(value, whole):
-                    number = self._copies.add(value, NO_CONTENTS, whole=whole)
-                    return ["view", number, self._node(whole, depth), self._node(tuple(place), 9)]
         parts = kind.parts(value)
         self._kept.append(parts)
-        node = ["value", row, *(self._node(part, depth - 1) for part in parts)]
+        node = ["value", row]
+        for part in parts:
+            node.append(self._node(part, depth - 1))
         if kind.contents:
             return self._new(value, kind, node)
         self._met[id(value)] = len(self._met)
@@ -202,7 +229,7 @@ class Packer:
 
     def _new(self, value: object, kind: Kind, shell: list[Any]) -> Any:
         self._ledger.permits.note(LENDS)
-        self._unfilled.append(number := self._copies.add(value, kind))
+        self._unfilled.append(number := self._copies.add(value, kind, []))
         return ["new", number, shell]
 
     def _object(self, value: Any, depth: int) -> Any:
@@ -262,7 +289,10 @@ class Packer:
         if not names.is_public(kind.__module__) or not records.can_be_record(kind):
             return False
         is_named = names.loaded(f"{kind.__module__}:{kind.__qualname__}") is kind
-        return is_named and not (self._secretive and records.has_secrets(value))
+        return is_named and not self._has_secrets(value)
+
+    def _has_secrets(self, value: Any) -> bool:
+        return self._secretive and records.has_secrets(value)
 
     def _record_kind(self, kind: type) -> Kind:
         return self._ledger.exception if issubclass(kind, BaseException) else records.RECORD

@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator
 from time import thread_time
 
@@ -24,7 +23,7 @@ class Turn:
         self._on_take, self._on_give = on_take, on_give
         self._held = self._waiting = self._answering = 0
         self._since = 0.0
-        self.inside: Counter[int] = Counter()
+        self.inside: dict[int, int] = {}
         """The threads that hold the turn, or are answering a call."""
         self.depth = 0
         self.overhead = 0.0
@@ -40,17 +39,20 @@ class Turn:
     def take(self, to_answer: int | None = None) -> None:
         """`to_answer` is the depth of the call that this thread has been answering."""
         self._lock.acquire()
-        if to_answer is not None:
+        if to_answer is None:
+            thread = threading.get_ident()
+            self.inside[thread] = self.inside.get(thread, 0) + 1
+        elif self.depth != to_answer:
             self._waiting += 1
             while self.depth != to_answer:
                 self._lock.wait()
             self._waiting -= 1
         self._held += 1
-        self.inside[threading.get_ident()] += to_answer is None
         if self._held == 1:
             self._since = thread_time()
-            self.recursion_limit = sys.getrecursionlimit() - _FRAMES_OF_A_CALL * self._answering
-            sys.setrecursionlimit(sys.getrecursionlimit() + _HEADROOM)
+            limit = sys.getrecursionlimit()
+            self.recursion_limit = limit - _FRAMES_OF_A_CALL * self._answering
+            sys.setrecursionlimit(limit + _HEADROOM)
             self._on_take()
         self._answering -= to_answer is not None
 
@@ -83,5 +85,6 @@ class Turn:
 
     def count(self) -> float:
         before, self._since = self._since, thread_time()
-        self.overhead += max(0, self._since - before)
+        if self._since > before:
+            self.overhead += self._since - before
         return self.overhead

@@ -12,7 +12,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from msgspec.structs import astuple
 
 from ...protocol.frames import GarbageError
 from .ledger import Ledger
@@ -46,61 +45,95 @@ class Unpacker:
         self._copies = ledger.copies
         self._permits = ledger.permits
         self._met: list[object] = []
+        self._records: set[int] = set()
+        """The `id` of each class of which this message has had a record."""
         self.taken_back: list[object] = []
         """What the other side no longer needs. Dropping it may run its finalizer."""
 
     def unpack(self, payload: bytes) -> list[Any]:
         try:
-            tree, fills, forgotten, dropped, weak = astuple(_MESSAGE.decode(payload))
-            values = self._values(tree, MAX_DEPTH)
-            for number in weak:
+            message = _MESSAGE.decode(payload)
+            values = self._values(message.tree, MAX_DEPTH)
+            for number in message.weak:
                 if self._ledger.task.trusted:
                     self._ledger.lending.watch(number)
                 else:
                     self.taken_back.append(self._ledger.proxies.let_go(number))
-            if not (fills or forgotten or dropped):
-                return values
-            filled = [(number, self._values(nodes, MAX_DEPTH)) for number, nodes in fills]
-            # What is hashed must be whole by then.
-            filled.reverse()
-            filled.sort(key=lambda pair: self._copies[pair[0]].kind.hashes)
-            for number, contents in filled:
-                self._fill(number, contents)
-            for number in forgotten:
-                self.taken_back.append(self._copies[number])
-                self._ledger.journal.before_forgetting(self._copies[number])
-                self._copies.forget(number)
-            for number in dropped:
+            if message.fills:
+                self._fill_all(message.fills)
+            for number in message.forgotten:
+                self.taken_back.append(copy := self._copies.forget(number))
+                self._ledger.journal.before_forgetting(copy)
+            for number in message.dropped:
                 if not names.is_class(self._ledger.lending[number]):
                     self.taken_back.append(self._ledger.lending.take_back(number))
         except Exception as error:
             raise GarbageError("a value cannot be read") from error
         return values
 
+    def _fill_all(self, fills: list[tuple[int, list[Any]]]) -> None:
+        filled = [(number, self._values(nodes, MAX_DEPTH)) for number, nodes in fills]
+        if len(filled) > 1:
+            # What is hashed must be whole by then.
+            filled.reverse()
+            filled.sort(key=lambda pair: self._copies[pair[0]].kind.hashes)
+        for number, contents in filled:
+            self._fill(number, contents)
+
     def _values(self, nodes: list[Any], depth: int) -> list[Any]:
-        if self._ledger.texts is not None:
-            self._ledger.texts.extend(node for node in nodes if type(node) is str and len(node) > 3)
-        if self._ledger.data_guard.names:
-            self._ledger.data_guard.check(nodes)
+        ledger = self._ledger
+        if ledger.texts is not None:
+            ledger.texts.extend(node for node in nodes if type(node) is str and len(node) > 3)
+        if ledger.data_guard.names:
+            ledger.data_guard.check(nodes)
         if len(nodes) > 16 and NATIVE.issuperset(map(type, nodes)):
             return nodes
-        return [node if type(node) in NATIVE else self._value(node, depth) for node in nodes]
+        values = []
+        for node in nodes:
+            if type(node) is list:
+                values.append(self._value(node, depth))
+            elif type(node) in NATIVE:
+                values.append(node)
+            else:
+                raise GarbageError("a value is of no known kind")
+        return values
 
-    def _value(self, node: Any, depth: int) -> Any:
+    def _value(self, node: list[Any], depth: int) -> Any:
+        """The commonest kinds come first, and without `match`, which is slow."""
         if depth < 0:
             raise GarbageError("a value is nested too deep")
-        match node:
-            case ["interned", str(text)] if not self._ledger.task.trusted:
-                return chr(ord(text)) if len(text) == 1 else sys.intern(text)
-            case ["tuple", list(items)]:
-                self._met.append(value := tuple(self._values(items, depth - 1)))
+        tag = node[0]
+        if tag == "array":
+            _, number, name, shape, fortran, writeable, data = node
+            if type(number) is int:
+                array, contents = arrays.from_one_piece(name, shape, fortran, writeable, data)
+                if self._ledger.data_guard.names:
+                    self._ledger.data_guard.check(contents)
+                self._copies.add(array, arrays.ARRAY, contents, number)
+                return array
+        elif len(node) == 2:
+            kind = type(field := node[1])
+            if tag == "tuple" and kind is list:
+                self._met.append(value := tuple(self._values(field, depth - 1)) if field else ())
                 return value
-            case ["yours", int(number)]:
-                return self._ours(number)
-            case ["copy", int(number)]:
-                return self._copies[number].value
-            case ["again", int(index)]:
-                return self._met[index]
+            if tag == "interned" and kind is str and not self._ledger.task.trusted:
+                return chr(ord(field)) if len(field) == 1 else sys.intern(field)
+            if tag == "yours" and kind is int:
+                return self._ours(field)
+            if tag == "copy" and kind is int:
+                return self._copies[field].value
+            if tag == "again" and kind is int:
+                return self._met[field]
+        return self._rarer_value(node, depth)
+
+    def _rarer_value(self, node: list[Any], depth: int) -> Any:
+        match node:
+            case ["new", int(number), list(shell)]:
+                value, kind = self._shell(shell, depth)
+                if not (kind and kind.contents) or self._copies.number_of(value) is not None:
+                    raise GarbageError("a value that cannot change has a number")
+                self._copies.add(value, kind, [], number)
+                return value
             case ["value" | "object", *_]:
                 value, kind = self._shell(node, depth)
                 if kind and kind.contents:
@@ -108,17 +141,12 @@ class Unpacker:
                 if kind:
                     self._met.append(value)
                 return value
-            case ["new", int(number), list(shell)]:
-                value, kind = self._shell(shell, depth)
-                if not (kind and kind.contents) or self._copies.number_of(value) is not None:
-                    raise GarbageError("a value that cannot change has a number")
-                self._copies.add(value, kind, number)
-                return value
             case ["view", int(number), whole, place]:
                 whole, place = self._values([whole, place], depth - 1)
                 if self._copies.number_of(whole) is None:
                     raise GarbageError("a view is of nothing that has crossed")
-                self._copies.add(view := arrays.view_of(whole, *place), NO_CONTENTS, number, whole)
+                view = arrays.view_of(whole, *place)
+                self._copies.add(view, NO_CONTENTS, [], number, whole)
                 return view
             case ["class", *_]:
                 described = self._class(node, depth)
@@ -162,10 +190,13 @@ class Unpacker:
             # An exception that this side may not name arrives as its nearest base.
             kind = kind or self._nearest_exception(described)
             return records.new_exception(kind, parts), self._ledger.exception
-        if kind is None or (
-            self._ledger.by_value(kind) is None and not records.can_be_record(kind)
+        if kind is None or not (
+            id(kind) in self._records
+            or self._ledger.by_value(kind) is not None
+            or records.can_be_record(kind)
         ):
             raise GarbageError("an object is of no class that can be copied")
+        self._records.add(id(kind))
         return object.__new__(kind), records.RECORD
 
     def _nearest_exception(self, described: Described) -> type:
@@ -244,7 +275,9 @@ class Unpacker:
             if hides and not self._permits.allows("take masked entries"):
                 self._permits.refuse_later("A masked array could hide its wrong entries.")
             if was_ours and kind is not self._ledger.exception:
-                self._permits.changed |= differ(kind.contents(value), copy.seen)
+                self._permits.changed = self._permits.changed or differ(
+                    kind.contents(value), copy.seen
+                )
         copy.seen = kind.contents(value)
 
     def _is_protected(self, value: object, kind: Kind) -> bool:

@@ -7,7 +7,7 @@ test expects to die, and make the bridge look for changes in them.
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import StringIO
 from types import CodeType, FrameType
@@ -82,8 +82,10 @@ def _never_raising(method: Callable[P, None]) -> Callable[P, None]:
     """The log works in the middle of a test, whose verdict must not depend on it."""
 
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
-        with suppress(Exception):
+        try:
             method(*args, **kwargs)
+        except Exception:
+            return
 
     return guarded
 
@@ -156,19 +158,23 @@ class CallLog:
             return
         action, target, name, args, keywords = parts
         # A name may have come from the solution, and must not turn into code.
-        if not all(each.isidentifier() for each in (name or "_", *(key for key, _ in keywords))):
+        keys, given = [], [*args]
+        for key, each in keywords:
+            keys.append(key)
+            given.append(each)
+        if not all(map(str.isidentifier, (name or "_", *keys))):
             return
-        given = [*args, *(each for _, each in keywords)]
-        stdin: Any = self._patches.active.get("sys.stdin")
+        patched = self._patches.active
+        stdin: Any = patched.get("sys.stdin")
         can_be_read = type(stdin) is StringIO and not stdin.closed
         step = Step(
             action,
             self.value(target),
             name,
             list(map(self.value, given)),
-            [key for key, _ in keywords],
+            keys,
             Place(frame.f_code, frame.f_lasti) if frame else None,
-            list(self._patches.active),
+            list(patched),
             stdin.getvalue()[stdin.tell() :][:_MAX_TYPED] if can_be_read else "",
             is_lasting=self._is_lasting,
         )
@@ -179,10 +185,9 @@ class CallLog:
         self._open[threading.get_ident()] = step, given
 
     @_never_raising
-    def answered(self, function: object, result: object) -> None:
-        """The solution has called something of the test's."""
-        may_be_typed = type(result) is str and self._open
-        if may_be_typed and function is self._patches.active.get("builtins.input"):
+    def answered(self, function: object, result: str) -> None:
+        """The solution has called something of the test's, which has returned a text."""
+        if self._open and function is self._patches.active.get("builtins.input"):
             self.steps[-1].typed = f"{self.steps[-1].typed}{result}\n"[:_MAX_TYPED]
 
     @_never_raising

@@ -72,6 +72,16 @@ def test_hostile_bytes_are_refused_cleanly(payload):
         ["value", "numpy:generic", ["tuple", [["tuple", ["a"]], ["tuple", ["|O"]], 0, 8]], b""],
         ["new", 0, ["value", "numpy:ndarray", "<f8", ["tuple", [2**40]], False]],
         ["new", 1, ["value", "builtins:list"]],
+        ["array", 0, "|O", [1], False, True, b"\1" * 8],
+        ["array", 0, "<f8", [2**40], False, True, b""],
+        ["array", 0, "<f8", [2**32, 2**32], False, True, b""],
+        ["array", 0, "<f8", [-2], False, True, b"\1" * 16],
+        ["array", 0, "<f8", [2], False, True, b"\1" * 8],
+        ["array", 0, "<f8", [1], False, True, b"\1" * 16],
+        ["array", 0, "<f8", [2**20], False, True, None],
+        ["array", 1, "<f8", [1], False, True, b"\1" * 8],
+        ["array", None, "<f8", [1], False, True, b"\1" * 8],
+        {0: "tuple", 1: []},
         ["view", 2, ["new", 0, ["value", "numpy:ndarray", "|u1", ["tuple", [8]], False]], 0],
     ],
 )
@@ -79,6 +89,16 @@ def test_what_may_not_be_sent_is_garbage(node):
     with pytest.raises(GarbageError):
         read(msgspec.msgpack.encode([[node], [], [], []]))
     assert "this" not in sys.modules
+
+
+@pytest.mark.parametrize("dtype", ["<f8", ">i2", "?", "U1"])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("writeable", [True, False])
+def test_an_array_arrives_with_its_flags_and_its_own_memory(dtype, order, writeable):
+    array = np.arange(6).reshape(2, 3).astype(dtype, order)
+    array.flags.writeable = writeable
+    arrived = cross(array)
+    assert fingerprint(arrived) == fingerprint(array) and arrived.flags == array.flags
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Gathers the effects for a message, and applies those of one that has come."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ....protocol.frames import GarbageError
@@ -24,16 +25,17 @@ _DESCRIPTOR = b"capfd"
 
 class Effects:
     def __init__(
-        self, task: Task, output: CapturedOutput, ledger: Ledger, folders: Folders, turn: Turn
+        self, task: Task, output: CapturedOutput, ledger: Ledger, folders: Folders
     ) -> None:
         self._task = task
         self._has_tests = task.suite is not None
         self._is_catalog = task.is_catalog
         self._files = Files(folders, ledger.permits, ledger.data_guard.copied)
-        self._settings = Settings(turn, task.trusted)
+        self.patches = Patches(task)
+        self.turn = Turn(self.patches.suspend, self.patches.resume)
+        self._settings = Settings(self.turn, task.trusted)
         self._permits = ledger.permits
         self._events = Events(task, output, folders.root)
-        self.patches = Patches(task)
         self.functions = KnownFunctions()
         self._told: tuple[Any, ...] = ()
         self._wants_callers = self._mentions(_CALLERS)
@@ -54,18 +56,25 @@ class Effects:
         self._settings.begin_test()
 
     def collect(self) -> tuple[tuple[str, Any], ...]:
-        effects: list[tuple[str, Any]] = [("files", self._files.changes())]
+        effects: list[tuple[str, Any]] = []
+        if files := self._files.changes():
+            effects.append(("files", files))
         if not self._has_tests:
-            effects += [("events", self._events.take()), ("rebound", self.functions.rebound())]
-            effects.append(("callers", self._wants_callers and callers(self._task)))
+            if events := self._events.take():
+                effects.append(("events", events))
+            if self.functions.rebound():
+                effects.append(("rebound", True))
+            if self._wants_callers and (named := callers(self._task)):
+                effects.append(("callers", named))
         elif (state := (self.test_number, self._events.is_captured)) != self._told:
             self._told = state
             wants = (self._wants_callers, self._wants_descriptor, self._settings.wanted_back)
             effects.append(("test", (*state, *wants)))
-        effects.append(("settings", self._settings.changes()))
-        if self._is_catalog:
-            effects.append(("patches", self.patches.changes()))
-        return tuple([each for each in effects if each[1]])
+        if settings := self._settings.changes():
+            effects.append(("settings", settings))
+        if self._is_catalog and (patches := self.patches.changes()):
+            effects.append(("patches", patches))
+        return tuple(effects)
 
     def apply(self, effects: Any) -> Any:
         """Returns the events, to be replayed once the bridge has given up its turn."""
@@ -95,12 +104,11 @@ class Effects:
         return events
 
     def replay(self, events: Any) -> None:
-        if events:
-            self._events.replay(events)
+        self._events.replay(events)
 
-    def as_called(self, work: Callable[[], Any]) -> Any:
+    def as_called(self, work: Callable[..., Any], *arguments: Any) -> Any:
         named, self._callers = self._callers, ()
-        return beneath(named, self._task, work) if named else work()
+        return beneath(named, self._task, partial(work, *arguments)) if named else work(*arguments)
 
     def _begin(self, number: int, is_captured: bool, *wants: Any) -> None:
         """The course's side takes no wishes from a student's tests."""

@@ -34,7 +34,8 @@ class Events:
     def is_captured(self) -> bool:
         """Whether a test is reading what is printed. If not, only a capped part is kept."""
         out, err = self._output.stdout, self._output.stderr
-        return sys.stdout is not out or sys.stderr is not err or "write" in vars(out) | vars(err)
+        is_replaced = sys.stdout is not out or sys.stderr is not err
+        return is_replaced or "write" in out.__dict__ or "write" in err.__dict__
 
     def begin(self, is_captured: bool, with_descriptor: bool) -> None:
         if with_descriptor and self._written is None:
@@ -56,6 +57,8 @@ class Events:
                 if data := os.pread(self._written, os.fstat(self._written).st_size, 0):
                     os.ftruncate(self._written, 0)
                     self._add("descriptor", data)
+        if not (self._events or self._chars):
+            return ()
         if self._chars > MAX_CAPTURED_CHARS:
             raise CannotCrossError(
                 f"more than {MAX_CAPTURED_CHARS >> 20} MiB of prints cannot cross"

@@ -38,12 +38,13 @@ class Files:
         self._permits = permits
         self._seen: dict[str, _Seen] = {}
         self._ours: set[str] = set()
+        self._empty_since: tuple[int, int] | None = None
         self.protects_ours = False
         """The other side's changes to this side's files are left out."""
 
     def changes(self) -> tuple[tuple[str, bytes | None, int, int], ...]:
         """(path, content, mode, time) for each. A path with the mode 0 is gone."""
-        if not self._seen and not _listing(self._root):
+        if not self._seen and self._is_empty():
             return ()
         present = dict(self._walk("", MAX_FOLDERS_DEEP))
         gone = [name for name in self._seen if name not in present]
@@ -60,6 +61,20 @@ class Files:
                 self._names_sent.add(name.rpartition("/")[2])
                 changes.append((name, now.content, status.st_mode, status.st_mtime_ns))
         return tuple(changes)
+
+    def _is_empty(self) -> bool:
+        """A folder's time changes with its entries, and is much quicker to read than they are."""
+        try:
+            status = os.stat(self._root)
+        except OSError:
+            return True
+        signature = status.st_ino, status.st_ctime_ns
+        if signature != self._empty_since:
+            is_settled = time.time_ns() - status.st_ctime_ns > _TICK_NS
+            if _listing(self._root):
+                return False
+            self._empty_since = signature if is_settled else None
+        return True
 
     def apply(self, changes: Any) -> None:
         for name, content, mode, changed_at in changes:

@@ -30,9 +30,6 @@ class _Place:
     patch: Any
     """The same as `original` while nothing is replaced."""
 
-    def read(self) -> Any:
-        return vars(self.owner).get(self.attribute, _ABSENT)
-
     def write(self, value: Any) -> None:
         if type(self.owner) is ModuleType:
             _put(vars(self.owner), self.attribute, value)
@@ -70,7 +67,7 @@ class Patches:
     def suspend(self) -> None:
         self._active = []
         for place in self._places.values():
-            place.patch = place.read()
+            place.patch = vars(place.owner).get(place.attribute, _ABSENT)
             if place.patch is not place.original:
                 self._active.append(place)
                 place.write(place.original)

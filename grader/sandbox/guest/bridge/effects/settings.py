@@ -45,7 +45,7 @@ class Settings:
             "folder": Setting(_folder, _set_folder, b"cwd("),
             "arguments": Setting(lambda: tuple(sys.argv), _set_arguments),
             "warnings": Setting(lambda: tuple(warnings.filters), _set_filters),
-            "floats": Setting(_float_errors, lambda new: np.seterr(**dict(new)), rb"geterr"),
+            "floats": Setting(np.geterr, lambda new: np.seterr(**dict(new)), rb"geterr"),
             "recursion": Setting(
                 lambda: turn.recursion_limit, functools.partial(setattr, turn, "recursion_limit")
             ),
@@ -154,6 +154,8 @@ def _written(name: str, now: Any, before: Any) -> Any:
         return tuple((key, now.get(key)) for key in keys if now.get(key) != before.get(key))
     if name == "warnings":
         return tuple(each for each in now if "pytest" not in each[2].__module__)
+    if name == "floats":
+        return tuple(now.items())
     if name == "decimal" and now:
         return (*now[:-1], tuple(signal.__name__ for signal, is_on in now[-1].items() if is_on))
     return now
@@ -184,10 +186,6 @@ def _set_arguments(arguments: Any) -> None:
 def _set_filters(filters: Any) -> None:
     warnings.filters[:] = filters  # type: ignore[index]
     warnings._filters_mutated()  # type: ignore[attr-defined]
-
-
-def _float_errors() -> tuple[tuple[str, Any], ...]:
-    return tuple(np.geterr().items())
 
 
 def _numpy_state() -> tuple[Any, ...]:
@@ -242,9 +240,11 @@ def _replaced_modules() -> tuple[tuple[str, Any], ...]:
 
 def _log_levels() -> Any:
     root = _root_logger()
-    loggers = root.manager.loggerDict.items()
-    levels = [(name, each.level) for name, each in loggers if getattr(each, "level", 0)]
-    return root.manager.disable, (("root", root.level), *levels)
+    levels = [("root", root.level)]
+    for name, logger in root.manager.loggerDict.items():
+        if getattr(logger, "level", 0):
+            levels.append((name, logger.level))
+    return root.manager.disable, tuple(levels)
 
 
 @functools.cache

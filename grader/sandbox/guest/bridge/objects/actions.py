@@ -104,10 +104,11 @@ class Actions:
     ) -> Any:
         self._rights.check_use(target)
         function, kwargs = self.do_get(target, method) if method else target, dict(keywords)
-        if type(function) is FunctionType and any(x is ... for x in (*args, *kwargs.values())):
-            args, kwargs = (
-                with_defaults(function, args, kwargs) if self._rights.limited else (args, kwargs)
-            )
+        if self._rights.limited and type(function) is FunctionType:
+            for given in (*args, *kwargs.values()):
+                if given is ...:
+                    args, kwargs = with_defaults(function, args, kwargs)
+                    break
         return function(*args, **kwargs)
 
     def do_each(self, target: Any, rows: tuple[Any, ...]) -> list[Any]:

@@ -79,6 +79,8 @@ class Lending:
             self._watched.add(number)
 
     def take_unheld(self) -> list[int]:
+        if not self._watched:
+            return []
         unheld = [n for n in self._watched if sys.getrefcount(self._by_number[n]) <= 2]
         self._watched.difference_update(unheld)
         return unheld

@@ -31,6 +31,11 @@ class Operators:
         name = member.name
         if self._proxies.is_reading and name == "__eq__":
             return target is args[0]
+        if name == "__call__" and not member.absent:
+            if self._permits.refusal and (args or kwargs):
+                self._permits.refuse(self._permits.refusal)
+            if type(target) is member.kind and is_mirror(member.kind):
+                return self._proxies.call(target, args, kwargs)
         use = self._use(name, args)
         if member.absent and (inherited := of_the_copy(type(target), name)):
             # A student may have a dataclass where the reference has a named tuple.
@@ -40,10 +45,6 @@ class Operators:
         if member.absent:
             self._permits.note(use)
             return self._by_default(name, target, args)
-        if self._permits.refusal and name == "__call__" and (args or kwargs):
-            self._permits.refuse(self._permits.refusal)
-        if name == "__call__" and type(target) is member.kind and is_mirror(member.kind):
-            return self._proxies.call(target, args, kwargs)
         if name == "__await__":
             return follow(self._request, target).__await__()
         if name == "__hash__":

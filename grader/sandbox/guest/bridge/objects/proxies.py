@@ -33,6 +33,8 @@ class Proxies:
         self.limited = limited
         self._by_number: dict[int, Callable[[], Any]] = {}
         self._by_id: dict[int, int] = {}
+        self.number_at = self._by_id.get
+        """As `number_of`, for an `id`."""
         self._dropped: set[int] = set()
         self._counted: set[int] = set()
         self._recent: deque[tuple[int, object]] = deque(maxlen=_RECENT_PROXIES)
@@ -75,6 +77,8 @@ class Proxies:
             self._keep_weakly_held()
         if len(self._counted) > self._sweep_at:
             self._sweep()
+        if not self._dropped:
+            return []
         dropped, self._dropped = self._dropped, set()
         for number in dropped:
             del self._by_number[number]

@@ -94,10 +94,11 @@ class Rights:
     def check_use(self, target: object) -> None:
         if not self.limited:
             return
-        is_subclass = is_class(target) and "_twin_of" in own_members(target)
+        is_a_class = is_class(target)
+        is_subclass = is_a_class and "_twin_of" in own_members(target)
         if self._lending.number_of(target) is None and not is_subclass:
             raise DeniedError("that was not lent to this run")
-        if is_class(target) and _is_closed_class(target):
+        if is_a_class and _is_closed_class(target):
             raise DeniedError(f"{target.__name__} is private to another container")  # type: ignore[attr-defined]
 
     def check_read(self, target: Any, name: str) -> None:

@@ -1,5 +1,6 @@
 """NumPy's arrays, scalars and dtypes."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -16,8 +17,9 @@ MASKED = "numpy.ma:MaskedArray"
 _NUMBERS = {
     dtype.str: dtype
     for code in "?" + np.typecodes["AllInteger"] + np.typecodes["AllFloat"]
-    for dtype in (np.dtype(code), np.dtype(code).newbyteorder())
+    for dtype in (np.dtype(code).newbyteorder(), np.dtype(code))
 }
+_NUMBER_NAMES = {id(dtype): dtype.str for dtype in _NUMBERS.values()}
 
 
 def describe(dtype: np.dtype[Any]) -> Any:
@@ -59,10 +61,6 @@ def checked_shape(shape: tuple[Any, ...], item_bytes: int = 1) -> tuple[int, ...
     return shape
 
 
-def _is_fortran(array: Array) -> bool:
-    return bool(array.flags.f_contiguous and not array.flags.c_contiguous)
-
-
 def holds_objects(array: object) -> bool:
     return isinstance(array, np.ndarray) and array.dtype.kind in "OT"
 
@@ -70,7 +68,7 @@ def holds_objects(array: object) -> bool:
 def _parts(array: Array) -> Sequence[Any]:
     if array.nbytes > MAX_PAYLOAD_BYTES:
         raise CannotCrossError(f"an array of more than {MAX_PAYLOAD_BYTES >> 20} MiB cannot cross")
-    return describe(array.dtype), array.shape, _is_fortran(array)
+    return describe(array.dtype), array.shape, array.flags.fnc
 
 
 def _build(kind: type[Array], described: Any, shape: tuple[Any, ...], fortran: bool) -> Array:
@@ -82,9 +80,39 @@ def _build(kind: type[Array], described: Any, shape: tuple[Any, ...], fortran: b
 
 def _contents(array: Array) -> list[Any]:
     plain = np.asarray(array)
-    # The bytes of the flat array would not say that its shape has changed.
-    head = f"{int(plain.flags.writeable)} {' '.join(map(str, plain.shape))}".encode()
-    return [head, *plain.ravel().tolist()] if holds_objects(plain) else [head, plain.tobytes()]
+    head = _head(plain.flags.writeable, plain.shape)
+    return [head, *plain.ravel().tolist()] if plain.dtype.kind in "OT" else [head, plain.tobytes()]
+
+
+@functools.lru_cache(256)
+def _head(writeable: bool, shape: tuple[int, ...]) -> bytes:
+    """The bytes of the flat array would not say that its shape has changed."""
+    return f"{int(writeable)} {' '.join(map(str, shape))}".encode()
+
+
+def in_one_piece(array: Array) -> tuple[list[Any], list[Any]] | None:
+    """The fields and the contents of an array of plain numbers, which need not wait for a fill."""
+    name = _NUMBER_NAMES.get(id(array.dtype))
+    if name is None or array.nbytes > MAX_PAYLOAD_BYTES:
+        return None
+    flags, shape, data = array.flags, array.shape, array.tobytes()
+    writeable = flags.writeable
+    return [name, shape, flags.fnc, writeable, data], [_head(writeable, shape), data]
+
+
+def from_one_piece(
+    name: str, shape: list[int], fortran: bool, writeable: bool, data: bytes
+) -> tuple[Array, list[Any]]:
+    """The array and its contents. NumPy checks the shape, and that the bytes are enough for it."""
+    if type(shape) is not list or type(data) is not bytes:
+        raise GarbageError("an array has a part of the wrong type")
+    array: Array = np.ndarray(shape, _NUMBERS[name], data)
+    if array.nbytes != len(data):
+        raise GarbageError("an array is not as long as its bytes")
+    array = array.copy("F" if fortran else "C")
+    if not writeable:
+        array.flags.writeable = False
+    return array, [_head(bool(writeable), array.shape), data]
 
 
 def _fill(array: Array, contents: list[Any]) -> None:
@@ -151,7 +179,7 @@ def view_of(
         raise GarbageError("a view lies outside its array")
     view: Array
     if whole.flags.forc:
-        view = np.ndarray(shape, dtype, whole.T if _is_fortran(whole) else whole, offset, strides)
+        view = np.ndarray(shape, dtype, whole.T if whole.flags.fnc else whole, offset, strides)
     else:
         view = _view_across_gaps(whole, np.ndarray(shape, dtype, whole.copy("C"), offset, strides))
     if not writeable:
@@ -190,10 +218,10 @@ def _fill_masked(masked: Any, contents: list[Any]) -> None:
     masked.mask = np.frombuffer(memoryview(mask), bool).reshape(masked.shape)
 
 
-_ARRAY = Kind(_parts, (object, tuple, bool), _build, _contents, _fill, has_subclasses=False)
+ARRAY = Kind(_parts, (object, tuple, bool), _build, _contents, _fill, has_subclasses=False)
 TABLE = {
-    "numpy:ndarray": _ARRAY,
-    "numpy:matrix": _ARRAY,
+    "numpy:ndarray": ARRAY,
+    "numpy:matrix": ARRAY,
     MASKED: Kind(
         _parts,
         (object, tuple, bool),

@@ -18,8 +18,7 @@ from ....protocol.frames import GarbageError
 from .arrays import Array, owner_of
 from .kinds import Kind
 
-_EQUAL_WILL_DO = (bytes, str)
-_LONG = 200
+_SHORT, _LONG = 2, 200
 _POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
 # CPython's list ends with the pointer to its items, and their capacity.
 _ITEMS_AT = list.__basicsize__ - 2 * _POINTER_BYTES
@@ -32,8 +31,11 @@ class Copy:
     kind: Kind
     seen: list[Any]
     """The contents as the other side knows them."""
+    address: int
     whole: Any = None
     """For a view, the array that it shows. Changes cross as that array's."""
+    owner: int = 0
+    """For an array in another's memory, the address of that one."""
 
 
 class Copies:
@@ -42,10 +44,13 @@ class Copies:
         self._parity = int(trusted)
         self._by_number: dict[int, Copy] = {}
         self._by_id: dict[int, int] = {}
-        self._arrays: dict[int, dict[int, Copy]] = {}
-        """By the array that owns their memory."""
+        self.number_at = self._by_id.get
+        """As `number_of`, for an `id`."""
+        self._parts: dict[int, dict[int, Copy]] = {}
+        """The arrays that have crossed by themselves but lie in another, by that one's address."""
         # What a count of references gives for a value that only its Copy holds.
-        self._unheld = _references(Copy([], Kind(), []))
+        unheld = Copy([], Kind(), [], 0)
+        self._unheld = sys.getrefcount(unheld.value)
 
     def __getitem__(self, number: int) -> Copy:
         return self._by_number[number]
@@ -57,59 +62,63 @@ class Copies:
         """Whether the value was made on this side."""
         return number % 2 == self._parity
 
-    def add(self, value: object, kind: Kind, number: int | None = None, whole: Any = None) -> int:
+    def add(
+        self, value: Any, kind: Kind, seen: list[Any], number: int | None = None, whole: Any = None
+    ) -> int:
         """`number` is given for a value that the other side made."""
         if number is None:
             number = next(self._numbers)
-        elif type(number) is not int or self.is_ours(number) or number in self._by_number:
+        elif type(number) is not int or number % 2 == self._parity or number in self._by_number:
             raise GarbageError("a value has a number that it cannot have")
-        self._by_number[number] = copy = Copy(value, kind, [], whole)
-        self._by_id[id(value)] = number
-        if type(value) is np.ndarray and whole is None:
-            self._arrays.setdefault(id(owner_of(value)), {})[number] = copy
+        self._by_number[number] = copy = Copy(value, kind, seen, id(value), whole)
+        self._by_id[copy.address] = number
+        if type(value) is np.ndarray and value.base is not None and whole is None:
+            copy.owner = id(owner_of(value))
+            self._parts.setdefault(copy.owner, {})[number] = copy
         return number
 
     def arrays_beside(self, view: Array) -> list[Array]:
         """The shared arrays that have the same memory."""
         if view.base is None:
             return []
-        return [copy.value for copy in self._arrays.get(id(owner_of(view)), {}).values()]
+        address = id(owner := owner_of(view))
+        beside = [copy.value for copy in self._parts.get(address, {}).values()]
+        is_shared = type(owner) is np.ndarray and owner.base is None and address in self._by_id
+        return [*beside, owner] if is_shared else beside
 
     def changed(self) -> list[int]:
-        return [
-            number
-            for number, copy in self._by_number.items()
-            if (contents := copy.kind.contents) is not None
-            if differ(copy.value if type(copy.value) is list else contents(copy.value), copy.seen)
-        ]
+        changed = []
+        for number, copy in self._by_number.items():
+            value, contents = copy.value, copy.kind.contents
+            if contents and differ(value if type(value) is list else contents(value), copy.seen):
+                changed.append(number)
+        return changed
 
-    def forget(self, number: int) -> None:
+    def forget(self, number: int) -> Copy:
         copy = self._by_number.pop(number)
-        self._by_id.pop(id(copy.value), None)
-        if type(copy.value) is np.ndarray and copy.whole is None:
-            del (beside := self._arrays[owner := id(owner_of(copy.value))])[number]
+        self._by_id.pop(copy.address, None)
+        if copy.owner:
+            del (beside := self._parts[copy.owner])[number]
             if not beside:
-                del self._arrays[owner]
+                del self._parts[copy.owner]
+        return copy
 
     def forget_unheld(self) -> list[int]:
         """A container has a lower number than what came with it, so one pass frees them all."""
         forgotten = []
         for number in list(self._by_number):
-            if _references(self._by_number[number]) <= self._unheld and not self._is_shown(number):
+            copy = self._by_number[number]
+            if sys.getrefcount(copy.value) <= self._unheld and not _is_shown(copy):
                 self.forget(number)
                 forgotten.append(number)
         return forgotten
 
-    def _is_shown(self, number: int) -> bool:
-        """Whether the value is a view of an array that something else holds."""
-        copy = self._by_number[number]
-        if copy.whole is not None or not isinstance(copy.value, np.ndarray):
-            return False
-        return copy.value.base is not None and sys.getrefcount(copy.value.base) > 2
 
-
-def _references(copy: Copy) -> int:
-    return sys.getrefcount(copy.value)
+def _is_shown(copy: Copy) -> bool:
+    """Whether the value is a view of an array that something else holds."""
+    if copy.whole is not None or not isinstance(copy.value, np.ndarray):
+        return False
+    return copy.value.base is not None and sys.getrefcount(copy.value.base) > 2
 
 
 def differ(now: list[Any], seen: list[Any]) -> bool:
@@ -119,14 +128,17 @@ def differ(now: list[Any], seen: list[Any]) -> bool:
     # Another thread could move a list's items while they are compared.
     if len(now) > _LONG and threading.active_count() == 1 and _hold_the_same(now, seen):
         return False
-    return not all(map(is_, now, seen)) and not all(map(_same, now, seen))
+    if len(now) > _SHORT and all(map(is_, now, seen)):
+        return False
+    for one, other in zip(now, seen):  # noqa: B905
+        if one is not other:
+            kind = type(one)
+            if not ((kind is bytes or kind is str) and type(other) is kind and one == other):
+                return True
+    return False
 
 
 def _hold_the_same(one: list[Any], other: list[Any]) -> bool:
     """Compares two lists' arrays of pointers, since a long one is looked at after every call."""
     starts = [ctypes.c_void_p.from_address(id(each) + _ITEMS_AT) for each in (one, other)]
     return not _memcmp(*starts, ctypes.c_size_t(len(one) * _POINTER_BYTES))
-
-
-def _same(one: object, other: object) -> bool:
-    return one is other or (type(one) is type(other) in _EQUAL_WILL_DO and one == other)

@@ -31,11 +31,11 @@ class Journal:
 
     def before_filling(self, copy: Copy) -> None:
         if self._trip:
-            self._trip.before.setdefault(id(copy.value), copy.seen)
+            self._trip.before.setdefault(copy.address, copy.seen)
 
     def before_forgetting(self, copy: Copy) -> None:
         if self._trip:
-            self._trip.forgotten[id(copy.value)] = copy
+            self._trip.forgotten[copy.address] = copy
 
     def held_back(
         self, call: Callable[[], list[Any]], rows: Iterable[tuple[Any, ...]]

@@ -7,7 +7,7 @@ side can name only what is harmless to call, and the course's side looks nothing
 import builtins
 import functools
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
@@ -95,13 +95,15 @@ def is_class(value: object) -> bool:
     return issubclass(type(value), type)
 
 
-def own_members(kind: Any) -> Mapping[str, Any]:
-    """`vars`, which a metaclass has no say in."""
-    return type.__dict__["__dict__"].__get__(kind)  # type: ignore[no-any-return]
+own_members: Callable[[Any], Mapping[str, Any]] = vars(type)["__dict__"].__get__
+"""`vars` of a class, which a metaclass has no say in."""
 
 
 def defined_in(kind: type, name: str) -> type | None:
-    return next((base for base in kind.__mro__ if name in own_members(base)), None)
+    for base in kind.__mro__:
+        if name in own_members(base):
+            return base
+    return None
 
 
 def is_library(module: str) -> bool:

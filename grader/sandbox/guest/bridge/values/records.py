@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
 from itertools import chain
 from types import CodeType, MemberDescriptorType
 from typing import Any
@@ -61,14 +60,17 @@ def set_attributes(value: Any, new: dict[Any, Any]) -> None:
             if attribute is not None or not isinstance(value, OSError | UnicodeError):
                 with contextlib.suppress(AttributeError):
                     slots[name].__set__(value, attribute)
-        elif own is None or any(callable(vars(base).get(name)) for base in _real_bases(kind)):
+        elif own is None or _is_a_method(kind, name):
             raise GarbageError("an attribute would hide a method")
         else:
             own[name] = attribute
 
 
-def _real_bases(kind: type) -> Iterator[type]:
-    return (base for base in kind.__mro__ if not getattr(type(base), "is_mirror", False))
+def _is_a_method(kind: type, name: str) -> bool:
+    for base in kind.__mro__:
+        if callable(own_members(base).get(name)) and not getattr(type(base), "is_mirror", False):
+            return True
+    return False
 
 
 def _flat(mapping: dict[str, Any]) -> list[Any]:
@@ -76,9 +78,17 @@ def _flat(mapping: dict[str, Any]) -> list[Any]:
 
 
 def unflattened(flat: list[Any]) -> dict[Any, Any]:
-    if not all(type(name) is str for name in flat[::2]):
-        raise GarbageError("an attribute has no proper name")
-    return dict(zip(flat[::2], flat[1::2], strict=True))
+    found = {}
+    for at in range(0, len(flat), 2):
+        if type(flat[at]) is not str:
+            raise GarbageError("an attribute has no proper name")
+        found[flat[at]] = flat[at + 1]
+    return found
+
+
+def _record_contents(value: Any) -> list[Any]:
+    kind: type = type(value)
+    return _flat(attributes(value) if _slots(kind) else getattr(value, "__dict__", {}))
 
 
 def _fill_record(value: object, contents: list[Any]) -> None:
@@ -88,7 +98,7 @@ def _fill_record(value: object, contents: list[Any]) -> None:
     set_attributes(value, new)
 
 
-RECORD = Kind(contents=lambda value: _flat(attributes(value)), fill=_fill_record)
+RECORD = Kind(contents=_record_contents, fill=_fill_record)
 
 
 def exception_kind(secretive: bool) -> Kind:
