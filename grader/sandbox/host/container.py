@@ -168,7 +168,7 @@ class Container:
 
     def receive(self, on_tick: Callable[[], None]) -> Frame[FromRunner]:
         """The runner's next frame. `on_tick` runs while it works, and raises to stop the wait."""
-        while (frame := self._frames.pop()) is None:
+        while not self._frames.unread or (frame := self._frames.pop()) is None:
             if self._exited is None:
                 if self._pump():
                     self.interrupt()
@@ -234,11 +234,11 @@ class Container:
                 give_up()
 
     def _write(self, data: bytes) -> None:
-        if not self._unsent:
-            data = data[self._write_some(data) :]
-            if data:
-                self._events.register(self._stdin, select.POLLOUT)
-        self._unsent += data
+        if self._unsent:
+            self._unsent += data
+        elif (written := self._write_some(data)) < len(data):
+            self._events.register(self._stdin, select.POLLOUT)
+            self._unsent += memoryview(data)[written:]
 
     def _write_some(self, data: bytes | bytearray) -> int:
         try:

@@ -141,7 +141,10 @@ class _Writer:
 
     def write(self, value: Any, depth: int) -> None:
         kind = type(value)
-        if kind is str or kind is bytes:
+        if kind is np.ndarray and depth <= _MAX_DEPTH and _is_small(value):
+            self.parts.append(Array(value.dtype.str, value.shape, value.tobytes()))
+            self._room -= 2 + 4 * value.size
+        elif kind is str or kind is bytes:
             self._text(value)
         elif kind is float and not math.isfinite(value):
             self._add(f"float('{value}')")
@@ -159,9 +162,6 @@ class _Writer:
             self._container(value, kind, depth + 1)
         elif kind is np.ndarray and value.size > MAX_ARRAY_ITEMS:
             self._add(Gap(f"an array of shape {value.shape}"))
-        elif kind is np.ndarray and value.dtype.kind in "biufcU" and value.nbytes < 4 * MAX_CHARS:
-            self._add(Array(value.dtype.str, value.shape, value.tobytes()))
-            self._room -= 4 * value.size
         else:
             self._other(value, kind, depth + 1)
 
@@ -194,7 +194,8 @@ class _Writer:
         opening, closing = _BRACKETS[kind][0], _BRACKETS[kind][1]
         self._add(opening)
         for index, item in enumerate(items):
-            self._add(", " if index else "")
+            if index:
+                self._add(", ")
             if self._room <= 0:
                 self._add(Gap(f"{length - index:,} more"))
                 break
@@ -252,6 +253,11 @@ class _Writer:
             self._add(f", {name}" if index else name)
             self.write(each, depth)
         self._add(")")
+
+
+def _is_small(array: Any) -> bool:
+    is_short = array.size <= MAX_ARRAY_ITEMS and array.nbytes < 4 * MAX_CHARS
+    return bool(is_short and array.dtype.kind in "biufcU")
 
 
 def _is_flat(items: Collection[Any], is_whole: bool) -> bool:

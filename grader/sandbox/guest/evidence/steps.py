@@ -136,7 +136,10 @@ class CallLog:
             self._is_paused = False
 
     def value(self, value: object, sort: bool = False) -> Value:
-        return Value(id(value), literal(value, self._number_of, sort), type(value) in _UNCHANGING)
+        kind = type(value)
+        if (number := self._number_of(value)) is not None:
+            return Value(id(value), (Ref(number, kind.__name__),), False)
+        return Value(id(value), literal(value, self._number_of, sort), kind in _UNCHANGING)
 
     def is_named(self, ref: Ref | None) -> bool:
         return ref is not None and ref.number in self.names
@@ -220,8 +223,9 @@ class CallLog:
     def _keep_result(self, step: Step, result: Any) -> None:
         step.result = self.value(result)
         if type(result) in (list, tuple) and len(step.result.text) > 1:
-            numbers = enumerate(map(self._number_of, result[:_MAX_ITEMS]))
-            step.items = {number: at for at, number in numbers if number is not None}
+            for at, number in enumerate(map(self._number_of, result[:_MAX_ITEMS])):
+                if number is not None:
+                    step.items[number] = at
 
     def _name(self, action: str, operands: Sequence[Any], result: object) -> None:
         if action not in ("load", "get") or len(self.names) > _MAX_NAMES:

@@ -1,10 +1,12 @@
 import array
 import gc
+import time
 
 import numpy as np
 import pytest
 
 from grader.sandbox.guest.bridge import turn
+from grader.sandbox.guest.bridge.effects import files
 from grader.sandbox.guest.bridge.objects import proxies
 from grader.sandbox.guest.bridge.values.records import REMOTE
 from grader.sandbox.protocol.messages import Blocked, CannotCross, Undecodable
@@ -249,3 +251,24 @@ def test_a_view_is_written_through_and_shows_only_its_part(connect, make, start)
     assert fill(memoryview(data)[start:]) == bytes([9, *(2, 3)[start:]])
     assert data[start] == 9
     del data[1:]  # This fails for as long as a view is kept.
+
+
+def test_an_empty_folder_is_listed_again_only_when_it_changes(connect, tmp_path, monkeypatch):
+    call = connect("def call(): return 1").solution.call
+    time.sleep(2 * files._TICK_NS / 1e9)
+    call()
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "_listing", None)
+        assert call() == 1
+    (tmp_path / "True/work/given").write_text("new")
+    call()
+    assert (tmp_path / "False/work/given").read_text() == "new"
+
+
+@pytest.mark.parametrize("is_the_owner", [True, False])
+def test_a_view_shares_the_memory_of_what_has_crossed_before(connect, is_the_owner):
+    solution = connect("def share(a, b):\n    b[0] = 9\n    return a[-2]").solution
+    whole = np.zeros(4)
+    earlier = whole if is_the_owner else whole[1:]
+    assert solution.share(earlier, whole[2:]) == 9
+    assert whole.tolist() == [0, 0, 9, 0]

@@ -57,10 +57,11 @@ class Patches:
     @property
     def active(self) -> dict[str, Any]:
         """By their dotted names."""
-        places = self._places.items() if self._active else ()
+        if not self._active:
+            return {}
         return {
             f"{owner.replace(':', '.').rstrip('.')}.{attribute}": place.patch
-            for (owner, attribute), place in places
+            for (owner, attribute), place in self._places.items()
             if place.patch is not place.original
         }
 
@@ -77,14 +78,19 @@ class Patches:
             place.write(place.patch)
 
     def changes(self) -> tuple[tuple[str, str, str, Any], ...]:
+        if not (self._active or self._sent):
+            return ()
         changes = []
         for key, place in self._places.items():
             if place.patch is not self._sent.get(key, place.original):
-                self._sent[key] = place.patch
-                if place.patch is place.original or place.patch is _ABSENT:
-                    how = "restore" if place.patch is place.original else "delete"
-                    changes.append((*key, how, None))
+                if place.patch is place.original:
+                    del self._sent[key]
+                    changes.append((*key, "restore", None))
+                elif place.patch is _ABSENT:
+                    self._sent[key] = _ABSENT
+                    changes.append((*key, "delete", None))
                 else:
+                    self._sent[key] = place.patch
                     changes.append((*key, "set", place.patch))
         return tuple(changes)
 

@@ -11,6 +11,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable
+from operator import call
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -58,7 +59,8 @@ class Settings:
             "torch": Setting(_torch_state, _set_torch_state, is_costly=True),
             "public": Setting(public_state.get, public_state.put, is_costly=True),
         }
-        self._watched: list[str] = []
+        self._watched: dict[str, Callable[[], Any]] = {}
+        """Each with its `get`."""
         self._seeded: set[str] = set()
         self._agreed: dict[str, Any] = {}
         self.wanted_back: tuple[str, ...] = ()
@@ -73,7 +75,9 @@ class Settings:
             *self.wanted_back,
             *(["modules"] if mentions(b"sys.modules fresh_module") else []),
         ]
-        self._watched = [n for n, each in self._all.items() if not each.is_costly or n in costly]
+        self._watched = {
+            n: each.get for n, each in self._all.items() if not each.is_costly or n in costly
+        }
         self._agreed = {name: self._all[name].get() for name in ("environment", "folder")}
         after_import("_decimal", lambda _: self._agreed.update(decimal=_decimal_context()))
         self._on_seeding(random, "random", "seed", "setstate")
@@ -84,17 +88,23 @@ class Settings:
 
     def send_back(self, names: Iterable[str]) -> None:
         """On a solution's side."""
-        self._watched = list(names)
-        for name in set(self._watched) - self._agreed.keys():
+        self._watched = {name: self._all[name].get for name in names}
+        for name in self._watched.keys() - self._agreed.keys():
             self._agreed[name] = self._all[name].get()
 
     def begin_test(self) -> None:
         self._seeded.clear()
 
     def changes(self) -> tuple[tuple[str, Any], ...]:
+        if not (self._watched or self._seeded):
+            return ()
+        values = list(map(call, self._watched.values()))
+        if not self._seeded and values == list(map(self._agreed.get, self._watched)):
+            return ()
+        seeded = {name: self._all[name].get() for name in self._seeded}
         changes = []
-        for name in self._watched + list(self._seeded) if self._seeded else self._watched:
-            now, before = self._all[name].get(), self._agreed.get(name)
+        for name, now in (dict(zip(self._watched, values, strict=True)) | seeded).items():
+            before = self._agreed.get(name)
             if now != before or name in self._seeded:
                 self._agreed[name] = now
                 changes.append((name, _written(name, now, before)))

@@ -9,7 +9,7 @@ from ....protocol.messages import Task
 from ..refusals import CannotCrossError
 from ..values import records
 from ..values.names import (
-    ABSTRACT,
+    REGISTERED,
     defined_in,
     is_library,
     is_public,
@@ -111,7 +111,7 @@ class Lending:
             state,
             [name for name in members if members[name] is not None or name not in SPECIAL],
             [name for name in members if members[name] is None and name in SPECIAL],
-            [] if is_mirrored(kind) else [n for n in ABSTRACT if _is_registered(kind, n)],
+            [] if is_mirrored(kind) else [n for n in REGISTERED if _is_registered(kind, n)],
             sorted(abstract) if type(abstract) is frozenset else [],
             [n for n in OF_CLASSES if defined_in(meta, n) not in (None, type, object)],
         )

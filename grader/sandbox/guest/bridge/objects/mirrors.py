@@ -250,9 +250,8 @@ class Mirrors:
         if description.abstract_methods:
             abstract = frozenset(map(str, description.abstract_methods))
             type.__setattr__(mirror, "__abstractmethods__", abstract)
-        for name in set(description.abstract_bases).intersection(names.ABSTRACT):
-            if name not in _STRUCTURAL:
-                ABCMeta.register(names.resolve(name), mirror)
+        for name in set(description.abstract_bases).intersection(names.REGISTERED):
+            ABCMeta.register(names.resolve(name), mirror)
         return mirror
 
     def _as_base(self, base: Any) -> type | None:
@@ -296,10 +295,6 @@ class Mirrors:
 
 
 _RESERVED = ("_mirrored", "_copied_class", "_looks_like", "_twin_of", "_mirrors", "_abc_impl")
-_STRUCTURAL = {
-    f"collections.abc:{name}"
-    for name in "Hashable Iterable Iterator Reversible Sized Container Callable Collection".split()
-}
 
 
 def _copied_class(state: str, bases: tuple[type, ...]) -> type | None:

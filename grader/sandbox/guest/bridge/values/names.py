@@ -18,18 +18,16 @@ _BUILT_IN = """
     object type bool enumerate zip map filter reversed abs all any len max min sum sorted round
     divmod pow ord chr
 """.split()
-ABSTRACT = [
-    *(
-        f"collections.abc:{name}"
-        for name in """
-            Hashable Iterable Iterator Generator Reversible Sized Container Callable Collection
-            Sequence MutableSequence Set MutableSet Mapping MutableMapping
-        """.split()
-    ),
+_STRUCTURAL = "Hashable Iterable Iterator Reversible Sized Container Callable Collection".split()
+_COLLECTIONS = "Generator Sequence MutableSequence Set MutableSet Mapping MutableMapping".split()
+REGISTERED = [
+    *(f"collections.abc:{name}" for name in _COLLECTIONS),
     *(f"numbers:{name}" for name in "Number Complex Real Rational Integral".split()),
     *(f"io:{name}" for name in "IOBase TextIOBase BufferedIOBase RawIOBase".split()),
     "abc:ABC",
 ]
+"""The abstract bases that a mirror would not have by its methods alone."""
+ABSTRACT = [*(f"collections.abc:{name}" for name in _STRUCTURAL), *REGISTERED]
 ENUMS = [f"enum:{name}" for name in "Enum ReprEnum IntEnum StrEnum Flag IntFlag".split()]
 _OPERATORS = "add sub mul truediv floordiv mod pow neg eq ne lt le gt ge and_ or_ xor".split()
 _HARMLESS = {
