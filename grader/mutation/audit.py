@@ -79,7 +79,7 @@ class Auditor:
         self._runs = Comparison(course, module, pool)
         self._tests = counting(module, names_of_tests(module))
         self._slow: list[str] = []
-        self._collected: list[str] = []
+        self._on_reference = RunResult()
 
     def audit(
         self, seeds: int, use_cache: bool, on_step: OnStep, depth: Depth = "compare"
@@ -179,7 +179,6 @@ class Auditor:
         reference = self._module.references
         tests = written(self._module, names_of_tests(self._module, witnesses=True))
         plain = self._runs.plain(reference, tests)
-        self._collected = plain.collected
         if plain.stopped and not plain.collected:
             return _failures(plain, tests[:1], 0), []
         if all(plain.outcome(test).skipped for test in self._tests):
@@ -187,7 +186,7 @@ class Auditor:
         if problems := self._runs.problems_with_inputs(0):
             return problems, []
         try:
-            graded = self._runs.graded(reference, tests)
+            graded = self._on_reference = self._runs.graded(reference, tests)
         except CourseError as error:
             return [f"{error} Under plain pytest it does run."], []
         passing = [*filter(plain.passed, tests)]
@@ -246,8 +245,9 @@ class Auditor:
         return Judgement(Fate.KILLED, killers[0], "" if rightly else misread)
 
     def _kill_search(self) -> KillSearch:
-        tests = [t for t in dict.fromkeys([*self._collected, *self._tests]) if t in self._tests]
-        return KillSearch(tests, self._runs.reach(tests), self._until_failure)
+        unchanged = self._on_reference
+        tests = [t for t in dict.fromkeys([*unchanged.collected, *self._tests]) if t in self._tests]
+        return KillSearch(unchanged, tests, self._runs.reach(tests), self._until_failure)
 
     def _until_failure(self, mutant: Generated | None, tests: Sequence[str]) -> RunResult:
         code = mutant or self._module.references

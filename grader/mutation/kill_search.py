@@ -1,13 +1,14 @@
 """Searches a suite for a test that kills a generated mutant, trying the likeliest first.
 
-Those are a few that reach the changed line. If they do not kill it, the whole suite runs in its own
-order: a test that never reaches the line can still fail by what another has left behind.
+The likeliest reach the changed line. If they do not kill it, the whole suite runs in its own order:
+a test that never reaches the line can still fail by what another has left behind.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import accumulate
 
 from grader.errors import InvalidSubmissionError, SandboxError
 from grader.mutation.generator import Generated
@@ -19,7 +20,8 @@ from grader.submission.uploads import File
 RunUntilFailure = Callable[[Generated | None, Sequence[str]], RunResult]
 """None stands for the code without a change."""
 
-_FEW_TESTS = 3
+_WORTH_SKIPPING_SECONDS = 0.03
+"""A run that may not settle the matter costs more than tests that take less than this."""
 
 
 class Fate(StrEnum):
@@ -58,9 +60,14 @@ class Judgement:
 
 
 class KillSearch:
-    def __init__(self, tests: Sequence[str], reach: Reach, run: RunUntilFailure) -> None:
-        """`tests` are in pytest's order, and pass on the code that the mutants are made from."""
+    def __init__(
+        self, unchanged: RunResult, tests: Sequence[str], reach: Reach, run: RunUntilFailure
+    ) -> None:
+        """`tests` are in pytest's order, and pass on the `unchanged` code."""
         self._tests = tests
+        cases = (unchanged.cases.get(test, {}).values() for test in tests)
+        seconds = (sum(case.seconds for case in each) for each in cases)
+        self._seconds_before = dict(zip(tests, accumulate(seconds, initial=0), strict=False))
         self._reach = reach
         self._run = run
         self._kills: Counter[tuple[object, str]] = Counter()
@@ -80,8 +87,8 @@ class KillSearch:
         likeliest = sorted(
             self._reach.of(mutant),
             key=lambda test: [-self._kills[near, test] for near in _surroundings(mutant)],
-        )[: max(_FEW_TESTS, len(self._tests) // 4)]
-        if not likeliest or likeliest[0] == self._tests[0]:
+        )
+        if not likeliest or self._seconds_before[likeliest[0]] < _WORTH_SKIPPING_SECONDS:
             return None
         judgement = judgement_of(run := self._tried(mutant, likeliest))
         is_kill = judgement.fate in KILLS and self._pass_by_themselves(tuple(run.cases))

@@ -88,7 +88,7 @@ def mutate(grader: Grader, request: Request, on_step: OnStep) -> OwnMutants:
         mutants, passed_over = _mutants_of(module, solution)
         paths = {part.file: solution.sources[part.import_name].path for part in module.parts}
         reach = reach_of(passing, paths, lambda tests: run(None, tests, paths.values()))
-        search = KillSearch(passing, reach, run)
+        search = KillSearch(first, passing, reach, run)
         judged = []
         for mutant in mutants:
             judged.append((mutant, search.judge(mutant)))

@@ -3,6 +3,7 @@
 import pytest
 
 from grader.grading.catalog import names_of_tests
+from grader.mutation import kill_search
 from grader.mutation.comparison import Comparison
 from grader.mutation.generator import generate_for
 from grader.mutation.kill_search import Fate, KillSearch, judgement_of
@@ -87,13 +88,19 @@ def test_get(x): assert get() == x
 FIRST, SECOND, *OTHERS = CATALOGS
 
 
+@pytest.fixture(autouse=True)
+def _any_test_is_worth_skipping(monkeypatch):
+    monkeypatch.setattr(kill_search, "_WORTH_SKIPPING_SECONDS", 1e-9)
+
+
 class Searched:
     def __init__(self, pool, solution, tests, **more):
         course = one_module(solution, HEAD + tests, **more)
         self.module = module = course.module("m")
         self.runs, self.tests = Comparison(course, module, pool), names_of_tests(module)
         self.ran = []
-        search = KillSearch(self.tests, self.runs.reach(self.tests), self._run)
+        unchanged = self.runs.graded(module.references, self.tests)
+        search = KillSearch(unchanged, self.tests, self.runs.reach(self.tests), self._run)
         self.fates = {mutant: search.judge(mutant).fate for mutant in generate_for(module)}
 
     def _run(self, mutant, tests):
@@ -122,6 +129,13 @@ def test_fates_are_those_of_the_whole_catalog_with_shared_tests(pool):
     )
     assert {*searched.fates.values()} == {Fate.KILLED, Fate.SURVIVED}
     assert searched.fates == searched.fates_by_every_test()
+
+
+@pytest.mark.exhaustive
+def test_a_quick_catalog_runs_once_for_each_mutant(pool, monkeypatch):
+    monkeypatch.setattr(kill_search, "_WORTH_SKIPPING_SECONDS", 1000)
+    searched = Searched(pool, "def one(): return 1", "def test_one(): assert one() == 1")
+    assert searched.ran == [("def one(): return 2", "test_idle", "test_one")]
 
 
 def test_only_tests_that_reach_the_line_run_and_the_last_killer_is_first(pool):
