@@ -126,6 +126,8 @@ def _run_tests(
 ) -> Iterator[Collected | Finished]:
     suite = task.suite
     assert suite is not None
+    # pytest would look through each folder from here down, and other suites lie above this one.
+    session.config.pluginmanager._confcutdir = Path(folders.suite)
     try:
         items = session.perform_collect([folders.suite + target for target in suite.targets])
     except BaseException as error:
