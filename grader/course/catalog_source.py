@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
-from grader.course.interface import imported_names
+from grader.course.interface import imported_names, nodes_of
 from grader.course.top_level import at_top_level
 
 _CONCURRENT = {"threading", "_thread", "asyncio", "concurrent", "multiprocessing"}
@@ -36,7 +36,7 @@ class CatalogSource:
     def __init__(self, trees: Mapping[str, ast.Module]) -> None:
         """`trees` are the catalog's files."""
         self._trees = trees
-        self._nodes = {name: list(ast.walk(tree)) for name, tree in trees.items()}
+        self._nodes = {name: nodes_of(tree) for name, tree in trees.items()}
 
     def tested_names(self, module: str) -> set[str]:
         """The names that it takes from this module."""
@@ -106,15 +106,19 @@ def libraries_in(nodes: Collection[ast.AST]) -> set[str]:
 
 def is_concurrent(tree: ast.Module) -> bool:
     """Whether the code has any use for threads or an event loop."""
-    nodes = list(ast.walk(tree))
+    nodes = nodes_of(tree)
     by_name = [
         str(node.args[0].value)
         for node in nodes
         if isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant)
-        if ast.unparse(node.func).endswith(("__import__", "import_module"))
+        if _last_name(node.func).endswith(("__import__", "import_module"))
     ]
     packages = {name.partition(".")[0] for name in (*_imports(nodes), *by_name)}
     return bool(packages & _CONCURRENT) or any(type(n) is ast.AsyncFunctionDef for n in nodes)
+
+
+def _last_name(node: ast.expr) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else ast.unparse(node)
 
 
 def _imports(nodes: Collection[ast.AST]) -> Iterator[str]:

@@ -2,10 +2,27 @@
 
 import ast
 import builtins
+import weakref
 from collections.abc import Collection
 
 from grader.course.model import Interface
 from grader.course.top_level import Definition, at_top_level
+
+_nodes: weakref.WeakKeyDictionary[ast.Module, list[ast.AST]] = weakref.WeakKeyDictionary()
+
+
+def nodes_of(tree: ast.Module) -> list[ast.AST]:
+    """As `ast.walk` gives them, less the root and contexts. That would double the time to load."""
+    if tree not in _nodes:
+        nodes: list[ast.AST] = list(tree.body)
+        for node in nodes:
+            for value in vars(node).values():
+                if type(value) is list:
+                    nodes += [each for each in value if isinstance(each, ast.AST)]
+                elif isinstance(value, ast.AST) and not isinstance(value, ast.expr_context):
+                    nodes.append(value)
+        _nodes[tree] = nodes
+    return _nodes[tree]
 
 
 def assigned(node: ast.stmt) -> list[str]:
@@ -22,7 +39,7 @@ def assigned(node: ast.stmt) -> list[str]:
 def names_in(tree: ast.Module) -> set[str]:
     """Every name that the module may define: by assignment, definition or import."""
     names = set()
-    for node in ast.walk(tree):
+    for node in nodes_of(tree):
         match node:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 names.add(name)
