@@ -18,7 +18,9 @@ from grader.submission.folders import read_uploads
 from grader.submission.selection import files_needed
 from grader.submission.uploads import File
 
-_WATCH_SECONDS = 0.3
+# A small folder is read so often that a save is seen at once. A large one is read less often.
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.02, 0.3
+_PAUSE_PER_READING = 40
 _STUB = "The file is still the stub."
 
 Show = Callable[[list[Graded]], None]
@@ -71,10 +73,12 @@ class Check:
 
         with contextlib.suppress(KeyboardInterrupt):
             while True:
-                if (now := list(self._on_disk())) != seen:
+                began, now = time.monotonic(), list(self._on_disk())
+                pause = _PAUSE_PER_READING * (time.monotonic() - began)
+                if now != seen:
                     seen = now
                     self._add_lines(self._shown(show, has_changed), has_changed)
-                time.sleep(_WATCH_SECONDS)
+                time.sleep(min(max(pause, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS))
 
     def _read(self, module: Module) -> list[File]:
         return read_uploads(self.path, self.tests, self.backend.course, module)
@@ -87,7 +91,7 @@ class Check:
                 yield str(invalid)
             except GraderError:
                 # An editor that saves by renaming leaves no file for a moment.
-                time.sleep(_WATCH_SECONDS)
+                time.sleep(_LONGEST_PAUSE_SECONDS)
                 yield self._read(module)
 
     def _grade(self, module: Module) -> Graded:

@@ -39,8 +39,8 @@ def write_lines(lines: Iterable["Text"], output: Path | None = None) -> None:
 
     with _opened(output) as stream:
         console = Console(file=stream, soft_wrap=True)
-        for line in lines:
-            console.print(line)
+        if joined := list(lines):
+            console.print(*joined, sep="\n")
 
 
 def clear_screen() -> None:
