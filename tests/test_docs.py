@@ -3,7 +3,7 @@ import re
 import pytest
 import typer.main
 
-from grader.cli import ol, staff
+from grader.cli import staff, student
 from grader.settings import Settings
 from tests.support.paths import ROOT
 
@@ -16,7 +16,7 @@ def commands(command, path):
     return [(path, command)]
 
 
-@pytest.mark.parametrize(("program", "app"), [("ol", ol.app), ("grader", staff.app)])
+@pytest.mark.parametrize(("program", "app"), [("ol", student.app), ("grader", staff.app)])
 def test_the_reference_lists_every_command_and_option(program, app):
     entries = re.split(r"\n(?=\S)", (ROOT / "docs/reference.md").read_text())
     for path, command in commands(typer.main.get_command(app), [program]):

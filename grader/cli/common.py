@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn, TypeVar
 
 import typer
 
+from grader.cli import head_start
 from grader.course.loading import load_course
 from grader.errors import GraderError, RuntimeUnavailableError
 from grader.grading.report import Status
@@ -67,8 +68,7 @@ def new_app(about: str) -> typer.Typer:
 
 def run(app: typer.Typer) -> NoReturn:
     """Exit codes are statuses, so wrong usage and our own faults must not exit with 1 or 2."""
-    # Commands import a great deal, and by default the collector would keep walking it.
-    gc.set_threshold(50_000)
+    head_start.calm_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -88,7 +88,7 @@ def run(app: typer.Typer) -> NoReturn:
 
 
 def open_pool(runtime: str, spares: int = 0) -> contextlib.AbstractContextManager[Pool]:
-    return contextlib.closing(with_image(lambda: Pool.open(runtime, spares)))
+    return contextlib.closing(with_image(lambda: Pool.open(runtime, spares, head_start.take())))
 
 
 def with_image(start: Callable[[], T]) -> T:

@@ -21,7 +21,7 @@ from grader.mutation.student_tests import scorer
 from grader.reports.graded import Graded
 from grader.sandbox.host.pool import Pool
 from grader.student.backend import Backend, ListedTest, ModuleState, StartingFiles, StateName
-from grader.submission import display
+from grader.submission import display, limited, program
 from grader.submission.folders import read_path
 from grader.submission.own_tests import find_tests
 from grader.submission.solution import find_solution
@@ -48,6 +48,7 @@ class LocalBackend(Backend):
 
     @functools.cached_property
     def _grader(self) -> Grader:
+        limited.start_ahead(program.__name__)
         return Grader(self.course, self._open_pool(), scorer)
 
     def set_up(self, modules: list[Module]) -> None:

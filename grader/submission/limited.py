@@ -31,7 +31,7 @@ _RETIRE_AT_BYTES = 16 * 2**20
 _PROMPT_CPU_SECONDS = 0.15
 _NICENESS = 12
 _PAST_A_LIMIT = (-signal.SIGPROF, -signal.SIGSEGV, -signal.SIGABRT)
-_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; it.serve()"
+_BOOT = f"import sys; sys.path[:] = sys.argv[1:]; import {{}}, {__name__} as it; it.serve()"
 
 
 class TooCostlyError(Exception):
@@ -54,12 +54,19 @@ def limited(limit: Limit, function: Callable[..., T], *arguments: object) -> T:
     return _Child().call(limit, function, arguments)
 
 
+def start_ahead(module: str) -> None:
+    """Have a child come up meanwhile, and import the module whose functions it will be given."""
+    with _lock:
+        if not _idle:
+            _idle.append(_Child(module))
+
+
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, module: str = __name__) -> None:
         path = [str(Path(__file__).parents[2]), *filter(os.path.isabs, sys.path)]
-        pipe = subprocess.PIPE
+        pipe, boot = subprocess.PIPE, _BOOT.format(module)
         self._process = subprocess.Popen(
-            [sys.executable, "-ISc", _BOOT, *path], stdin=pipe, stdout=pipe, start_new_session=True
+            [sys.executable, "-ISc", boot, *path], stdin=pipe, stdout=pipe, start_new_session=True
         )
 
     def call(self, limit: Limit, function: Callable[..., T], arguments: tuple[object, ...]) -> T:

@@ -114,7 +114,7 @@ def test_a_terminal_that_knows_only_ascii_still_gets_the_report(pool, tmp_path):
 
 
 def test_it_imports_no_web_or_database_code():
-    code = "import sys, grader.cli.ol; print(*sys.modules)"
+    code = "import sys, grader.cli.ol, grader.cli.student; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
     assert "grader.grading.engine" in loaded
     assert not loaded & {"fastapi", "sqlalchemy", "dbos", "pydantic", "numpy", "libcst"}

@@ -10,7 +10,7 @@ from typing import Self
 
 from grader.errors import RuntimeUnavailableError, SandboxError
 from grader.sandbox.host.container import Container
-from grader.sandbox.host.templates import KINDS_KEPT, Kind, Templates
+from grader.sandbox.host.templates import FOR_CATALOGS, KINDS_KEPT, Kind, Templates
 from grader.sandbox.protocol.messages import Task
 from grader.sandbox.runtimes import candidates
 from grader.sandbox.runtimes.base import Runtime
@@ -22,10 +22,10 @@ _log = logging.getLogger(__name__)
 
 
 class Pool:
-    def __init__(self, runtime: Runtime, spares: int = 0) -> None:
+    def __init__(self, runtime: Runtime, spares: int = 0, started: Templates | None = None) -> None:
         """Keeps `spares` containers ready for solutions, and for students' tests once any come."""
         self.runtime = runtime
-        self.templates = Templates(runtime)
+        self.templates = started or Templates(runtime)
         self._spares = spares
         self._waiting: dict[Kind, list[Container]] = {}
         """The kind that was last used comes last."""
@@ -35,11 +35,16 @@ class Pool:
         self._closed = False
 
     @classmethod
-    def open(cls, runtime_name: str, spares: int = 0) -> Self:
-        """A pool on the first runtime that passes a self-test, warm for one grade."""
+    def open(cls, runtime_name: str, spares: int = 0, started: Templates | None = None) -> Self:
+        """A pool on the first runtime that passes a self-test, warm for one grade.
+
+        It takes over the templates that were `started` on the first one to try.
+        """
         complaints = []
         for kind in candidates(runtime_name):
             try:
+                if started and type(started.runtime) is kind:
+                    return cls.tested(started.runtime, spares, started)
                 return cls.tested(kind(), spares)
             except RuntimeUnavailableError as error:
                 complaints.append(f"- {kind.name}: {error}")
@@ -47,8 +52,8 @@ class Pool:
         raise RuntimeUnavailableError("\n".join([heading, *complaints]))
 
     @classmethod
-    def tested(cls, runtime: Runtime, spares: int = 0) -> Self:
-        pool = cls(runtime, spares)
+    def tested(cls, runtime: Runtime, spares: int = 0, started: Templates | None = None) -> Self:
+        pool = cls(runtime, spares, started)
         try:
             pool._warm_up()
         except SandboxError as error:
@@ -63,8 +68,8 @@ class Pool:
 
     def _warm_up(self) -> None:
         for_solutions = Kind(is_reusable=False, with_pytest=False)
-        if not self.templates.is_starting(for_catalogs := Kind(is_reusable=True, with_pytest=True)):
-            self._fill(for_catalogs, 1)
+        if not self.templates.is_starting(FOR_CATALOGS):
+            self._fill(FOR_CATALOGS, 1)
         self._fill(for_solutions, max(self._spares, 1))
         tested = self._waiting[for_solutions][0]
         tested.start(Task(seed=0, trusted=True))

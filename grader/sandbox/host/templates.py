@@ -34,11 +34,14 @@ class Kind(NamedTuple):
     environment: Environment = BARE
 
 
+FOR_CATALOGS = Kind(is_reusable=True, with_pytest=True)
+
+
 class Templates:
     """One for each kind. So no student's container is laid out in memory like the course's."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+        self.runtime = runtime
         self._templates: dict[Kind, _Template] = {}
         """The kind that was last used comes last."""
         self._without: set[Kind] = set()
@@ -62,11 +65,11 @@ class Templates:
                     continue  # It died while it was idle.
                 raise
             if launched:
-                return Container(self._runtime, launched, kind.environment)
+                return Container(self.runtime, launched, kind.environment)
             _log.warning("no template for %s: %s", kind.environment.preloaded, template.shares)
             self._without.add(kind)
             self._forget(kind, template)
-        return Container.launch(self._runtime, kind.with_pytest, kind.environment)
+        return Container.launch(self.runtime, kind.with_pytest, kind.environment)
 
     def close(self) -> None:
         with self._lock:
@@ -76,9 +79,9 @@ class Templates:
 
     def _hold(self, kind: Kind) -> "_Template | None":
         with self._lock:
-            if self._closed or self._runtime.why_no_templates or kind in self._without:
+            if self._closed or self.runtime.why_no_templates or kind in self._without:
                 return None
-            template = self._templates.pop(kind, None) or _Template(self._runtime, kind)
+            template = self._templates.pop(kind, None) or _Template(self.runtime, kind)
             self._templates[kind] = template
             template.hold()
             oldest = [self._templates.pop(each) for each in list(self._templates)[:-KINDS_KEPT]]
