@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy.orm import Session, sessionmaker
 
+from grader.classroom import memory
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.versions import CourseVersions
 from grader.classroom.storage.database import database_url, open_database
@@ -15,6 +16,7 @@ from grader.submission.limited import close_idle_children
 
 class Classroom:
     def __init__(self, settings: Settings) -> None:
+        memory.use_one_arena()
         self.settings = settings
         self.on_done: list[Callable[[str], None]] = []
         """Callbacks that get the id of each submission that this process's worker grades."""

@@ -42,6 +42,7 @@ def serve(
 @app.command()
 def worker() -> None:
     """Grade for the servers that use the same database."""
+    from grader.classroom import memory
     from grader.classroom.jobs.worker import Worker
     from grader.classroom.service import Classroom
     from grader.logs import log_as_json
@@ -55,6 +56,7 @@ def worker() -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         typer.echo(f"Worker {working.name} is grading on {working.pool.runtime.name}")
+        memory.settle()
         stop.wait()
     # A normal exit would wait for any unfinished job, which another worker has taken by now.
     os._exit(0)

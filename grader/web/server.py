@@ -1,7 +1,6 @@
 """`grader serve`: the site, a watch on the course's folder and, by default, a worker."""
 
 import contextlib
-import gc
 import resource
 import socket
 import sys
@@ -11,6 +10,7 @@ from collections.abc import Callable
 import uvicorn
 from fastapi import FastAPI
 
+from grader.classroom import memory
 from grader.classroom.accounts import credentials, users
 from grader.classroom.courses.stored import latest_offer
 from grader.classroom.courses.watcher import CourseWatcher
@@ -64,7 +64,7 @@ def serve(
         app = create_app(classroom, with_demo, lambda: server.should_exit, stack.close)
         server: uvicorn.Server = uvicorn.Server(configure(app, settings))
         _allow_many_connections()
-        gc.freeze()  # The collector would otherwise walk all imports, and stall a request.
+        memory.settle()
         server.run([listener])
 
 

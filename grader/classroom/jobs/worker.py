@@ -9,6 +9,7 @@ from functools import partial
 
 from sqlalchemy.orm import Session
 
+from grader.classroom import memory
 from grader.classroom.jobs import audits, grade_submission, regrades
 from grader.classroom.jobs.builder import Builder, past_a_cap
 from grader.classroom.jobs.context import JobContext
@@ -40,6 +41,8 @@ class Worker:
             self._builder = Builder(classroom, self.pool.runtime)
             building = PeriodicCallback("building", _LOOK_FOR_BUILDS_SECONDS, self._builder.look)
             stack.callback(building.close)
+            trimming = PeriodicCallback("memory", memory.GIVE_BACK_SECONDS, memory.give_back)
+            stack.callback(trimming.close)
 
             own = Heartbeat(name=self.name, runtime=self.pool.runtime.name, slots=settings.workers)
             self._heartbeats = Heartbeats(classroom.sessions, own, settings.takeover_seconds)

@@ -140,7 +140,8 @@ def _how_to_grant(url: URL, cause: str) -> str:
 def _engine(url: URL) -> Engine:
     if url.get_backend_name() == "sqlite":
         Path(url.database or "").parent.mkdir(0o700, parents=True, exist_ok=True)
-        engine = create_engine(url, pool_size=10, max_overflow=-1)
+        # The connection that was used last has the pages and statements in its caches.
+        engine = create_engine(url, pool_size=10, max_overflow=-1, pool_use_lifo=True)
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):
