@@ -22,6 +22,7 @@ def settle() -> None:
     gc.freeze()  # The collector would otherwise walk all imports, and stall a request.
     # Full collections are then cheap, and the garbage of hundreds of grades need not wait for one.
     gc.set_threshold(*gc.get_threshold()[:2], 1)
+    gc.collect()  # It paces itself by the objects that it last found, frozen since or not.
 
 
 def give_back() -> None:
