@@ -167,8 +167,7 @@ def watch(plan):
 
 
 def docker(plan):
-    for version in plan.versions:
-        version.run("grader", "image")
+    """Each version needs its image, which `grader image` builds."""
     with plan.services(runtime="docker") as servers:
         # The containers are not the service's processes, so it seems at rest while one starts.
         ours = [Contender(s.version.name, partial(s.seconds, s.sender(), 1.5)) for s in servers]
