@@ -1,7 +1,7 @@
-"""Starts the slowest template of `ol check`, to come up on another core while `ol` itself does.
+"""Starts the templates of `ol check`, which come up on another core while `ol` itself does.
 
 The arguments are only glanced at, since reading them takes most of the imports. A wrong guess
-costs time and nothing else: the pool that takes the template over still tests its runtime.
+costs time and nothing else: the pool that takes them over still tests its runtime.
 """
 
 import contextlib
@@ -39,10 +39,11 @@ def take() -> "Templates | None":
 
 def _start(runtime: str) -> None:
     from grader.errors import GraderError
-    from grader.sandbox.host.templates import FOR_CATALOGS, Templates
+    from grader.sandbox.host.templates import FOR_CATALOGS, FOR_SOLUTIONS, Templates
     from grader.sandbox.runtimes import candidates
 
     with contextlib.suppress(GraderError, OSError):  # The pool meets it again, and explains it.
         templates = Templates(candidates(runtime)[0]())
         if templates.is_starting(FOR_CATALOGS):
             _started.append(templates)
+            templates.is_starting(FOR_SOLUTIONS)

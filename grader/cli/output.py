@@ -1,6 +1,7 @@
 """Where results go. Rich is imported only when it is needed, since it takes a while."""
 
 import contextlib
+import importlib
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -41,6 +42,11 @@ def write_lines(lines: Iterable["Text"], output: Path | None = None) -> None:
         console = Console(file=stream, soft_wrap=True)
         if joined := list(lines):
             console.print(*joined, sep="\n")
+
+
+def prepare_lines() -> None:
+    """Import Rich ahead, at a time when the command would only wait."""
+    importlib.import_module("rich.console")
 
 
 def clear_screen() -> None:

@@ -23,7 +23,15 @@ from grader.cli.common import (
     open_pool,
 )
 from grader.cli.formats import FormatOption, show
-from grader.cli.output import OutputOption, clear_screen, progress_bar, say, write_json, write_lines
+from grader.cli.output import (
+    OutputOption,
+    clear_screen,
+    prepare_lines,
+    progress_bar,
+    say,
+    write_json,
+    write_lines,
+)
 from grader.environments.building import build
 from grader.errors import InvalidSubmissionError, ServerError, UsageError
 from grader.grading.engine import Grader, Request
@@ -166,7 +174,9 @@ def check(
             tests_beside(path, backend.course, modules[0]) if path and not tests else ()
         ):
             say(f"{left_out} is not scored. To score it, add --tests, or name the folder.")
-        search = line_search(line, form == "terminal" and not (as_json or output))
+        if is_read_at_once := form == "terminal" and not (as_json or output):
+            prepare_lines()
+        search = line_search(line, is_read_at_once)
         checking = Check(backend, modules, path, tests, ref_deps, search)
         if watch:
             return checking.watch(present_anew)

@@ -10,7 +10,7 @@ from typing import Self
 
 from grader.errors import RuntimeUnavailableError, SandboxError
 from grader.sandbox.host.container import Container
-from grader.sandbox.host.templates import FOR_CATALOGS, KINDS_KEPT, Kind, Templates
+from grader.sandbox.host.templates import FOR_CATALOGS, FOR_SOLUTIONS, KINDS_KEPT, Kind, Templates
 from grader.sandbox.protocol.messages import Task
 from grader.sandbox.runtimes import candidates
 from grader.sandbox.runtimes.base import Runtime
@@ -67,11 +67,10 @@ class Pool:
         return pool
 
     def _warm_up(self) -> None:
-        for_solutions = Kind(is_reusable=False, with_pytest=False)
         if not self.templates.is_starting(FOR_CATALOGS):
             self._fill(FOR_CATALOGS, 1)
-        self._fill(for_solutions, max(self._spares, 1))
-        tested = self._waiting[for_solutions][0]
+        self._fill(FOR_SOLUTIONS, max(self._spares, 1))
+        tested = self._waiting[FOR_SOLUTIONS][0]
         tested.start(Task(seed=0, trusted=True))
         tested.quit()
 
@@ -140,8 +139,9 @@ class Pool:
         with self._refilling, self._lock:
             self._closed = True
             self._keep_only(0)
-        self._background.shutdown()
+        # In this order, a template ends with its last container, and so beside the others.
         self.templates.close()
+        self._background.shutdown()
 
 
 class Lease:

@@ -35,6 +35,7 @@ class Kind(NamedTuple):
 
 
 FOR_CATALOGS = Kind(is_reusable=True, with_pytest=True)
+FOR_SOLUTIONS = Kind(is_reusable=False, with_pytest=False)
 
 
 class Templates:
