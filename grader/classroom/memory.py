@@ -21,7 +21,7 @@ def settle() -> None:
     """For a process that has started up."""
     gc.freeze()  # The collector would otherwise walk all imports, and stall a request.
     # Full collections are then cheap, and the garbage of hundreds of grades need not wait for one.
-    gc.set_threshold(*gc.get_threshold()[:2], 1)
+    gc.set_threshold(2000, 5, 1)
     gc.collect()  # It paces itself by the objects that it last found, frozen since or not.
 
 

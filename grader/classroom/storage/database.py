@@ -162,6 +162,8 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = "IMMEDIATE"
     for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # Each connection has a cache, which another's write empties. The system's is shared, and stays.
+    connection.execute("PRAGMA cache_size=-256")
 
 
 def _prepare_postgresql(connection: Any, _: object) -> None:
