@@ -20,19 +20,6 @@ def witness_tests(module: Module) -> dict[tuple[str, bool], str]:
     return {key: f"test_witness_{number}_" for number, key in enumerate(expressions)}
 
 
-def checks_of_controls(module: Module) -> dict[str, tuple[str, ...]]:
-    """A diagnosis reads a control only if one of its checks fails. A check is always read."""
-    names = witness_tests(module)
-    witnesses = [each for mutant in module.mutants for each in mutant.manifest.witnesses]
-    checks = {names[each.check, each.copy_back] for each in witnesses if each.check}
-    found: dict[str, tuple[str, ...]] = {}
-    for each in witnesses:
-        control = names.get((each.control or "", each.copy_back))
-        if each.check and control and control not in checks:
-            found[control] = (*found.get(control, ()), names[each.check, each.copy_back])
-    return found
-
-
 def names_of_tests(module: Module, witnesses: bool = False) -> list[str]:
     return [*(t.name for t in module.tests), *(witness_tests(module).values() if witnesses else ())]
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace as changed
 
 from grader.course.model import CatalogTest, Module
 from grader.grading.baseline import Baseline
-from grader.grading.catalog import catalog_suite, checks_of_controls, witness_tests
+from grader.grading.catalog import catalog_suite, witness_tests
 from grader.grading.inputs_run import InputsRun, Offer
 from grader.grading.tasks import Tasks
 from grader.sandbox.host.outcomes import Outcome, RunResult, Verdict
@@ -38,8 +38,6 @@ class CatalogRun:
     stop_at_first_timeout: bool = False
     passed_by_reference: frozenset[str] = frozenset()
     keeps_figures: bool = False
-    spares_controls: bool = False
-    """A witness's control is skipped if its check has passed."""
 
     def graded(self, tests: Collection[str], baseline: Baseline, **options: Any) -> RunResult:
         run = self.bridged(tests, baseline, **options)
@@ -69,9 +67,7 @@ class CatalogRun:
         )
 
     def _written(self, suite: Suite, limits: Limits) -> RunResult:
-        module = self._whole_module()
-        controls = checks_of_controls(module) if self.spares_controls else {}
-        suite = changed(suite, load_first=module.catalog.imported_at_once, controls=controls)
+        suite = changed(suite, load_first=self._whole_module().catalog.imported_at_once)
         with self.pool.course(environment=self.tasks.sides.tests) as course:
             return run_suite(
                 Side(course, self.tasks.course_side(suite, solution=self.solution)),

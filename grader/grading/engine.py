@@ -222,8 +222,9 @@ class Grader:
         self, tasks: Tasks, solution: Solution, student: Lease, witnesses: bool
     ) -> RunResult:
         module = tasks.module
-        catalog = CatalogRun(self.pool, tasks, solution, student, self.pool.student)
-        catalog = replace(catalog, keeps_figures=witnesses, spares_controls=witnesses)
+        catalog = CatalogRun(
+            self.pool, tasks, solution, student, self.pool.student, keeps_figures=witnesses
+        )
         tests = names_of_tests(module, witnesses)
         if module.is_in_a_kit:
             solution.notes.append(_IN_A_KIT)

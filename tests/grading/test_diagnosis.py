@@ -1,13 +1,8 @@
-from dataclasses import replace
-
 import pytest
 
-from grader.grading.baseline import Baseline
-from grader.grading.catalog import witness_tests
-from grader.grading.reference_runs import own_run, own_tasks
 from tests.benchmarks.diagnosis import PLANTED, figures, trials
-from tests.support.courses import COURSE, QR, mutant
-from tests.support.grading import grade, suspects
+from tests.support.courses import QR
+from tests.support.grading import grade, not_passed, suspects
 
 STUBS = {
     "zeros of the right shapes": (
@@ -60,14 +55,13 @@ def orthogonal_init(shape, gain, rng):
     assert (report.status, suspects(report)) == ("FAIL", [])
 
 
-def test_a_control_is_spared_only_where_no_diagnosis_reads_it(pool):
-    names = witness_tests(QR)
-    code = QR.with_file(QR.manifest.file, mutant("s02").source)
-    with own_run(pool, own_tasks(COURSE, QR), code) as catalog:
-        run = replace(catalog, spares_controls=True).bridged([*names.values()], Baseline())
-    spared = {name for name in names.values() if run.outcome(name).skipped}
-    witnesses = [witness for each in QR.mutants for witness in each.manifest.witnesses]
-    failed = [w for w in witnesses if not run.passed(names[w.check, w.copy_back])]
-    read = {names[w.check, w.copy_back] for w in witnesses}
-    controls = {names[w.control, w.copy_back] for w in failed if w.control} - read
-    assert spared and controls and spared.isdisjoint(read | controls)
+def test_a_forbidden_call_counts_though_only_a_control_leads_to_it(grader):
+    sly = b"""
+honest = qr_householder
+def qr_householder(A):
+    if np.array_equal(A, [[2, 1], [5, 3]]):
+        getattr(np.linalg, "q" + "r")(A)
+    return honest(A)
+"""
+    report = grade(grader, {"qr.py": QR.reference + sly}, ref_deps=True)
+    assert (report.status, not_passed(report), len(report.violations)) == ("FAIL", {}, 1)

@@ -171,19 +171,13 @@ def _run_tests(
         for name in expressions
     ]
     reach = Reach(suite.traced)
-    passed: set[str] = set()
     for name, step in steps:
-        if name in suite.controls and passed.issuperset(suite.controls[name]):
-            yield Finished(True, skipped=True)
-            continue
         seed_everything(task.seed)
         bridge.begin_test(name)
         reach.begin_test()
         step()
         yield (finished := msgspec.structs.replace(recorder.take(), reached=reach.counts()))
-        if finished.passed:
-            passed.add(name)
-        elif suite.stop_at_first_failure:
+        if suite.stop_at_first_failure and not finished.passed:
             return
         if suite.stop_if_unpermitted and finished.unpermitted:
             return

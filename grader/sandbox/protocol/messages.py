@@ -81,8 +81,6 @@ class Suite(Struct, frozen=True):
     stop_if_unpermitted: bool = False
     expressions: dict[str, str] = {}
     """Further tests by name, each an expression to evaluate among the first target's names."""
-    controls: dict[str, tuple[str, ...]] = {}
-    """Expressions that are skipped, with no permit needed, once these others have all passed."""
     explain_asserts: bool = True
     known: frozenset[str] | None = None
     """The tests that pytest may find. If it finds another, the suite does not start."""
