@@ -139,6 +139,14 @@ class Container:
         while not self._up:
             self._pump()
 
+    def prove(self) -> None:
+        """Wait until it is up, and close it if it does not get there."""
+        try:
+            self.wait_until_up()
+        except BaseException:
+            self.close()
+            raise
+
     def hand_over(self, task: Task) -> None:
         self.wait_until_up()
         if self._working:

@@ -1,7 +1,6 @@
 """Containers started ahead of need. The course's are used again; a student's never are."""
 
 import contextlib
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +17,6 @@ from grader.sandbox.runtimes.environment import BARE, Environment
 
 # Refilling waits this long, since starting a container would slow the sending of the report.
 _REFILL_DELAY_SECONDS = 0.03
-_log = logging.getLogger(__name__)
 
 
 class Pool:
@@ -58,11 +56,6 @@ class Pool:
             pool._warm_up()
         except SandboxError as error:
             pool.close()
-            if not runtime.why_no_templates:
-                runtime.why_no_templates = str(error).rpartition("\n")[2]
-                pool = cls.tested(runtime, spares)
-                _log.info("containers start one by one: %s", runtime.why_no_templates)
-                return pool
             raise RuntimeUnavailableError(f"{error}\n  {runtime.advice(str(error))}") from error
         return pool
 
@@ -106,7 +99,8 @@ class Pool:
     def _refill(self, kind: Kind) -> None:
         time.sleep(_REFILL_DELAY_SECONDS)
         with contextlib.suppress(SandboxError):  # The next lease meets the fault, and reports it.
-            self._fill(kind, self._spares)
+            if not self.templates.is_starting(kind):  # That would hold up the other kinds.
+                self._fill(kind, self._spares)
 
     def _fill(self, kind: Kind, count: int) -> None:
         # Containers start outside the main lock, since a run may be waiting for that lock.

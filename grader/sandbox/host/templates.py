@@ -21,6 +21,7 @@ from grader.sandbox.runtimes.environment import BARE, Environment
 KINDS_KEPT = 12
 """Each kind holds its libraries in memory, so only those last used keep anything running."""
 
+_TRIES = 2
 # `sh` marks a mapping whose pages are shared, and are or could be made writable.
 _SHARED_MEMORY = re.compile(rb"^VmFlags:.* sh ", re.MULTILINE)
 _log = logging.getLogger(__name__)
@@ -56,27 +57,37 @@ class Templates:
         return template is not None and not template.is_up
 
     def container(self, kind: Kind) -> Container:
-        while template := self._hold(kind):
+        complaints: list[str] = []
+        while len(complaints) < _TRIES and (template := self._hold(kind)):
             was_up = template.is_up
             try:
-                launched = template.fork()
+                return template.fork()
             except BaseException as error:
                 self._forget(kind, template)
-                if was_up and isinstance(error, SandboxError):
-                    continue  # It died while it was idle.
-                raise
-            if launched:
-                return Container(self.runtime, launched, kind.environment)
-            _log.warning("no template for %s: %s", kind.environment.preloaded, template.shares)
-            self._without.add(kind)
-            self._forget(kind, template)
-        return Container.launch(self.runtime, kind.with_pytest, kind.environment)
+                if not isinstance(error, SandboxError):
+                    raise
+                if not was_up:
+                    complaints += [str(error)] * (_TRIES if isinstance(error, _SharesError) else 1)
+            finally:
+                template.release()
+        container = Container.launch(self.runtime, kind.with_pytest, kind.environment)
+        if len(complaints) >= _TRIES:
+            container.prove()  # If this fails too, the cause is not the template.
+            self._go_without(kind, complaints[-1].strip().rpartition("\n")[2] or "it failed")
+        return container
 
     def close(self) -> None:
         with self._lock:
             self._closed, templates, self._templates = True, self._templates, {}
         for template in templates.values():
             template.release()
+
+    def _go_without(self, kind: Kind, reason: str) -> None:
+        packages = ", ".join(kind.environment.preloaded) or "no packages"
+        _log.info("containers with %s are single-use: %s", packages, reason)
+        self._without.add(kind)
+        if kind.environment == BARE:
+            self.runtime.why_no_templates = reason
 
     def _hold(self, kind: Kind) -> "_Template | None":
         with self._lock:
@@ -96,7 +107,10 @@ class Templates:
                 del self._templates[kind]
         if is_listed:
             template.release()
-        template.release()
+
+
+class _SharesError(SandboxError):
+    """A package has left something in the template that all its forks would have in common."""
 
 
 class _Template:
@@ -111,9 +125,10 @@ class _Template:
             )
             on_failure.pop_all()
         self._control.settimeout(SILENCE_SECONDS)
-        self.is_up = self._is_broken = False
-        self.shares = ""
-        """What a package has left in it that all its forks would have in common."""
+        self._runtime, self._environment = runtime, kind.environment
+        self.is_up = False
+        """True once a fork of it has come up."""
+        self._failure: SandboxError | None = None
         self._holders = 1
         self._counting, self._forking = threading.Lock(), threading.Lock()
 
@@ -129,22 +144,24 @@ class _Template:
         self._control.close()
         self._container.close()
 
-    def fork(self) -> Launched | None:
-        """The fork takes over the caller's hold. There is none if it would share something."""
+    def fork(self) -> Container:
         with self._forking:
-            if self._is_broken:
-                raise SandboxError("a template failed")
-            self._is_broken = True  # Or a late answer would be taken for the next fork's.
+            if self._failure:
+                raise self._failure
+            # After an interrupt, a late answer would be taken for the next fork's.
+            self._failure = SandboxError("a template was interrupted")
             try:
-                if not self.is_up:
-                    self._come_up()
-                fork = None if self.shares else self._ask_for_a_fork()
+                container = self._ask_for_a_fork() if self.is_up else self._come_up()
             except OSError as error:
-                raise SandboxError(f"a template failed: {error}") from error
-            self._is_broken = False
-        return Launched(fork, fork.kill, self.release) if fork else None
+                self._failure = SandboxError(f"a template failed: {error}")
+                raise self._failure from error
+            except SandboxError as error:
+                self._failure = error
+                raise
+            self._failure = None
+        return container
 
-    def _come_up(self) -> None:
+    def _come_up(self) -> Container:
         self._container.wait_until_up()
         answer, pidfd = self._answer()
         try:
@@ -154,12 +171,14 @@ class _Template:
         if not memory:
             raise SandboxError("a template ended")
         if answer != FORK:
-            self.shares = answer.decode()
-        elif _SHARED_MEMORY.search(memory):
-            self.shares = "a package keeps shared memory"
+            raise _SharesError(answer.decode())
+        if _SHARED_MEMORY.search(memory):
+            raise _SharesError("a package keeps shared memory")
+        (first := self._ask_for_a_fork()).prove()
         self.is_up = True
+        return first
 
-    def _ask_for_a_fork(self) -> "_Fork":
+    def _ask_for_a_fork(self) -> Container:
         with contextlib.ExitStack() as theirs, contextlib.ExitStack() as on_failure:
             ours, given = [], []
             for is_input in (True, False, False):
@@ -170,8 +189,11 @@ class _Template:
                 theirs.callback(os.close, given[-1])
             socket.send_fds(self._control, [FORK], given)
             _, pidfd = self._answer()
+            on_failure.callback(os.close, pidfd)
+            fork = _Fork(pidfd, *ours)
             on_failure.pop_all()
-        return _Fork(pidfd, *ours)
+        self.hold()
+        return Container(self._runtime, Launched(fork, fork.kill, self.release), self._environment)
 
     def _answer(self) -> tuple[bytes, int]:
         answer, pidfds, _, _ = socket.recv_fds(self._control, 1000, 1)

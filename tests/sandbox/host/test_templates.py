@@ -3,14 +3,16 @@
 import os
 import signal
 from contextlib import closing
+from errno import EPERM
 from pathlib import Path
 
 import pytest
 
+from grader.errors import RuntimeUnavailableError
 from grader.sandbox.host import templates
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.host.run import Limits, Side, run_suite
-from grader.sandbox.protocol.messages import SITE, Suite, Task
+from grader.sandbox.protocol.messages import SITE, Confinement, Suite, Task
 from grader.sandbox.runtimes import bubblewrap
 from grader.sandbox.runtimes.environment import Environment
 from tests.support.files import write_tree
@@ -19,6 +21,7 @@ from tests.support.processes import descendants, eventually, is_running, parent_
 from tests.support.speeds import unavailable
 
 LEAVES, LOOKS = ((DATA / f"neighbours/{name}.py").read_text() for name in ("leaves", "looks"))
+THREAD = "threading.Thread(target=time.sleep, args=[60]).start()"
 MARK = b"left-by-the-first-student"
 
 
@@ -120,12 +123,17 @@ def with_package(folder, code):
 
 @pytest.mark.parametrize(
     ("kept", "complaint"),
-    [("mmap.mmap(-1, 9)", "shared memory"), ("open(__file__, 'rb', 0)", "a file open")],
+    [
+        ("mmap.mmap(-1, 9)", "shared memory"),
+        ("open(__file__, 'rb', 0)", "a file open"),
+        (f"io.BytesIO(); os.register_at_fork(after_in_child=lambda: {THREAD})", "unshare fails"),
+    ],
 )
 def test_a_package_that_forks_would_share_gets_no_template(
     forking, tmp_path, caplog, kept, complaint
 ):
-    environment = with_package(tmp_path, f"import mmap\nit = {kept}")
+    environment = with_package(tmp_path, f"import io, mmap, os, threading, time\nit = {kept}")
+    caplog.set_level("INFO")
     code = """
 from kept import it
 def test_it():
@@ -140,12 +148,13 @@ def test_it():
 def test_a_package_cannot_use_the_templates_power_to_write_to_the_host(forking, tmp_path):
     tries = """
 import ctypes
-libc = ctypes.CDLL(None)
-libc.unshare(0x20000)
-remounted = libc.mount(None, b"/packages", None, ctypes.c_ulong(4096 | 32 | 2 | 4), None) == 0
+libc = ctypes.CDLL(None, use_errno=True)
+unshared = libc.unshare(0x20000)
+libc.mount(None, b"/packages", None, ctypes.c_ulong(4096 | 32 | 2 | 4), None)
+error = ctypes.get_errno()
 """
-    code = "import kept\ndef test_it(): print(kept.remounted)"
-    assert printed_in_a_new_one(forking, code, with_package(tmp_path, tries)) == "False\n"
+    code = "import kept\ndef test_it(): print(kept.unshared, kept.error)"
+    assert printed_in_a_new_one(forking, code, with_package(tmp_path, tries)) == f"0 {EPERM}\n"
 
 
 def test_a_template_that_died_while_idle_is_replaced(forking):
@@ -153,6 +162,29 @@ def test_a_template_that_died_while_idle_is_replaced(forking):
         template = parent_of(warden_of(lease))
     os.kill(template, signal.SIGKILL)
     assert printed_in_a_new_one(forking, "def test_it(): print(1)") == "1\n"
+
+
+def test_one_that_dies_as_it_starts_is_tried_again(forking, monkeypatch):
+    runtime, launched = bubblewrap.Bubblewrap(), []
+
+    def launch_and_kill_the_first(*given, launch=runtime.launch_template):
+        launched.append(launch(*given))
+        if len(launched) == 1:
+            eventually(lambda: descendants(launched[0].process.pid))
+            launched[0].destroy()
+        return launched[-1]
+
+    monkeypatch.setattr(runtime, "launch_template", launch_and_kill_the_first)
+    with closing(Pool(runtime)) as pool, pool.student() as lease:
+        assert parent_of(warden_of(lease)) in descendants(launched[1].process.pid)
+
+
+def test_a_runner_that_cannot_start_is_reported_and_not_blamed_on_the_template(forking):
+    runtime = bubblewrap.Bubblewrap()
+    runtime.confinement = Confinement(open_files=2**40)
+    with pytest.raises(RuntimeUnavailableError, match="a runner did not start"):
+        Pool.tested(runtime)
+    assert not runtime.why_no_templates
 
 
 def test_a_template_that_makes_room_outlives_its_forks_and_no_more(forking, monkeypatch):
