@@ -13,7 +13,7 @@ import math
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -125,6 +125,7 @@ class _Scoring:
         self._notes = list(files.notes)
         # The first run goes beside the solution's grade, and must take none of its time.
         self._first_clock = SubmissionClock(tasks.clock.limit_seconds)
+        self._first_causes = self._causes()
         self._first_run = threads.submit(self._run, None, None, self._first_clock)
 
     def score(self) -> MutationScore:
@@ -155,13 +156,25 @@ class _Scoring:
             self._cpu_seconds = 2 * CPU_SECONDS_IN_ALL
         return {m.id: [test for test in self._tests if test in failures[m.id]] for m in caught}
 
+    def _causes(self) -> tuple[Task, float]:
+        """The solution's grade may leave out a dependency's demos, and allow more time."""
+        return self._tasks.student_side(None), self._tasks.clock.limit_seconds
+
+    def _on_the_reference(self) -> RunResult:
+        """The first run, which is made again if the solution's grade has changed its causes."""
+        wait([self._first_run])
+        clock = self._tasks.clock
+        if self._causes() != self._first_causes:
+            self._spent.clear()
+            return self._run(None, None, clock)
+        clock.charge(self._first_clock.used_seconds)
+        run = self._first_run.result()
+        self._check_time(clock)
+        return run
+
     def _screen(self) -> None:
         """Keep the tests that pass on the reference, and set the others aside."""
-        try:
-            run = self._first_run.result()
-        finally:
-            self._tasks.clock.charge(self._first_clock.used_seconds)
-        self._check_time(self._tasks.clock)
+        run = self._on_the_reference()
         self._bytecode = run.bytecode
         self._notes += sorted(run.notes)
         if run.stopped and not run.collected:
