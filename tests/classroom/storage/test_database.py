@@ -92,6 +92,23 @@ def test_a_waiting_job_of_each_kind_is_done_after_an_upgrade(tmp_path, started):
     assert (finding["file"], finding["line"]) == ("base.py", 2)
 
 
+def test_the_jobs_that_the_release_was_killed_in_are_done_once(tmp_path, started):
+    """Release 0.1 ran each job as a step. It was killed with a grade waiting, in the middle of
+    a grade, a regrade and an audit, and just after it had recorded a step of each kind.
+    """
+    lay_out(DATA / "databases/waiting_jobs/0002_killed.sql", tmp_path)
+    server = started(Server(tmp_path, GRADER_COURSE=TOY, GRADER_TAKEOVER_SECONDS=2))
+    eventually(
+        lambda: server.query("SELECT DISTINCT status FROM workflow_status") == [("SUCCESS",)]
+    )
+    graded = server.query("SELECT status, tries FROM submissions ORDER BY received_at")
+    assert graded == [("PASS", 1), ("PASS", 2), ("PASS", 1)]
+    assert server.query("SELECT done, total, errors FROM regrades") == [(1, 1, 0)] * 2
+    assert server.query("SELECT count(*) FROM results") == [(5,)]
+    audits = server.query("SELECT document FROM audits")
+    assert ['"sound":' in document for (document,) in audits] == [True, True]
+
+
 @pytest.mark.parametrize(("name", "misread"), [("a%20b", "a b/grader.db"), ("a?b", "a")])
 def test_a_class_at_a_misread_path_is_not_left_behind(tmp_path, name, misread):
     def grader(*arguments):
