@@ -3,6 +3,7 @@
 public/  what a solution's container is given
 closed/  what only the tests' container is given; the two names are equally long, for the relay
 files/   each data file once, under its digest. Those above are hard links to these
+passes/  which dependencies have passed (`grading/dependency_results.py`)
 """
 
 import contextlib
@@ -56,7 +57,8 @@ def make_once(folder: Path, fill: Callable[[Path], None]) -> None:
 
 
 def make_layout() -> None:
-    for name, mode in (("", 0o711), ("public", 0o711), ("closed", 0o710), ("files", 0o700)):
+    modes = {"": 0o711, "public": 0o711, "closed": 0o710, "files": 0o700, "passes": 0o700}
+    for name, mode in modes.items():
         if not (folder := root() / name).exists():
             folder.mkdir(parents=True, exist_ok=True)
             folder.chmod(mode)

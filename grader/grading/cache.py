@@ -1,7 +1,8 @@
-"""Results that take long to work out, kept in the user's cache under a digest of their causes."""
+"""Results that take long to work out, kept under a digest of their causes."""
 
 import contextlib
 import hashlib
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
@@ -17,8 +18,8 @@ def digest(causes: object) -> str:
 class Cache(Generic[T]):
     """One that cannot be read or written is no fault."""
 
-    def __init__(self, name: str, kind: type[T]) -> None:
-        self._path = platformdirs.user_cache_path("mutation-grader") / f"{name}.json"
+    def __init__(self, name: str, kind: type[T], folder: Path | None = None) -> None:
+        self._path = (folder or platformdirs.user_cache_path("mutation-grader")) / f"{name}.json"
         self._kind = kind
 
     def read(self) -> T | None:

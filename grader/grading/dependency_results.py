@@ -1,60 +1,75 @@
-"""Keeps what grading a dependency gave, so that the same run is not made again."""
+"""Keeps a dependency's pass, so that the same run is not made again.
 
-import functools
+A failure is never kept: it may have come of chance, and would then block its dependants for good.
+"""
+
+import contextlib
 import os
-import re
+import stat
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import grader
+from grader.environments.cache import make_layout, root
 from grader.grading.cache import Cache, digest
 from grader.grading.catalog import catalog_suite, names_of_tests
 from grader.grading.report import Failure
 from grader.grading.tasks import Tasks
-from grader.sandbox.host.outcomes import RunResult, Verdict
 from grader.submission.solution import Solution
 
-# A result's file is named by the start of its key. So there are at most 4,096, and none is evicted.
+# A pass's file is named by the start of its key. So there are at most 4,096, and none is evicted.
 _NAME_CHARS = 3
-_STEADY = {Verdict.PASSED, Verdict.FAILED, Verdict.BLOCKED}
-_READS_THE_CLOCK = re.compile(rb"\b(time|timeit|datetime)(\.\w| as | import )|mark\.timeout")
-_GRADING_PACKAGES = ("course", "grading", "sandbox", "submission")
+_GRADING_PACKAGES = ("course", "environments", "grading", "sandbox", "submission")
 
 
 @dataclass(frozen=True)
-class _Result:
+class _Pass:
     key: str
-    problem: Failure | None
     seconds: float
     allowed_seconds: float
     """What the run raised the submission's limit to. 0 if it did not."""
 
 
 def kept_or_graded(
-    tasks: Tasks,
-    solution: Solution,
-    runtime: str,
-    grade: Callable[[], tuple[RunResult, Failure | None]],
+    tasks: Tasks, solution: Solution, runtime: str, grade: Callable[[], Failure | None]
 ) -> Failure | None:
-    """The dependency's first problem. A kept run costs the submission the time that it took."""
+    """The dependency's first problem. A kept pass costs the submission the time that it took."""
+    if _shares_our_files(runtime) or (folder := _own_folder()) is None:
+        return grade()
     clock = tasks.clock
     limit, used = clock.limit_seconds, clock.used_seconds
     causes = _causes(tasks, solution)
-    key = digest([causes, limit, runtime, _installation()])
-    cache = Cache(f"dependencies/{key[:_NAME_CHARS]}", _Result)
+    key = digest([causes, limit, runtime, _INSTALLATION])
+    cache = Cache(key[:_NAME_CHARS], _Pass, folder)
     kept = cache.read()
     if kept and kept.key == key and used + kept.seconds < max(limit, kept.allowed_seconds):
         clock.allow(kept.allowed_seconds)
         clock.charge(kept.seconds)
-        return kept.problem
-    run, problem = grade()
+        return None
+    problem = grade()
     # The causes differ if an import timed out, and the solution's demos were left out.
-    if _is_steady(run, tasks, solution) and _causes(tasks, solution) == causes:
+    if problem is None and not clock.overrun and _causes(tasks, solution) == causes:
         allowed = clock.limit_seconds if clock.limit_seconds > limit else 0
-        cache.write(_Result(key, problem, clock.used_seconds - used, allowed))
+        cache.write(_Pass(key, clock.used_seconds - used, allowed))
     return problem
+
+
+def _shares_our_files(runtime: str) -> bool:
+    """Graded code then runs as this user, and could write itself a pass."""
+    return runtime == "process" and os.geteuid() != 0
+
+
+def _own_folder() -> Path | None:
+    """None if another user, such as the one that graded code runs as, could put a pass in it."""
+    with contextlib.suppress(OSError):
+        make_layout()
+        folder = root() / "passes"
+        statuses = (folder.lstat(), folder.parent.lstat())
+        if all(s.st_uid == os.geteuid() and not s.st_mode & stat.S_IWOTH for s in statuses):
+            return folder
+    return None
 
 
 def _causes(tasks: Tasks, solution: Solution) -> str:
@@ -74,16 +89,6 @@ def _causes(tasks: Tasks, solution: Solution) -> str:
     )
 
 
-def _is_steady(run: RunResult, tasks: Tasks, solution: Solution) -> bool:
-    """False if the result may have come of the clock, or of the machine's load."""
-    outcomes = [run.stopped, *(case for cases in run.cases.values() for case in cases.values())]
-    if tasks.clock.overrun or any(each and each.verdict not in _STEADY for each in outcomes):
-        return False
-    theirs = (source.code for source in tasks.student_side(solution).sources.values())
-    return not any(map(_READS_THE_CLOCK.search, (*tasks.module.catalog_files.values(), *theirs)))
-
-
-@functools.cache
 def _installation() -> str:
     """It changes with Python, with the grader's own code, and when a library is installed."""
     paths = [path for path in sys.path if path.endswith("-packages") and os.path.isdir(path)]
@@ -91,3 +96,7 @@ def _installation() -> str:
         for folder, _, names in os.walk(Path(grader.__file__).with_name(package)):
             paths += [os.path.join(folder, name) for name in names if name.endswith(".py")]
     return digest([sys.version, {path: os.stat(path).st_mtime_ns for path in paths}])
+
+
+# Taken at the start: after an upgrade, the files no longer tell of the code that is running.
+_INSTALLATION = _installation()

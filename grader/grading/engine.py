@@ -159,9 +159,9 @@ class Grader:
     ) -> Failure | None:
         tasks = Tasks(self.course, module, seed, origins, clock)
 
-        def grade() -> tuple[RunResult, Failure | None]:
+        def grade() -> Failure | None:
             run = self._run_catalog(tasks, solution, student, witnesses=False)
-            return run, _problem_in(run, module, solution)
+            return _problem_in(run, module, solution)
 
         problem = kept_or_graded(tasks, solution, self.pool.runtime.name, grade)
         return problem and in_cells(problem, solution.notebooks)
@@ -186,9 +186,7 @@ class Grader:
             mutation = finish_scoring()
 
         violations, tests = _violations(solution, run), test_results(module, run)
-        mutants, suspects = diagnose(
-            module, run, partial(self._mutant_runs.kills, module.id), tests
-        )
+        mutants, suspects = diagnose(module, run, self._mutant_runs.for_a_report(module.id), tests)
         found = findings(module, run, suspects, violations, tests)
         if too_weak := missed_bar(module, mutation):
             found.append(Finding(title="Your tests do not meet the bar", message=too_weak))

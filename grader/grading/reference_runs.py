@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from grader.course.model import CatalogTest, Course, Module, Mutant
@@ -83,25 +84,46 @@ class Baselines:
 
 
 class MutantRuns:
-    """A mutant is run when a report first needs to know what it fails, and then never again."""
+    """A mutant is run when a report first needs to know what it fails.
+
+    A run that breaks off may come of a passing fault, or of a mutant that loops. So it is made
+    again, but only for the 2nd, 4th, 8th... report that asks.
+    """
 
     def __init__(self, course: Course, pool: Pool, baselines: Baselines) -> None:
         self._course = course
         self._pool = pool
         self._baselines = baselines
-        self._known: dict[tuple[str, str], dict[str, Failure] | None] = {}
+        self._known: dict[tuple[str, str], dict[str, Failure]] = {}
+        self._misses: Counter[tuple[str, str]] = Counter()
+
+    def for_a_report(self, module_id: str) -> Callable[[Mutant], dict[str, Failure] | None]:
+        """Asks once for each mutant, so that all parts of the report have the same answer."""
+        answers: dict[str, dict[str, Failure] | None] = {}
+
+        def kills(mutant: Mutant) -> dict[str, Failure] | None:
+            if mutant.id not in answers:
+                answers[mutant.id] = self.kills(module_id, mutant)
+            return answers[mutant.id]
+
+        return kills
 
     def kills(self, module_id: str, mutant: Mutant) -> dict[str, Failure] | None:
         """None for a student's code, which may not run here, and for a run that broke off."""
         if mutant.manifest.untrusted:
             return None
-        if (module_id, mutant.id) not in self._known:
-            try:
-                found = self._find(self._course.modules[module_id], mutant)
-            except SandboxError:
-                return None  # The verdicts stand without it, and the next report tries again.
-            self._known[module_id, mutant.id] = found
-        return self._known[module_id, mutant.id]
+        if (key := (module_id, mutant.id)) in self._known:
+            return self._known[key]
+        is_due = (self._misses[key] + 1).bit_count() == 1
+        try:
+            found = self._find(self._course.modules[module_id], mutant) if is_due else None
+        except SandboxError:
+            return None  # The verdicts stand without it, and the next report tries again.
+        if found is None:
+            self._misses[key] += 1
+        else:
+            self._known[key] = found
+        return found
 
     def _find(self, module: Module, mutant: Mutant) -> dict[str, Failure] | None:
         tasks, code = own_tasks(self._course, module), module.with_file(mutant.file, mutant.source)

@@ -1,5 +1,8 @@
-"""A dependency is graded once for the same causes, and its report does not show that."""
+"""A passing dependency is graded once for the same causes, and the report does not show that."""
 
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -8,6 +11,7 @@ from grader.course.loading import course_from
 from grader.errors import SandboxError
 from grader.grading import dependency_results
 from grader.grading.dependencies import DependencyRules
+from grader.grading.dependency_results import _shares_our_files
 from grader.grading.engine import Grader, Request
 from grader.mutation.student_tests import scorer
 from grader.sandbox.host.clock import SubmissionClock
@@ -37,8 +41,10 @@ def chain(more_tests=""):
 
 
 @pytest.fixture(autouse=True)
-def _empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def _empty_cache(tmp_path, monkeypatch, pool):
+    monkeypatch.setenv("GRADER_CACHE_DIR", str(tmp_path))
+    if _shares_our_files(pool.runtime.name):
+        monkeypatch.setattr(dependency_results, "_shares_our_files", lambda _: False)
 
 
 @pytest.fixture
@@ -64,7 +70,7 @@ def graded(pool, monkeypatch):
 
 
 @pytest.mark.parametrize("low", [LOW, "def low(): return -1"], ids=["passing", "failing"])
-def test_the_report_is_the_same_without_a_second_run(pool, monkeypatch, low):
+def test_the_report_is_the_same_and_only_a_failure_is_run_again(pool, monkeypatch, low):
     ran, run_catalog = [], Grader._run_catalog
 
     def counted(self, tasks, *arguments, **options):
@@ -79,7 +85,7 @@ def test_the_report_is_the_same_without_a_second_run(pool, monkeypatch, low):
     first = report()
     assert first.status == ("PASS" if low == LOW else "BLOCKED")
     assert report() == first
-    assert ran == ["low", "middle", "middle"]
+    assert ran == ["low", "middle", *([] if low == LOW else ["low"]), "middle"]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +110,7 @@ def test_each_cause_is_in_the_key(graded, change, again):
 def test_a_helper_and_the_installation_are_causes(graded, monkeypatch):
     files = {"low.py": "from helper import low", "helper.py": LOW}
     assert graded(files) == graded(files | {"helper.py": LOW + "\n"}) == ["low"]
-    monkeypatch.setattr(dependency_results, "_installation", lambda: "another")
+    monkeypatch.setattr(dependency_results, "_INSTALLATION", "another")
     assert graded(files) == ["low"]
 
 
@@ -118,15 +124,14 @@ def test_results_that_share_a_file_are_not_confused(graded, monkeypatch):
     [
         {"outcome": lambda _: Outcome(Verdict.TIMEOUT)},
         {"outcome": lambda _: Outcome(Verdict.CRASHED)},
-        {"course": chain("from time import perf_counter")},
-        {"files": {"low.py": "import time\ndef low(): return time.time()"}},
+        {"outcome": lambda _: Outcome(Verdict.FAILED)},
         {
             "files": {"low.py": f"{LOW}\nprint(low())"},
             "outcome": lambda solution: solution.leave_out_demos() or Outcome(Verdict.PASSED),
         },
     ],
 )
-def test_what_may_come_of_the_clock_is_not_kept(graded, unsteady):
+def test_only_a_pass_of_the_code_as_it_was_sent_is_kept(graded, unsteady):
     assert graded(module="middle", **unsteady) == graded(module="middle", **unsteady) == ["low"]
 
 
@@ -151,3 +156,44 @@ def test_a_run_that_used_up_the_submissions_time_is_not_kept(graded):
     clock.charge(85)
     graded(clock=clock)
     assert graded() == ["middle"]
+
+
+def test_passes_lie_in_a_folder_that_is_closed_to_others(graded, tmp_path):
+    graded(module="middle")
+    (kept,) = tmp_path.glob("passes/*.json")
+    assert kept.parent.stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize("folder", ["", "passes"])
+def test_a_pass_that_others_could_have_written_does_not_count(graded, tmp_path, folder):
+    graded()
+    (tmp_path / folder).chmod(0o777)
+    assert graded() == ["low", "middle"]
+
+
+def test_a_pass_in_another_users_folder_does_not_count(graded, monkeypatch):
+    graded()
+    monkeypatch.setattr(os, "geteuid", lambda: 54321)
+    assert graded() == ["low", "middle"]
+
+
+def test_no_pass_counts_where_graded_code_runs_as_our_user(graded, monkeypatch):
+    graded()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "geteuid", lambda: 1000)
+        assert _shares_our_files("process") and not _shares_our_files("bubblewrap")
+    monkeypatch.setattr(dependency_results, "_shares_our_files", lambda _: True)
+    assert graded() == ["low", "middle"]
+
+
+def test_the_installation_is_the_one_that_the_process_started_with(tmp_path):
+    (libraries := tmp_path / "site-packages").mkdir()
+    code = f"""
+import os, sys
+sys.path.append({str(libraries)!r})
+from grader.grading import dependency_results as kept
+assert kept._INSTALLATION == kept._installation()
+os.utime(sys.path[-1], (0, 0))
+assert kept._INSTALLATION != kept._installation()
+"""
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

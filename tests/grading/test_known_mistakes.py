@@ -133,3 +133,21 @@ def test_a_mutant_is_run_once_and_never_if_a_student_wrote_it(pool, monkeypatch)
     monkeypatch.delattr("grader.grading.reference_runs.own_run")
     assert kills(planted) == first
     assert kills(replace(untrusted, source=b"# Not run before.")) is None
+
+
+@pytest.mark.parametrize(
+    ("faults", "runs"), [(1, [1, 2]), (3, [1, 2, 4, 8]), (99, [1, 2, 4, 8, 16])]
+)
+def test_a_mutants_run_that_broke_off_is_made_again_ever_more_rarely(monkeypatch, faults, runs):
+    mutant_runs, ran = MutantRuns(toy.COURSE, None, None), []
+
+    def find(module, mutant):
+        ran.append(number)
+        return None if len(ran) <= faults else {}
+
+    monkeypatch.setattr(mutant_runs, "_find", find)
+    for number in range(1, 21):  # noqa: B007
+        kills = mutant_runs.for_a_report("words")
+        first, second = (kills(toy.WORDS.mutants[0]) for _ in range(2))
+        assert first == second == ({} if len(ran) > faults else None)
+    assert ran == runs
