@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Collection
 
 from grader.course.model import SolutionFile
+from grader.parsing import syntax_tree
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -14,7 +15,7 @@ _FEWEST_LINES_FOR_THIRDS = 5
 
 def title_of(part: SolutionFile, mutant: bytes, taken: Collection[str]) -> str:
     """The kind of change and its place, with a number if that title is `taken`."""
-    path, new = _difference(ast.parse(part.reference), ast.parse(mutant))
+    path, new = _difference(syntax_tree(part.reference), syntax_tree(mutant))
     title = f"{_kind(path, new)} {_place(path)} {_public_name(part, path)}"
     numbered = (f"{title} ({number})" for number in itertools.count(2))
     return next(each for each in itertools.chain([title], numbered) if each not in taken)
@@ -22,7 +23,7 @@ def title_of(part: SolutionFile, mutant: bytes, taken: Collection[str]) -> str:
 
 def subject_of(part: SolutionFile, mutant: bytes) -> str:
     """What students know the changed code as."""
-    return _public_name(part, _difference(ast.parse(part.reference), ast.parse(mutant))[0])
+    return _public_name(part, _difference(syntax_tree(part.reference), syntax_tree(mutant))[0])
 
 
 def _difference(old: ast.AST, new: ast.AST) -> tuple[list[ast.AST], ast.AST]:

@@ -9,6 +9,7 @@ from typing import Self
 from grader.course.model import import_name_of
 from grader.course.notebooks import as_notebook, read_cells, script_of
 from grader.errors import InvalidSubmissionError, NotebookError, UsageError
+from grader.parsing import syntax_tree
 from grader.submission import static_analysis
 from grader.submission.folders import read_file
 from grader.submission.syntax import parse
@@ -32,7 +33,7 @@ class OwnFile:
             cells = read_cells(path.read_bytes())
         except NotebookError as error:
             raise UsageError(f"{path} {error}") from error
-        return cls(path, name, as_notebook(cells), ast.parse(script_of(cells).code))
+        return cls(path, name, as_notebook(cells), syntax_tree(script_of(cells).code))
 
     @classmethod
     def of(cls, path: Path, name: str, content: bytes) -> Self:

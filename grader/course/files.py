@@ -18,6 +18,7 @@ from grader.course.data import pointer_to
 from grader.course.locks import INPUTS_LOCK, LOCKS
 from grader.course.model import SOURCE_ROOT, TEXT_SUFFIXES
 from grader.errors import CourseError
+from grader.parsing import syntax_tree
 
 T = TypeVar("T")
 
@@ -73,7 +74,7 @@ class CourseFiles:
     def parse(self, path: str) -> ast.Module:
         try:
             self.read(path).decode(encoding_of(self.read(path)))
-            return ast.parse(self.read(path))
+            return syntax_tree(self.read(path))
         except UnicodeDecodeError as error:
             refuse_encoding(self.folder / path, error)
         except SyntaxError as error:

@@ -7,6 +7,7 @@ from grader.course.files import CourseFiles
 from grader.course.manifests import InputSettings, ModuleManifest, TestSettings
 from grader.course.model import CatalogTest, GeneratedInputs, SolutionFile
 from grader.course.top_level import at_top_level
+from grader.parsing import check_expression
 
 
 def tests_on_inputs(
@@ -59,7 +60,7 @@ def _problem(key: str, settings: InputSettings, functions: Collection[str]) -> s
         known = ", ".join(sorted(name for name in functions if "." not in name)) or "none"
         return f"that is no function that students write. Those are: {known}"
     try:
-        ast.parse(f"(\n{settings.strategy}\n)", mode="eval")
+        check_expression(f"(\n{settings.strategy}\n)")
     except (SyntaxError, ValueError) as error:
         return f"its strategies are not Python: {error.args[0]}"
     return ""

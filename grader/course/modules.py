@@ -41,6 +41,7 @@ from grader.course.notebooks import Script, read_cells, script_of
 from grader.course.solution_markers import without_solutions
 from grader.course.top_level import at_top_level
 from grader.errors import CourseError, NotebookError
+from grader.parsing import syntax_tree
 
 _PYPLOT = "matplotlib.pyplot"
 _OF_THE_GRADER = ("module.toml", "brief.md", COLLECTED)
@@ -128,7 +129,7 @@ class ModuleLoader:
             script = _checked_script(source.files[notebook])
         except NotebookError as error:
             raise CourseError(f"{source.folder / notebook} {error}") from error
-        self._trees[file] = ast.parse(script.code)
+        self._trees[file] = syntax_tree(script.code)
         return script
 
     def _part(self, file: str, script: Script | None, users: list[CatalogSource]) -> SolutionFile:

@@ -15,6 +15,7 @@ from typing import Any
 import msgspec
 
 from grader.errors import NotebookError
+from grader.parsing import syntax_tree
 from grader.text import clean
 
 # These run the rest of their line or cell among the notebook's names.
@@ -160,7 +161,7 @@ def _only_for_a_cell(lines: list[str]) -> list[ast.stmt]:
     with warnings.catch_warnings(action="ignore"):
         return [
             node
-            for node in ast.parse("\n".join(lines)).body
+            for node in syntax_tree("\n".join(lines)).body
             if isinstance(node, ast.Global)
             or (isinstance(node, ast.ImportFrom) and node.module == "__future__")
             or _compiled(ast.Module([node], [])).co_flags & inspect.CO_COROUTINE

@@ -9,6 +9,7 @@ from grader.course.model import Course, Module, SolutionFile
 from grader.course.notebooks import Cell, as_notebook, read_cells, script_of
 from grader.course.solution_markers import without_solutions
 from grader.course.top_level import Definition
+from grader.parsing import syntax_tree
 
 
 def stub(module: Module) -> bytes:
@@ -51,7 +52,7 @@ def _cells(part: SolutionFile) -> list[Cell]:
 
 def _hollowed(part: SolutionFile) -> bytes:
     """The reference's imports, signatures and docstrings, with bodies that raise."""
-    tree = ast.parse(part.reference)
+    tree = syntax_tree(part.reference)
     listed = part.functions
     kept = [node for node in tree.body if not _names(node).isdisjoint(listed)]
     # What a signature names, such as a default or a base class, has to be there too.
@@ -89,7 +90,7 @@ def _docstring(node: ast.Module | Definition) -> list[ast.stmt]:
 
 def _hollow(node: Definition) -> ast.stmt:
     if not isinstance(node, ast.ClassDef):
-        node.body = _docstring(node) + ast.parse("raise NotImplementedError").body
+        node.body = _docstring(node) + syntax_tree("raise NotImplementedError").body
         return node
     members = [
         _hollow(member) if isinstance(member, Definition) else member

@@ -16,6 +16,7 @@ from typing import Any
 from grader.course.model import Module
 from grader.course.notebooks import Cells
 from grader.errors import UsageError
+from grader.parsing import syntax_tree
 from grader.text import source_text
 
 
@@ -100,7 +101,7 @@ def generate_and_list_the_rest(source: bytes) -> tuple[list[Generated], dict[str
     mutants = generate(source)
     lines = {mutant.line for mutant in mutants}
     passed_over = {}
-    waiting: list[tuple[str, ast.AST]] = [("", ast.parse(source))]
+    waiting: list[tuple[str, ast.AST]] = [("", syntax_tree(source))]
     for prefix, node in waiting:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             if lines.isdisjoint(range(node.lineno, (node.end_lineno or 0) + 1)):
@@ -150,7 +151,7 @@ def _configure() -> None:
 
 def without_exception_text(source: bytes) -> str:
     """A form of the source that ignores the arguments of the exceptions that it raises."""
-    tree = ast.parse(source)
+    tree = syntax_tree(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
             node.exc.args = []

@@ -17,6 +17,7 @@ from enum import Enum
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
+from grader.parsing import syntax_tree
 from grader.sandbox.protocol.statements import names_bound, top_level
 from grader.text import source_text
 
@@ -119,7 +120,7 @@ def small_edits(
     """
     code = _as_utf8(source)
     with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(code)
+        tree = syntax_tree(code)
     needed = [node for index, node in enumerate(top_level(tree)) if index not in unneeded]
     names, scopes = _Names(tree), list(_scopes(needed))
     reached = _reached(scopes, called)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from grader.errors import SandboxError
+from grader.parsing import syntax_tree
 from grader.submission.limited import Limit, TooCostlyError, limited
 from grader.submission.reach import statements_of
 
@@ -33,7 +34,7 @@ def outline(files: Mapping[str, bytes], functions: Collection[str] = ()) -> Outl
 
 
 def _outline(files: dict[str, bytes], functions: list[str]) -> Outline:
-    trees = {path: ast.parse(code) for path, code in files.items()}
+    trees = {path: syntax_tree(code) for path, code in files.items()}
     defined = {name: node for tree in trees.values() for name, node in _functions(tree)}
     named = {name: _names_in(node) for name, node in defined.items()}
     state = [(path, line) for path, tree in trees.items() for line in sorted(_state(tree))]

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 
 from grader.errors import InvalidSubmissionError
+from grader.parsing import syntax_tree
 from grader.submission.uploads import File, check_source_size
 from grader.text import clean, source_text
 
@@ -56,7 +57,7 @@ def parse(file: File, compiles: bool = True) -> ast.Module:
             # With a real file name, a syntax error would quote that file's line from this disk.
             if compiles:
                 compile(file.content, "<submission>", "exec", dont_inherit=True)
-            return ast.parse(file.content, "<submission>")
+            return syntax_tree(file.content, "<submission>")
     # The parser's own stack overflows as a MemoryError.
     except (RecursionError, MemoryError) as error:
         message = f"{file.name} nests too deep for Python. Split its longest expression."
@@ -76,7 +77,7 @@ def too_costly(files: Iterable[File], otherwise: str) -> InvalidSubmissionError:
 def _slow_constructs(file: File) -> Iterator[tuple[int, str]]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            waiting: list[tuple[ast.AST, int]] = [(ast.parse(file.content, "<submission>"), 0)]
+            waiting: list[tuple[ast.AST, int]] = [(syntax_tree(file.content, "<submission>"), 0)]
     except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError):
         return
     for node, depth in waiting:

@@ -1,7 +1,5 @@
 """Reads the versions of the course that are in the database."""
 
-import threading
-
 import msgspec
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,9 +9,6 @@ from grader.course.data import ReadData
 from grader.course.loading import course_from
 from grader.course.model import Course
 
-LOADING = threading.RLock()
-"""Python 3.11's `ast.parse` can raise a SystemError while another thread is in it."""
-
 
 def latest_offer(db: Session) -> StoredCourse | None:
     return db.scalar(select(StoredCourse).order_by(StoredCourse.id.desc()).limit(1))
@@ -21,5 +16,4 @@ def latest_offer(db: Session) -> StoredCourse | None:
 
 def unpacked(stored: StoredCourse, read_data: ReadData | None = None) -> Course:
     files = msgspec.msgpack.decode(stored.files, type=dict[str, bytes])
-    with LOADING:
-        return course_from(files, read_data=read_data)
+    return course_from(files, read_data=read_data)

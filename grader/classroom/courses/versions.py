@@ -4,6 +4,7 @@ A server offers what it finds on disk. A worker accepts that if each reference p
 """
 
 import logging
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from sqlalchemy.orm import Session, sessionmaker, undefer
 
 from grader.classroom.courses.data import StoredData
 from grader.classroom.courses.holds import reason_to_hold
-from grader.classroom.courses.stored import LOADING, latest_offer, unpacked
+from grader.classroom.courses.stored import latest_offer, unpacked
 from grader.classroom.storage.database import lock
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import Review, StoredCourse
@@ -33,6 +34,7 @@ class CourseVersions:
         self._queue = queue
         self._data = StoredData(sessions)
         self._loaded: tuple[int, Course] | None = None
+        self._loading = threading.Lock()
 
     @property
     def last_seen(self) -> Course:
@@ -50,15 +52,14 @@ class CourseVersions:
         loaded = self._loaded
         if loaded is None or loaded[0] != key:
             stored = db.get_one(StoredCourse, key, options=[undefer(StoredCourse.files)])
-            with LOADING:
+            with self._loading:
                 if (loaded := self._loaded) is None or loaded[0] != key:
                     loaded = self._loaded = key, unpacked(stored, self._data.read)
         return loaded[1]
 
     def offer(self, files: dict[str, bytes], folder: Path) -> None:
         try:
-            with LOADING:
-                course = check_briefs(course_from(files, folder), folder)
+            course = check_briefs(course_from(files, folder), folder)
             self._data.store(course)
             packed = msgspec.msgpack.encode(course.files, order="sorted")
             offered = StoredCourse(files=packed, version=course.version, review=Review.PENDING)
