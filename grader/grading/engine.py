@@ -48,8 +48,7 @@ MAX_VIOLATIONS = 20
 
 T = TypeVar("T")
 
-ScoreTests = Callable[[Tasks], Callable[[], MutationScore | None]]
-"""Begins in the background. What it returns does the rest, once the solution has been graded."""
+ScoreTests = Callable[[Tasks], MutationScore | None]
 MutationScorer = Callable[[Pool, Course, Module, list[File]], AbstractContextManager[ScoreTests]]
 """Scores the tests that a student sent. `mutation.student_tests.scorer`, a layer above, is one."""
 
@@ -179,11 +178,10 @@ class Grader:
             clock = SubmissionClock(submission_seconds(self.course, module))
             resolution = self.resolve(request, files, student, clock)
             tasks = Tasks(self.course, module, request.seed, resolution.origins, clock)
-            finish_scoring = score_tests(tasks)
             run = self._run_catalog(tasks, solution, student, witnesses=True)
             look_again(run, tasks, solution, self.pool, student)
             student.discard()  # The solution must not run on, untimed, while tests are scored.
-            mutation = finish_scoring()
+            mutation = score_tests(tasks)
 
         violations, tests = _violations(solution, run), test_results(module, run)
         mutants, suspects = diagnose(module, run, self._mutant_runs.for_a_report(module.id), tests)

@@ -13,7 +13,7 @@ import math
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -72,7 +72,7 @@ def score_against(
         origins = Origins(replaced=course.dependencies(module))
         clock = SubmissionClock(submission_seconds(course, module))
         with scorer(pool, course, module, files) as score_tests:
-            return score_tests(Tasks(course, module, seed, origins, clock))()
+            return score_tests(Tasks(course, module, seed, origins, clock))
 
     return retrying(score)
 
@@ -84,10 +84,10 @@ def scorer(pool: Pool, course: Course, module: Module, files: list[File]) -> Ite
         test_files = None if module.is_in_a_kit else find_tests(course, module, files)
     except InvalidSubmissionError as invalid:
         no_kills = _score(module, {}, [], [], str(invalid))
-        yield lambda _: lambda: no_kills
+        yield lambda _: no_kills
         return
     if test_files is None:
-        yield lambda _: lambda: None
+        yield lambda _: None
         return
     untrusted = [mutant.id for mutant in scored_mutants(module) if mutant.manifest.untrusted]
     if untrusted and (problem := why_no_untrusted_mutants(course, module)):
@@ -97,23 +97,17 @@ def scorer(pool: Pool, course: Course, module: Module, files: list[File]) -> Ite
         environment = sides_of(course, module).solution
         students = [stack.enter_context(pool.student(True, environment)) for _ in range(count)]
         pairs = [(each, stack.enter_context(pool.course(False, environment))) for each in students]
-        threads = stack.enter_context(ThreadPoolExecutor(count))
-        yield lambda tasks: _Scoring(pool, tasks, test_files, pairs, threads).score
+        yield lambda tasks: _Scoring(pool, tasks, test_files, pairs).score()
 
 
 class _Scoring:
     def __init__(
-        self,
-        pool: Pool,
-        tasks: Tasks,
-        files: StudentTests,
-        pairs: list[tuple[Lease, Lease]],
-        threads: Executor,
+        self, pool: Pool, tasks: Tasks, files: StudentTests, pairs: list[tuple[Lease, Lease]]
     ) -> None:
         self._pool = pool
         self._tasks = tasks
         self._files = files
-        self._threads = threads
+        self._pairs = len(pairs)
         self._free: SimpleQueue[tuple[Lease, Lease]] = SimpleQueue()
         for pair in pairs:
             self._free.put(pair)
@@ -123,10 +117,6 @@ class _Scoring:
         self._tests: list[str] = []
         self._set_aside: list[SetAside] = []
         self._notes = list(files.notes)
-        # The first run goes beside the solution's grade, and must take none of its time.
-        self._first_clock = SubmissionClock(tasks.clock.limit_seconds)
-        self._first_causes = self._causes()
-        self._first_run = threads.submit(self._run, None, None, self._first_clock)
 
     def score(self) -> MutationScore:
         mutants = scored_mutants(self._tasks.module)
@@ -156,25 +146,9 @@ class _Scoring:
             self._cpu_seconds = 2 * CPU_SECONDS_IN_ALL
         return {m.id: [test for test in self._tests if test in failures[m.id]] for m in caught}
 
-    def _causes(self) -> tuple[Task, float]:
-        """The solution's grade may leave out a dependency's demos, and allow more time."""
-        return self._tasks.student_side(None), self._tasks.clock.limit_seconds
-
-    def _on_the_reference(self) -> RunResult:
-        """The first run, which is made again if the solution's grade has changed its causes."""
-        wait([self._first_run])
-        clock = self._tasks.clock
-        if self._causes() != self._first_causes:
-            self._spent.clear()
-            return self._run(None, None, clock)
-        clock.charge(self._first_clock.used_seconds)
-        run = self._first_run.result()
-        self._check_time(clock)
-        return run
-
     def _screen(self) -> None:
         """Keep the tests that pass on the reference, and set the others aside."""
-        run = self._on_the_reference()
+        run = self._run(None, None)
         self._bytecode = run.bytecode
         self._notes += sorted(run.notes)
         if run.stopped and not run.collected:
@@ -202,8 +176,7 @@ class _Scoring:
     ) -> None:
         """Run `tests` on each subject, where None is the reference, and compare with before."""
         unsteady: set[str] = set()
-        on_each = partial(self._run, tests=tests, clock=self._tasks.clock)
-        for subject, run in self._in_secret_order(subjects, on_each):
+        for subject, run in self._in_secret_order(subjects, partial(self._run, tests=tests)):
             failed = {test for test in tests if not run.passed(test)}
             before = failures.setdefault(subject.id if subject else None, failed)
             unsteady |= failed ^ before.intersection(tests)
@@ -215,7 +188,8 @@ class _Scoring:
         self, subjects: list[Mutant | None], run: Callable[[Mutant | None], RunResult]
     ) -> Iterable[tuple[Mutant | None, RunResult]]:
         random.SystemRandom().shuffle(subjects)
-        return zip(subjects, list(self._threads.map(run, subjects)), strict=True)
+        with ThreadPoolExecutor(self._pairs) as threads:
+            return zip(subjects, list(threads.map(run, subjects)), strict=True)
 
     @contextmanager
     def _pair(self) -> Iterator[tuple[Lease, Lease]]:
@@ -239,9 +213,7 @@ class _Scoring:
         }
         return Side(lease, changed(task, sources=sources))
 
-    def _run(
-        self, mutant: Mutant | None, tests: list[str] | None, clock: SubmissionClock
-    ) -> RunResult:
+    def _run(self, mutant: Mutant | None, tests: list[str] | None) -> RunResult:
         module = self._tasks.module
         subject = module.with_file(mutant.file, mutant.source) if mutant else module.references
         with self._pair() as (student, course):
@@ -252,15 +224,10 @@ class _Scoring:
                     self._tasks.limits(),
                     cpu_seconds_in_all=self._cpu_seconds - sum(self._spent),
                     cases=MAX_CASES,
-                    submission=clock,
                 ),
             )
         self._spent.append(run.spent_seconds)
-        self._check_time(clock)
-        return run
-
-    def _check_time(self, clock: SubmissionClock) -> None:
-        if overrun := clock.overrun:
+        if overrun := self._tasks.clock.overrun:
             raise _StoppedError(
                 f"Your tests ran out of time before any kill was confirmed. {overrun}"
             )
@@ -269,6 +236,7 @@ class _Scoring:
                 f"Your tests ran out of time before any kill was confirmed. They run dozens of "
                 f"times and may use {self._cpu_seconds} s of CPU time in all."
             )
+        return run
 
     def _untrusted_kills(self, mutants: list[Mutant]) -> dict[str, list[str]]:
         """A test that contradicts itself here only loses the kill: the mutant may be to blame."""

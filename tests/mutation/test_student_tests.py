@@ -156,30 +156,6 @@ def test_a_solution_does_not_run_on_while_tests_are_scored(short_grader, monkeyp
     assert score(short_grader, "def test_it(): pass", **{"qr.py": lingers}).tests == ["test_it"]
 
 
-def test_the_first_run_goes_beside_the_grade_and_is_charged_after_it(pool, toy_course, monkeypatch):
-    runs, used = [], []
-    run_suite, run_catalog = student_tests.run_suite, Grader._run_catalog
-
-    def run_and_waste_time(tests, code, limits):
-        runs.append(run_suite(tests, code, limits))
-        limits.submission.charge(limits.submission.limit_seconds - 20)
-        return runs[-1]
-
-    def once_the_tests_have_run(grader, tasks, *others, **options):
-        eventually(lambda: runs, seconds=20)
-        run = run_catalog(grader, tasks, *others, **options)
-        used.append(tasks.clock.used_seconds)
-        tasks.clock.charge(20)
-        return run
-
-    monkeypatch.setattr(student_tests, "run_suite", run_and_waste_time)
-    monkeypatch.setattr(Grader, "_run_catalog", once_the_tests_have_run)
-    files = {"words.py": toy_course.module("words").reference, "test_words.py": "def test_it(): 1"}
-    report = grade(Grader(toy_course, pool, scorer), files, "words", ref_deps=True)
-    assert used[0] < 100 and len(runs) == 1
-    assert "The submission had used its 120 s." in report.mutation.message
-
-
 def test_later_runs_get_bytecode_but_none_that_the_tests_made(pool, toy_course, monkeypatch):
     tests = """
 import marshal, sys

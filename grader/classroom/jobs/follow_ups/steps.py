@@ -115,7 +115,7 @@ def _signature(
 
 
 def _no_scorer(*_: object) -> AbstractContextManager[ScoreTests]:
-    return nullcontext(lambda tasks: lambda: None)
+    return nullcontext(lambda tasks: None)
 
 
 def _mutant(context: JobContext, course: Course, module: Module, specimen: Submission) -> Trial:
