@@ -566,3 +566,9 @@ before = len(solution.asked)
 def test_it(): assert solution.asked[before:] == []
 """
     assert not_passed(graded(pool, one_module(solution, tests))) == {}
+
+
+def test_an_event_loop_may_wake_itself_by_an_eventfd_as_that_of_polars_does(pool):
+    solution = "import ctypes, threading\ndef made(): return ctypes.CDLL(None).eventfd(0, 0) >= 0"
+    tests = "from solution import made\ndef test_it(): assert made()"
+    assert not_passed(graded(pool, one_module(solution, tests))) == {}

@@ -38,10 +38,10 @@ _ALLOWED_WITH = [
     ("prlimit64", 2, (0,)),
 ]
 
-# An event loop wakes itself through a pair of sockets, which can reach nothing else.
+# An event loop wakes itself through a pair of sockets or an eventfd, which can reach nothing else.
 _FOR_THREADS = """
     set_robust_list rseq epoll_create1 epoll_ctl epoll_wait epoll_pwait poll ppoll select pselect6
-    sendto recvfrom getsockname getpeername getsockopt shutdown
+    sendto recvfrom getsockname getpeername getsockopt shutdown eventfd2
 """.split()
 _FOR_PROCESSES = """
     fork vfork execve wait4 waitid pipe pipe2 close_range arch_prctl set_tid_address getppid
