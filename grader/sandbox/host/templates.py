@@ -66,7 +66,9 @@ class Templates:
                 self._forget(kind, template)
                 if not isinstance(error, SandboxError):
                     raise
-                if not was_up:
+                if was_up:
+                    _log.warning("a template has ended, and is replaced: %s", error)
+                else:
                     complaints += [str(error)] * (_TRIES if isinstance(error, _SharesError) else 1)
             finally:
                 template.release()

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from grader.errors import RuntimeUnavailableError
+from grader.errors import RuntimeUnavailableError, UsageError
 from grader.sandbox.protocol.messages import Confinement
 from grader.sandbox.runtimes.base import (
     NOBODY,
@@ -41,7 +41,7 @@ _ISOLATION = f"""
 # For --dev, bwrap puts the guest in an inner user namespace, so that this power reaches none of
 # its mounts. Forks would see each other's terminals in /dev/pts.
 _FOR_A_TEMPLATE = "--cap-add CAP_SYS_ADMIN --tmpfs /dev/pts --remount-ro /dev/pts".split()
-_OFF = ("0", "false", "no", "off")
+_ON, _OFF = ("", "1", "true", "yes", "on"), ("0", "false", "no", "off")
 # These come after every mount, since / and /dev are writable and large until then.
 _READ_ONLY = ["--remount-ro", "/dev", "--remount-ro", "/"]
 
@@ -51,7 +51,10 @@ class Bubblewrap(Runtime):
     confinement = Confinement(counts_own_tasks=True)
 
     def __init__(self) -> None:
-        if os.environ.get("GRADER_TEMPLATES", "1").strip().lower() in _OFF:
+        wish = os.environ.get("GRADER_TEMPLATES", "").strip().lower()
+        if wish not in _ON + _OFF:
+            raise UsageError(f"GRADER_TEMPLATES is {wish!r}. Set it to 0 or 1.")
+        if wish in _OFF:
             self.why_no_templates = "GRADER_TEMPLATES turns them off"
 
     def launch(self, environment: Environment = BARE) -> Launched:

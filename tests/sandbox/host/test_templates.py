@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.errors import RuntimeUnavailableError
+from grader.errors import RuntimeUnavailableError, UsageError
 from grader.sandbox.host import templates
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.host.run import Limits, Side, run_suite
@@ -157,11 +157,19 @@ error = ctypes.get_errno()
     assert printed_in_a_new_one(forking, code, with_package(tmp_path, tries)) == f"0 {EPERM}\n"
 
 
-def test_a_template_that_died_while_idle_is_replaced(forking):
+def test_a_template_that_died_while_idle_is_replaced(forking, caplog):
     with forking.student(True) as lease:
         template = parent_of(warden_of(lease))
     os.kill(template, signal.SIGKILL)
+    eventually(lambda: not is_running(template))
     assert printed_in_a_new_one(forking, "def test_it(): print(1)") == "1\n"
+    assert "a template has ended" in caplog.text
+
+
+def test_a_setting_that_is_neither_on_nor_off_is_refused(monkeypatch):
+    monkeypatch.setenv("GRADER_TEMPLATES", "of")
+    with pytest.raises(UsageError, match="GRADER_TEMPLATES is 'of'"):
+        Pool.open("auto")
 
 
 def test_one_that_dies_as_it_starts_is_tried_again(forking, monkeypatch):
