@@ -13,6 +13,7 @@ from grader.errors import GraderError, InvalidSubmissionError
 from grader.grading.report import Status
 from grader.reports.graded import Graded
 from grader.reports.wording import where_to_look
+from grader.sandbox.host.pool import GaveWay
 from grader.student.backend import Backend
 from grader.submission.folders import read_uploads
 from grader.submission.selection import files_needed
@@ -72,12 +73,16 @@ class Check:
             return list(self._on_disk()) != seen
 
         with contextlib.suppress(KeyboardInterrupt):
+            self.backend.stop_when(has_changed)
             while True:
                 began, now = time.monotonic(), list(self._on_disk())
                 pause = _PAUSE_PER_READING * (time.monotonic() - began)
                 if now != seen:
                     seen = now
-                    self._add_lines(self._shown(show, has_changed), has_changed)
+                    try:
+                        self._add_lines(self._shown(show, has_changed), has_changed)
+                    except GaveWay:
+                        seen = None  # The change may have been undone since.
                 time.sleep(min(max(pause, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS))
 
     def _read(self, module: Module) -> list[File]:

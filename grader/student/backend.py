@@ -42,6 +42,9 @@ class Backend(ABC):
         """Whether a grade could use an attempt, or lower the one on record."""
         return False
 
+    def stop_when(self, should_stop: Callable[[], bool]) -> None:  # noqa: B027
+        """Have a grade on this machine raise `GaveWay` once this is true."""
+
     def is_untouched(self, module: Module, files: list[File]) -> bool:
         return {*self.stubs(module)} <= {file.content for file in files}
 

@@ -54,6 +54,9 @@ class LocalBackend(Backend):
     def set_up(self, modules: list[Module]) -> None:
         build(self.course, self._grader.pool.runtime, self._say, modules)
 
+    def stop_when(self, should_stop: Callable[[], bool]) -> None:
+        self._grader.pool.should_stop = should_stop
+
     def stubs(self, module: Module) -> list[bytes]:
         files = starting_files(module)
         return [files[part.own_file] for part in module.parts]

@@ -12,6 +12,7 @@ from tests.support.commands import call_command, run_command
 from tests.support.courses import COURSE, QR, RV, copy_course
 from tests.support.files import write_tree
 from tests.support.paths import BIN, DATA, TOY
+from tests.support.processes import descendants, eventually
 from tests.support.toy import BASE, WORDS
 
 EIG = COURSE.module("M03.4")
@@ -114,7 +115,11 @@ def test_solutions_in_other_styles_pass_every_module(pool, ol, tmp_path):
     assert set(states(ol).values()) == {"passed"}
 
 
-def test_watch_checks_again_on_each_save(pool, tmp_path):
+def test_watch_checks_again_on_each_save_and_drops_a_check_of_replaced_code(pool, tmp_path):
+    def is_looping(pid):
+        return os.path.exists(f"/proc/{pid}/cwd/looping") or pool.runtime.name == "docker"
+
+    endless = "def split(text):\n    open('looping', 'w')\n    while True: pass"
     write_tree(tmp_path, {"python/toy/base.py": "def split(text): return []"})
     # A shell's background jobs inherit an ignored SIGINT.
     command = [
@@ -131,10 +136,13 @@ def test_watch_checks_again_on_each_save(pool, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as watching:
         try:
             statuses = [json.loads(watching.stdout.readline())["status"]]
-            for code in ("def split(:", BASE):
+            for code in ("def split(:", endless, BASE):
                 write_tree(tmp_path, {".saving": code})
                 (tmp_path / ".saving").rename(tmp_path / "python/toy/base.py")
-                statuses.append(json.loads(watching.stdout.readline())["status"])
+                if code == endless:
+                    eventually(lambda: any(map(is_looping, descendants(watching.pid))))
+                else:
+                    statuses.append(json.loads(watching.stdout.readline())["status"])
         finally:
             watching.send_signal(signal.SIGINT)
     assert (statuses, watching.returncode) == (["FAIL", "INVALID", "PASS"], 0)

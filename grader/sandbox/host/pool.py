@@ -17,6 +17,11 @@ from grader.sandbox.runtimes.environment import BARE, Environment
 
 # Refilling waits this long, since starting a container would slow the sending of the report.
 _REFILL_DELAY_SECONDS = 0.03
+_ASK_SECONDS = 0.5
+
+
+class GaveWay(BaseException):
+    """Like a cancellation, it is no `Exception`, which grading would report as its own fault."""
 
 
 class Pool:
@@ -24,6 +29,8 @@ class Pool:
         """Keeps `spares` containers ready for solutions, and for students' tests once any come."""
         self.runtime = runtime
         self.templates = started or Templates(runtime)
+        self.should_stop: Callable[[], bool] = lambda: False
+        """Is asked before and during each run of a student's code. A yes raises `GaveWay`."""
         self._spares = spares
         self._waiting: dict[Kind, list[Container]] = {}
         """The kind that was last used comes last."""
@@ -146,6 +153,7 @@ class Lease:
         self._kind = kind
         self._container: Container | None = None
         self._was_waiting = False
+        self._asked_at = 0.0
         self._task: Task
 
     def prepare(self) -> None:
@@ -158,12 +166,14 @@ class Lease:
         if self._container is None:
             taken = self._pool.take(kind := self._kind)
             self._container = taken or self._pool.templates.container(kind)
+            self._container.interrupt = self._ask_now_and_then
             self._was_waiting = taken is not None
         return self._container
 
     def hand_over(self, task: Task) -> None:
         """Send the task without waiting, so that the other side's runner can start meanwhile."""
         self._task = task
+        self._ask()
         self._retrying(lambda container: container.hand_over(task))
 
     def confined(self) -> Container:
@@ -184,6 +194,15 @@ class Lease:
                     raise
             else:
                 return container
+
+    def _ask_now_and_then(self) -> None:
+        if time.monotonic() - self._asked_at >= _ASK_SECONDS:
+            self._ask()
+
+    def _ask(self) -> None:
+        if not self._kind.is_reusable and self._pool.should_stop():
+            raise GaveWay
+        self._asked_at = time.monotonic()
 
     def release(self) -> Container | None:
         container, self._container = self._container, None

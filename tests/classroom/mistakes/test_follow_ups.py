@@ -6,9 +6,8 @@ from sqlalchemy import delete
 
 from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.jobs import regrades
-from grader.classroom.jobs.follow_ups import steps, yielding
+from grader.classroom.jobs.follow_ups import steps
 from grader.classroom.jobs.follow_ups.background import Background
-from grader.classroom.jobs.follow_ups.yielding import GaveWay, YieldingPool
 from grader.classroom.mistakes import planning
 from grader.classroom.mistakes.planning import plan_signatures
 from grader.classroom.storage import follow_ups
@@ -19,8 +18,9 @@ from grader.grading.engine import Grader
 from grader.grading.report import Location
 from grader.mutation.learned.making import LearnedMutant
 from grader.mutation.student_tests import scorer
+from grader.sandbox.host.clock import Clock
 from grader.sandbox.host.container import Container
-from grader.sandbox.host.pool import Lease
+from grader.sandbox.host.pool import GaveWay, Pool
 from tests.classroom.mistakes.conftest import ScriptedGrader, on_both_databases, titles
 from tests.support.grading import grade
 from tests.support.paths import TOY
@@ -147,7 +147,8 @@ def test_follow_ups_give_way_to_grades(room):
 
 
 def test_a_run_that_must_give_way_stops_and_is_no_fault(pool):
-    with closing(YieldingPool(pool.runtime, lambda: True)) as yielding, pytest.raises(GaveWay):
+    (yielding := Pool(pool.runtime)).should_stop = lambda: True
+    with closing(yielding), pytest.raises(GaveWay):
         grade(Grader(COURSE, yielding, scorer), {"base.py": BASE}, "base")
 
 
@@ -270,8 +271,9 @@ def test_a_run_gives_way_in_the_middle_of_a_test(pool, monkeypatch):
         return any(seconds > 0.2 for seconds in ticks)
 
     monkeypatch.setattr(Container, "receive", counting)
-    monkeypatch.setattr(yielding._YieldingLease, "hand_over", Lease.hand_over)
-    with closing(YieldingPool(pool.runtime, has_spun)) as stopping, pytest.raises(GaveWay):
+    monkeypatch.setattr(Clock, "on_tick", lambda _: None)  # So no timeout can end the run.
+    (stopping := Pool(pool.runtime)).should_stop = has_spun
+    with closing(stopping), pytest.raises(GaveWay):
         grade(Grader(COURSE, stopping, scorer), {"base.py": BASE + b"while True: pass\n"}, "base")
 
 

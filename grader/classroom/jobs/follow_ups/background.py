@@ -13,12 +13,12 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.follow_ups.steps import take_next
-from grader.classroom.jobs.follow_ups.yielding import YieldingPool
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.mistakes.planning import plan_signatures
 from grader.classroom.service import Classroom
 from grader.classroom.storage.database import UNAVAILABLE
 from grader.classroom.storage.tables import State, Submission
+from grader.sandbox.host.pool import Pool
 from grader.sandbox.runtimes.base import Runtime
 
 _LOOK_SECONDS = 0.4
@@ -35,7 +35,8 @@ class Background:
         self._slots = classroom.settings.workers
         self._worker = worker
         self._is_ready = is_ready
-        self._context = JobContext(classroom, YieldingPool(runtime, self.must_give_way))
+        self._context = JobContext(classroom, Pool(runtime))
+        self._context.pool.should_stop = self.must_give_way
         self._grading: set[int] = set()
         """The threads that are grading a submission."""
         self._is_closing = False

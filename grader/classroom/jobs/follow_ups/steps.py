@@ -13,7 +13,6 @@ from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.grades.standings import policy_of
 from grader.classroom.jobs import heartbeats
 from grader.classroom.jobs.context import JobContext
-from grader.classroom.jobs.follow_ups.yielding import GaveWay
 from grader.classroom.jobs.results import request_of
 from grader.classroom.mistakes.groups import is_current, members_of
 from grader.classroom.mistakes.planning import class_mutants
@@ -31,6 +30,7 @@ from grader.mutation.learned.holes import missing_test
 from grader.mutation.learned.making import for_scoring, learn
 from grader.mutation.locating import locate
 from grader.mutation.student_tests import score_against
+from grader.sandbox.host.pool import GaveWay
 from grader.submission.uploads import unpack
 
 COMMON_SEED = 0
