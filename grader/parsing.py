@@ -1,7 +1,7 @@
 """The host's only way to `ast.parse`, which is not safe in threads.
 
-Python 3.11.2 counts the depth of the tree that it is building once for the whole interpreter
-(CPython gh-106905). A finalizer that the collector runs meanwhile lets another thread in, whose
+Python 3.11.2 counts the depth of the tree that it is building once for the whole interpreter.
+A finalizer that the collector runs meanwhile lets another thread in, whose
 parse spoils the count, and the first ends in a SystemError.
 """
 
