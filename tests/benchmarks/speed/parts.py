@@ -143,11 +143,15 @@ def callbacks(plan):
         compare("40,000 callbacks", body, ours + peer, plan.count(5), unit="x")
 
 
-def tests(plan):
+def with_ten_tests():
     suite = (SAMPLES / "test_qr.py").read_text()
     more = (f"\ndef test_more_{n}(): qr_householder(np.eye(3))" for n in range(10))
     suite += "".join(itertools.islice(more, 10 - suite.count("def test_"))) + "\n"
-    files = {"qr.py": QR.reference, "test_qr.py": suite.encode()}
+    return {"qr.py": QR.reference, "test_qr.py": suite.encode()}
+
+
+def tests(plan):
+    files = with_ten_tests()
     with plan.services() as servers:
         for server in servers:
             assert server.sender(files)()["report"]["mutation"]["killed"] == 8
