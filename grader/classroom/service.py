@@ -1,38 +1,61 @@
-"""What every process of a deployment has: the database, the course in it, and the queue."""
+"""What every process of a deployment has: the database, the queue, and each course's classroom."""
 
 from collections.abc import Callable
 
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from grader.classroom import memory
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.versions import CourseVersions
 from grader.classroom.storage.database import database_url, open_database
 from grader.classroom.storage.queue import Queue
-from grader.classroom.storage.tables import User
+from grader.classroom.storage.scope import sessions_on
+from grader.classroom.storage.tables import FIRST_COURSE, Offering, User
 from grader.settings import Settings
 from grader.submission.limited import close_idle_children
 
 
-class Classroom:
+class Service:
     def __init__(self, settings: Settings) -> None:
         memory.use_one_arena()
         self.settings = settings
         self.on_done: list[Callable[[str], None]] = []
         """Callbacks that get the id of each submission that this process's worker grades."""
         self.engine = open_database(database_url(settings))
-        self.sessions = sessionmaker(self.engine, expire_on_commit=False)
+        self.sessions = sessions_on(self.engine, settings.timezone)
+        """These see every course."""
         try:
             self.queue = Queue(self.engine)
         except BaseException:
             self.engine.dispose()
             raise
-        self.courses = CourseVersions(self.sessions, self.queue)
+        self._classrooms: dict[int, Classroom] = {}
+
+    def classroom(self, course_id: int = FIRST_COURSE) -> "Classroom":
+        known = self._classrooms.get(course_id)
+        return known or self._classrooms.setdefault(course_id, Classroom(self, course_id))
+
+    def title_of(self, offering: Offering) -> str:
+        if offering.title:
+            return offering.title
+        with (classroom := self.classroom(offering.id)).sessions() as db:
+            return classroom.courses.current(db).manifest.title
 
     def close(self) -> None:
         self.engine.dispose()
         # Neither a server nor a worker ends in a way that runs `atexit`.
         close_idle_children()
 
+
+class Classroom:
+    """One course's part of the service."""
+
+    def __init__(self, service: Service, course_id: int) -> None:
+        self.id = course_id
+        self.settings = service.settings
+        self.queue = service.queue
+        self.sessions = sessions_on(service.engine, service.settings.timezone, course_id)
+        self.courses = CourseVersions(self.sessions, self.queue)
+
     def viewer(self, db: Session, user: User) -> Viewer:
-        return Viewer(db, self.courses.current(db), self.settings.timezone, user)
+        return Viewer(db, self.courses.current(db), user)

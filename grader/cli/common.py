@@ -29,6 +29,10 @@ def complete_module(incomplete: str) -> list[str]:
     return []
 
 
+InOption = Annotated[
+    str | None,
+    typer.Option("--in", metavar="SLUG", help="The server's course. By default, its first."),
+]
 ModuleArgument = Annotated[
     str, typer.Argument(metavar="MODULE", help="Such as M03.3.", autocompletion=complete_module)
 ]

@@ -9,6 +9,7 @@ import typer
 
 from grader.cli.common import (
     CourseOption,
+    InOption,
     ModuleArgument,
     RefDepsOption,
     RuntimeOption,
@@ -113,6 +114,7 @@ def kit(
         typer.Option("--test", metavar="NAME", help="One to include; * is a wildcard. Repeatable."),
     ] = None,
     output: Annotated[Path, typer.Option(metavar="FILE")] = Path("kit.zip"),
+    slug: InOption = None,
     course_folder: CourseOption = None,
     runtime: RuntimeOption = "auto",
 ) -> None:
@@ -123,7 +125,7 @@ def kit(
     from grader.settings import read_settings
 
     course = load_course(course_folder)
-    hidden, unreleased = withheld(read_settings())
+    hidden, unreleased = withheld(read_settings(), course, slug)
     modules = [course.module(key) for key in module_ids or course.modules.keys() - unreleased]
     if not modules:
         raise UsageError("No module is released yet. Name those that the kit is to have.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from grader.cli.common import ModuleArgument, with_image
+from grader.cli.common import InOption, ModuleArgument, with_image
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def worker() -> None:
     """Grade for the servers that use the same database."""
     from grader.classroom import memory
     from grader.classroom.jobs.worker import Worker
-    from grader.classroom.service import Classroom
+    from grader.classroom.service import Service
     from grader.logs import log_as_json
     from grader.settings import read_settings
 
@@ -52,7 +52,7 @@ def worker() -> None:
     if not (settings := read_settings()).workers:
         raise UsageError("GRADER_WORKERS is 0, so this worker would grade nothing.")
     stop = threading.Event()
-    with closing(Classroom(settings)) as room, closing(with_image(lambda: Worker(room))) as working:
+    with closing(Service(settings)) as room, closing(with_image(lambda: Worker(room))) as working:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         typer.echo(f"Worker {working.name} is grading on {working.pool.runtime.name}")
@@ -84,36 +84,47 @@ def restore(file: BackupArgument) -> None:
 def export_mistakes(
     module: ModuleArgument,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A course's folder.")],
+    slug: InOption = None,
 ) -> None:
     """Write the mistakes that staff have named into a course's mutants/, for next term."""
     from grader.classroom.mistakes.exporting import export_all
-    from grader.classroom.service import Classroom
+    from grader.classroom.service import Service
+    from grader.classroom.storage.scope import confine, find_offering
     from grader.settings import read_settings
 
     with (
         _engine(must_exist=True),
-        closing(Classroom(read_settings())) as room,
-        room.sessions() as db,
+        closing(Service(read_settings())) as service,
+        service.sessions() as db,
     ):
-        course = room.courses.current(db)
+        confine(db, offering := find_offering(db, slug))
+        course = service.classroom(offering.id).courses.current(db)
         for line in export_all(db, course, course.module(module), folder):
             typer.echo(line)
 
 
 @user_commands.command("add")
 def add_user(
-    email: str, role: Literal["student", "ta", "instructor"] = "student", name: str = ""
+    email: str,
+    role: Literal["student", "ta", "instructor"] = "student",
+    name: str = "",
+    slug: InOption = None,
 ) -> None:
-    """Add a user. The last line of output is their API token, which is shown only this once."""
+    """Add a person to a course. The last line of output is an API token, shown only this once."""
     from grader.classroom.accounts import credentials, users
     from grader.classroom.storage.tables import Purpose, Role
 
-    with _database() as session:
-        user = users.add_user(session, email, Role(role), name)
-        link, token = (
-            credentials.issue(session, user, kind) for kind in (Purpose.PASSWORD, Purpose.API)
+    with _database(slug) as session:
+        had_one = users.find_account(session, email) is not None
+        account = users.account_of(
+            users.add_user(session, email, Role(role), name, by_operator=True)
         )
-    typer.echo(f"Added {email} as {role}. They can set a password on the site, at {_welcome(link)}")
+        link = "" if had_one else credentials.issue(session, account, Purpose.PASSWORD)
+        token = credentials.issue(session, account, Purpose.API)
+    way_in = "They sign in with the account that they have."
+    if link:
+        way_in = f"They can set a password on the site, at {_welcome(link)}"
+    typer.echo(f"Added {email} as {role}. {way_in}")
     typer.echo(f"Their API token:\n{token}")
 
 
@@ -124,10 +135,10 @@ def make_link(email: str) -> None:
     from grader.classroom.storage.tables import Purpose
 
     with _database() as session:
-        user = users.find_user(session, email)
-        if user is None:
+        account = users.find_account(session, email)
+        if account is None:
             raise UsageError(f"There is no user {email}.")
-        link = credentials.issue(session, user, Purpose.PASSWORD)
+        link = credentials.replace(session, account, Purpose.PASSWORD)
     typer.echo(_welcome(link))
 
 
@@ -150,8 +161,10 @@ def _engine(must_exist: bool = False) -> Iterator["Engine"]:
 
 
 @contextmanager
-def _database() -> Iterator["Session"]:
-    from sqlalchemy.orm import Session
+def _database(slug: str | None = None) -> Iterator["Session"]:
+    from grader.classroom.storage.scope import confine, find_offering, sessions_on
+    from grader.settings import read_settings
 
-    with _engine() as engine, Session(engine) as session, session.begin():
+    with _engine() as engine, sessions_on(engine, read_settings().timezone).begin() as session:
+        confine(session, find_offering(session, slug))
         yield session

@@ -67,6 +67,7 @@ class ModuleManifest(_Strict, frozen=True):
     tests: dict[str, TestSettings] = {}
     inputs: dict[str, str | InputSettings] = {}
     mutation: MutationSettings = MutationSettings()
+    draft: bool = False
 
 
 class Marks(_Strict, frozen=True):

@@ -31,7 +31,7 @@ from grader.grading.feedback.second_look import look_again
 from grader.grading.reference_runs import Baselines, MutantRuns
 from grader.grading.report import Failure, Figure, Finding, MutationScore, Report, Status
 from grader.grading.results import skipped_tests, test_results
-from grader.grading.scoring import missed_bar, scored
+from grader.grading.scoring import MISSED_BAR, missed_bar, scored
 from grader.grading.skips import outdated_skips, set_skipped_aside
 from grader.grading.tasks import Origins, Tasks, submission_seconds
 from grader.sandbox.host.clock import TIMES_THE_REFERENCE, SubmissionClock
@@ -187,7 +187,7 @@ class Grader:
         mutants, suspects = diagnose(module, run, self._mutant_runs.for_a_report(module.id), tests)
         found = findings(module, run, suspects, violations, tests)
         if too_weak := missed_bar(module, mutation):
-            found.append(Finding(title="Your tests do not meet the bar", message=too_weak))
+            found.append(Finding(title=MISSED_BAR, message=too_weak))
         cause = resolution.cause or Failure()
         names = {"", *(test.name for test in module.tests)}
         report = replace(

@@ -7,6 +7,9 @@ from grader.grading.percent import percent
 from grader.grading.report import MutationScore, Report, Status, TestResult
 from grader.sandbox.host.outcomes import Verdict
 
+MISSED_BAR = "Your tests do not meet the bar"
+"""The title of that finding, by which stored reports are read too."""
+
 
 def points_earned(report: Report, test: TestResult) -> float:
     earned = test.points if test.verdict == Verdict.PASSED else test.partial_points
@@ -36,6 +39,13 @@ def _status(report: Report) -> Status:
         for finding in report.findings
     )
     return Status.PASS if all_passed and only_suspicions else Status.FAIL
+
+
+def kills_below_the_bar(report: Report) -> float | None:
+    """The share of the mutants that the student's tests kill, if they miss the bar."""
+    if not any(finding.title == MISSED_BAR for finding in report.findings):
+        return None
+    return report.mutation.score if report.mutation else 0.0
 
 
 def missed_bar(module: Module, score: MutationScore | None) -> str:

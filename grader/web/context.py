@@ -1,10 +1,12 @@
-"""What a route can ask for: the classroom, a database session, and who is calling."""
+"""What a route can ask for: the service, a database session, and who is calling in which course."""
 
 import hashlib
 import hmac
 import sys
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from fastapi import Depends, HTTPException, Path, Request
 from fastapi.concurrency import run_in_threadpool
@@ -13,10 +15,11 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts import credentials, users
-from grader.classroom.service import Classroom
-from grader.classroom.storage.tables import Purpose, Role, Submission, User
+from grader.classroom.accounts.entering import enter, is_staff_anywhere
+from grader.classroom.service import Classroom, Service
+from grader.classroom.storage.tables import Account, Purpose, Role, Submission, User
 from grader.classroom.storage.turns import Turn
-from grader.course.model import Module
+from grader.course.model import Course, Module
 from grader.errors import ForbiddenError
 from grader.submission.uploads import MAX_FILES
 
@@ -32,6 +35,17 @@ RowId = Annotated[int, Path(ge=1, lt=2**31)]
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
+@dataclass(frozen=True)
+class Place:
+    """What frames a course's page. It holds no row, since error pages outlive the session."""
+
+    course: Course
+    title: str
+    term: str
+    zone: ZoneInfo
+    role: Role
+
+
 def is_api(request: Request) -> bool:
     return request.url.path.startswith(("/api/", "/metrics", "/readyz"))
 
@@ -40,17 +54,22 @@ def address_of(request: Request) -> str:
     return request.client.host[:100] if request.client else ""
 
 
-async def _classroom(request: Request) -> Classroom:
-    classroom: Classroom = request.app.state.classroom
-    return classroom
+def slug_of(request: Request) -> str | None:
+    """The course that the path names."""
+    return request.scope.get("course")
 
 
-TheClassroom = Annotated[Classroom, Depends(_classroom)]
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
 
 
-async def _turn(classroom: TheClassroom, request: Request) -> AsyncIterator[Turn]:
+TheService = Annotated[Service, Depends(_service)]
+
+
+async def _turn(service: TheService, request: Request) -> AsyncIterator[Turn]:
     # Each route commits its own writes, so that no lock is held while a thread is waited for.
-    async with Turn(request.state.turns, classroom.sessions()) as turn:
+    async with Turn(request.state.turns, service.sessions()) as turn:
         yield turn
 
 
@@ -63,6 +82,7 @@ async def _database(turn: MyTurn) -> Session:
 
 
 Db = Annotated[Session, Depends(_database)]
+"""It sees every course, unless the route also asks for `Me`."""
 
 
 async def may_hash(request: Request, turn: MyTurn) -> None:
@@ -85,41 +105,59 @@ async def _form_is_ours(request: Request, bearer: Bearer) -> AsyncIterator[bool]
         yield hmac.compare_digest(sent.encode(errors="replace"), csrf_token(request).encode())
 
 
-def _caller(request: Request, db: Session, bearer: Bearer) -> User:
-    """The API takes only tokens. Pages take sessions too."""
+def _identify(request: Request, db: Session, bearer: Bearer) -> tuple[Account, bool]:
+    """The account, and whether it is of staff. The API takes only tokens."""
     if bearer:
-        user = credentials.identify(db, bearer.credentials, Purpose.API)
+        found = credentials.find(db, bearer.credentials, Purpose.API)
     elif is_api(request):
-        user = None
+        found = None
     else:
-        user = credentials.identify(db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
-    if user is None:
+        found = credentials.find(db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
+    if found is None:
         problem = "This API token is not valid." if bearer else "The API token is missing."
         detail = f"{problem} Send the header `Authorization: Bearer TOKEN`."
         raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
-    # The role is kept by itself, since error pages are made after the session has closed.
-    request.state.user, request.state.role = user, user.role
-    return user
+    request.state.is_signed_in = True
+    return found.account, is_staff_anywhere(db, found.account)
 
 
-async def _viewer(
+async def _caller(
     request: Request,
-    classroom: TheClassroom,
     bearer: Bearer,
     # This comes before the turn, so that no turn is held while a form is parsed.
     form_is_ours: Annotated[bool, Depends(_form_is_ours)],
     turn: MyTurn,
-) -> Viewer:
-    user = await run_in_threadpool(_caller, request, turn.db, bearer)
+) -> Account:
+    account, is_staff = await run_in_threadpool(_identify, request, turn.db, bearer)
     if not form_is_ours:
         raise ForbiddenError("This form has expired. Go back, reload it and try again.")
-    if not user.is_staff and await turn.claim_share(user.id):
+    if not is_staff and await turn.claim_share(account.id):
         # The token may have been revoked during the wait.
-        user = await run_in_threadpool(_caller, request, turn.db, bearer)
-    return await run_in_threadpool(classroom.viewer, turn.db, user)
+        account, _ = await run_in_threadpool(_identify, request, turn.db, bearer)
+    return account
 
 
-Me = Annotated[Viewer, Depends(_viewer)]
+Caller = Annotated[Account, Depends(_caller)]
+"""For a route that belongs to no course."""
+
+
+def viewer_for(request: Request, service: TheService, db: Db, account: Caller) -> Viewer:
+    """From here on, the session sees only the course of the path."""
+    user = enter(db, account, slug_of(request))
+    me = service.classroom(user.course_id).viewer(db, user)
+    request.state.user = user
+    request.state.place = Place(me.course, me.title, me.offering.term, me.zone, user.role)
+    return me
+
+
+Me = Annotated[Viewer, Depends(viewer_for)]
+
+
+async def _classroom(service: TheService, me: Me) -> Classroom:
+    return service.classroom(me.user.course_id)
+
+
+TheClassroom = Annotated[Classroom, Depends(_classroom)]
 
 
 async def _staff(me: Me) -> Viewer:

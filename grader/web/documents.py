@@ -9,8 +9,10 @@ from grader.classroom.access.additions import more_may_come, with_additions
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
     VisibleStanding,
+    record_behind,
     visible_standings,
 )
+from grader.classroom.grades.arithmetic import GradeStep
 from grader.classroom.storage.tables import Progress, Purpose, Role, State, Submission, User
 from grader.classroom.submissions.listing import file_names, place_in_queue
 from grader.grading.report import Report, Status
@@ -88,6 +90,11 @@ class ModuleDocument(Document):
     deadline: datetime | None
     late_percent_per_day: float
     counts: str
+    points: float
+    steps: list[GradeStep]
+    """How the grade comes about."""
+    counted_id: str | None
+    """The submission that it is from."""
 
     @classmethod
     def of(cls, viewer: Viewer, standing: VisibleStanding, **more: object) -> Self:
@@ -105,6 +112,9 @@ class ModuleDocument(Document):
             milestones=[name for name, required in milestones.items() if module.id in required],
             progress=standing.tally.progress,
             grade=standing.tally.grade,
+            points=standing.policy.points,
+            steps=standing.tally.steps,
+            counted_id=standing.tally.counted_id,
             override_reason=standing.set_by_staff.override_reason,
             attempts=standing.tally.attempts,
             attempts_left=standing.attempts_left,
@@ -182,6 +192,11 @@ class SubmissionDocument(SubmissionSummary):
     """The report may still gain a line to look at, a hint, or the class's mutants."""
     place_in_queue: int | None
     days_late: int
+    counts: bool
+    """The grade is from this submission."""
+    worth: float | None
+    """The grade if it counts, and else the grade that it would give. Null if it is no attempt."""
+    steps: list[GradeStep]
     files: list[str]
     comments: list[CommentDocument]
     earlier_results: list[EarlierResult]
@@ -191,13 +206,18 @@ class SubmissionDocument(SubmissionSummary):
         report = viewer.report(submission)
         # This is read first, so that a follow-up that ends meanwhile is not missed.
         more = report is not None and more_may_come(viewer, submission, report)
+        record, entry = record_behind(viewer, submission)
+        steps = record.worth(entry, tally := record.tally())
         return cls.of(
             viewer,
             submission,
             report=report and with_additions(viewer, submission, report),
             more_may_come=more,
             place_in_queue=place_in_queue(viewer, submission),
-            days_late=viewer.days_late(submission),
+            days_late=record.lateness(entry).days,
+            counts=tally.counted_id == entry.id,
+            worth=steps[-1].total if steps else None,
+            steps=steps,
             files=file_names(viewer, submission),
             comments=[
                 CommentDocument(author=comment.author.shown_name, at=comment.at, text=comment.text)

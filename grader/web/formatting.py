@@ -1,6 +1,7 @@
 """Text as a page shows it. Only `brief`, `with_code`, `coloured` and `listings` make markup."""
 
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from grader.classroom.grades.arithmetic import GradeStep
 from grader.course.briefs import brief_html
 from grader.grading import percent as percentages
 from grader.grading.report import Location, Report
@@ -106,3 +108,12 @@ def zone_of(when: datetime, zone: ZoneInfo) -> str:
 
 def percent(share: float | None) -> str:
     return "–" if share is None else percentages.percent(share)  # noqa: RUF001
+
+
+def change(step: GradeStep) -> str:
+    """Between the totals as they are shown, so that a column of steps adds up."""
+    before, after = (
+        math.copysign(percentages.rounded_percent(abs(share)), share)
+        for share in (round(step.total - step.change, 11), step.total)
+    )
+    return f"{round(after - before, 2) + 0.0:+g}%".replace("-", "−")  # noqa: RUF001

@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
-from grader.classroom.service import Classroom
+from grader.classroom.service import Service
 from grader.classroom.storage.tables import State, Submission
 
 # A worker in this process announces its own results, so beside one the database is polled less.
@@ -17,13 +17,13 @@ _POLL_SECONDS, _POLL_SECONDS_BESIDE_A_WORKER = 0.04, 0.25
 
 
 class LongPolls:
-    def __init__(self, classroom: Classroom, is_stopping: Callable[[], bool]) -> None:
-        self._classroom = classroom
+    def __init__(self, service: Service, is_stopping: Callable[[], bool]) -> None:
+        self._service = service
         self._is_stopping = is_stopping
         self._loop = asyncio.get_running_loop()
         self._events: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._poller: asyncio.Task[None] | None = None
-        classroom.on_done.append(self._announce)
+        service.on_done.append(self._announce)
 
     async def wait(self, submission_id: str, seconds: float) -> None:
         done = self._events.setdefault(submission_id, asyncio.Event())
@@ -33,7 +33,7 @@ class LongPolls:
             await asyncio.wait_for(done.wait(), seconds)
 
     async def _poll(self) -> None:
-        has_worker = self._classroom.settings.workers
+        has_worker = self._service.settings.workers
         while True:
             await asyncio.sleep(_POLL_SECONDS_BESIDE_A_WORKER if has_worker else _POLL_SECONDS)
             if not (awaited := list(self._events)):
@@ -54,6 +54,6 @@ class LongPolls:
 
     def _done_among(self, ids: list[str]) -> list[str]:
         done = select(Submission.id).where(Submission.id.in_(ids)).filter_by(state=State.DONE)
-        with contextlib.suppress(SQLAlchemyError), self._classroom.sessions() as session:
+        with contextlib.suppress(SQLAlchemyError), self._service.sessions() as session:
             return list(session.scalars(done))
         return []

@@ -11,9 +11,10 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.jobs import heartbeats
+from grader.classroom.storage.scope import ALL_COURSES, confine, find_offering
 from grader.classroom.storage.tables import UNFINISHED, Result, State, Submission, now
 from grader.grading.report import Status
-from grader.web.context import Db, Staff, TheClassroom
+from grader.web.context import Db, Staff, TheService
 
 _RECENT = 200
 
@@ -29,15 +30,16 @@ async def health() -> dict[str, str]:
 
 @router.head("/readyz", include_in_schema=False)
 @router.get("/readyz")
-def readiness(classroom: TheClassroom, db: Db) -> dict[str, str]:
+def readiness(service: TheService, db: Db) -> dict[str, str]:
     """The database answers, so submissions can be taken; else 503. Needs no token."""
-    classroom.courses.current(db)
+    confine(db, find_offering(db, None))
+    service.classroom().courses.current(db)
     return {"status": "ready"}
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(staff: Staff) -> Response:
-    """In Prometheus's format, for staff."""
+    """For staff and Prometheus. The workers and the longest wait are the whole server's."""
     return Response(generate_latest(_Figures(staff.db)), media_type=CONTENT_TYPE_LATEST)
 
 
@@ -57,7 +59,10 @@ class _Figures:
                 gauge.add_metric([member], counts.get(member, 0))
             yield gauge
 
-        oldest = db.scalar(select(func.min(Submission.received_at)).where(UNFINISHED))
+        oldest = db.scalar(
+            select(func.min(Submission.received_at)).where(UNFINISHED),
+            execution_options=ALL_COURSES,
+        )
         age = (now() - oldest).total_seconds() if oldest else 0
         yield Gauge("grader_oldest_waiting_seconds", "Age of the oldest without a result.", age)
         workers = heartbeats.alive(db)

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DataError
 from sqlalchemy.exc import TimeoutError as NoConnectionError
 from starlette.exceptions import HTTPException
 
+from grader.classroom.accounts.entering import NotInCourseError
 from grader.classroom.storage.database import UNAVAILABLE
 from grader.errors import (
     ConflictError,
@@ -23,9 +24,9 @@ from grader.errors import (
     UsageError,
 )
 from grader.text import clean
-from grader.web.context import FORM_LIMITS, is_api
+from grader.web.context import FORM_LIMITS, is_api, slug_of
 from grader.web.documents import Problem
-from grader.web.rendering import redirect, render, url_for
+from grader.web.rendering import own_url, redirect, render, url_for
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -56,7 +57,7 @@ def problem(
     if is_api(request):
         return JSONResponse(document.model_dump(), status, headers, MEDIA_TYPE)
     if status == 401:
-        then = request.url.path if request.method == "GET" else url_for(request, "course_map")
+        then = own_url(request).path if request.method == "GET" else url_for(request, "course_map")
         return redirect(request, "sign_in_form", f"?{urlencode({'then': then})}")
     page = render(request, "problem.html", status=status, problem=document)
     page.headers.update(headers or {})
@@ -79,6 +80,8 @@ def _past_form_limit(detail: str) -> str:
 
 async def _translate(request: Request, error: Exception) -> Response:
     match error:
+        case NotInCourseError() if request.url.path == "/" and not slug_of(request):
+            return redirect(request, "courses")
         case HTTPException(status_code=400) if cause := _past_form_limit(error.detail):
             return problem(request, 413, cause)
         case HTTPException():

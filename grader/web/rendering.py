@@ -1,14 +1,17 @@
 """Renders templates, and redirects after a form."""
 
+from functools import partial
 from typing import Any
 
 import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.datastructures import URL
 
 from grader.reports import wording
 from grader.web import formatting
-from grader.web.context import csrf_token
+from grader.web.context import Place, csrf_token, slug_of
+from grader.web.urls import prefixed
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("grader.web"),
@@ -31,15 +34,19 @@ _DONE = {
 
 
 def render(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
-    classroom = request.app.state.classroom
+    state = request.app.state
+    place: Place | None = getattr(request.state, "place", None)
     page = _TEMPLATES.get_template(template).render(
-        course=classroom.courses.last_seen,
-        zone=classroom.settings.timezone,
-        is_demo=request.app.state.is_demo,
-        url=request.url,
-        url_for=request.app.state.url_for,
+        place=place,
+        course=place and place.course,
+        role=place and place.role,
+        zone=place.zone if place else state.service.settings.timezone,
+        is_demo=state.is_demo,
+        is_signed_in=getattr(request.state, "is_signed_in", False),
+        url=own_url(request),
+        url_for=partial(state.url_for.in_course, slug_of(request)),
+        url_in=state.url_for.in_course,
         user=getattr(request.state, "user", None),
-        role=getattr(request.state, "role", None),
         csrf=csrf_token(request),
         done=_DONE.get(request.query_params.get("done", "")),
         **context,
@@ -47,8 +54,13 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
     return HTMLResponse(page, status)
 
 
+def own_url(request: Request) -> URL:
+    """As the browser has it, with the course's prefix."""
+    return request.url.replace(path=prefixed(slug_of(request), request.url.path))
+
+
 def url_for(request: Request, route: str, /, **parameters: object) -> str:
-    path: str = request.app.state.url_for(route, **parameters)
+    path: str = request.app.state.url_for.in_course(slug_of(request), route, **parameters)
     return path
 
 

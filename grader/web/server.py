@@ -18,7 +18,7 @@ from grader.classroom.demo import first_course, made_up_class
 from grader.classroom.grades import standings
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.jobs.worker import Worker
-from grader.classroom.service import Classroom
+from grader.classroom.service import Classroom, Service
 from grader.classroom.storage.tables import Purpose, Review
 from grader.course.model import Course
 from grader.errors import CourseError, UsageError
@@ -42,17 +42,18 @@ def serve(
     with contextlib.ExitStack() as stack:
         # The port is bound first, so that a taken one stops us before anything else starts.
         listener = stack.enter_context(_listen(host, port))
-        classroom = stack.enter_context(contextlib.closing(Classroom(settings)))
+        service = stack.enter_context(contextlib.closing(Service(settings)))
+        classroom = service.classroom()
         added = first_course.files() if with_demo and not settings.course else None
         watch = CourseWatcher(classroom.courses, settings.course, added)
         grading = "with workers elsewhere"
         if settings.workers:
-            worker = stack.enter_context(contextlib.closing(Worker(classroom)))
+            worker = stack.enter_context(contextlib.closing(Worker(service)))
             grading = f"on {worker.pool.runtime.name}"
         course = _first_course(classroom, say)
         stack.callback(PeriodicCallback("course watch", _LOOK_AT_COURSE_SECONDS, watch.look).close)
         with classroom.sessions.begin() as db:
-            standings.refresh_where_due(db, settings.timezone)
+            standings.refresh_where_due(db)
         if with_demo:
             made_up_class.fill(classroom)
 
@@ -61,7 +62,7 @@ def serve(
         say(f"Serving {course.manifest.title} at {where} {grading}")
         say(_sign_in_line(classroom, settings.public_url or address))
         # uvicorn ends the process by the signal that stopped it, so the app must close the stack.
-        app = create_app(classroom, with_demo, lambda: server.should_exit, stack.close)
+        app = create_app(service, with_demo, lambda: server.should_exit, stack.close)
         server: uvicorn.Server = uvicorn.Server(configure(app, settings))
         _allow_many_connections()
         memory.settle()
@@ -138,7 +139,8 @@ def _address(host: str, listener: socket.socket) -> str:
 def _sign_in_line(classroom: Classroom, address: str) -> str:
     with classroom.sessions.begin() as db:
         instructor = users.first_instructor(db)
-        if instructor.password_hash:
+        if instructor.has_password:
             return f"Sign in at {address}/sign-in"
-        link = f"{address}/enter/{credentials.issue(db, instructor, Purpose.SIGN_IN)}"
+        secret = credentials.replace(db, users.account_of(instructor), Purpose.SIGN_IN)
+        link = f"{address}/enter/{secret}"
         return f"Sign in as {instructor.email} (this link works once): {link}"

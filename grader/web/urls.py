@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from starlette.routing import NoMatchFound, Router
 
+_OF_NO_COURSE = ("/static/", "/docs", "/courses", "/api/v1/courses")
+
 
 class Urls:
     def __init__(self, *routers: Router) -> None:
@@ -20,8 +22,20 @@ class Urls:
         quoted = {name: quote(str(value), safe="") for name, value in parameters.items()}
         return self._patterns[key].format_map(quoted)
 
+    def in_course(self, slug: str | None, route: str, /, **parameters: object) -> str:
+        path = self(route, **parameters)
+        return path if path.startswith(_OF_NO_COURSE) else prefixed(slug, path)
+
     def _pattern(self, route: str, placeholders: dict[str, str]) -> str:
         for router in self._routers:
             with contextlib.suppress(NoMatchFound):
                 return router.url_path_for(route, **placeholders)
         raise NoMatchFound(route, placeholders)
+
+
+def prefixed(slug: str | None, path: str) -> str:
+    """The reverse of what `CoursePrefix` does."""
+    if slug is None:
+        return path
+    api = "/api/v1" if path.startswith("/api/v1/") else ""
+    return f"{api}/courses/{quote(slug, safe='')}{path.removeprefix(api)}"

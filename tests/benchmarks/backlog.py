@@ -20,7 +20,7 @@ from sqlalchemy import select, text
 from grader.classroom.accounts import credentials
 from grader.classroom.jobs import grade_submission
 from grader.classroom.jobs.context import JobContext
-from grader.classroom.service import Classroom
+from grader.classroom.service import Service
 from grader.classroom.storage.queue import Consumer
 from grader.classroom.storage.tables import Purpose, Result, Submission, User
 from grader.classroom.submissions import submitting
@@ -47,12 +47,14 @@ def add_backlog(classroom, students):
             submitting.submit(classroom, sender, QR, [File("qr.py", QR.reference)], ref_deps=True)
 
 
-def submitting_seconds(classroom, students):
+def submitting_seconds(service, students):
     """A student's second submission also has the queue's length checked."""
-    with classroom.sessions.begin() as db:
-        tokens = [credentials.issue(db, db.get_one(User, key), Purpose.API) for key in students]
+    with service.sessions.begin() as db:
+        tokens = [
+            credentials.issue(db, db.get_one(User, key).account, Purpose.API) for key in students
+        ]
     found = {"submit": [], "submit behind one's own": [], "ask for one that waits": []}
-    with TestClient(create_app(classroom)) as client:
+    with TestClient(create_app(service)) as client:
         for token in tokens:
             client.headers["Authorization"] = f"Bearer {token}"
             marks = [time.process_time()]
@@ -66,11 +68,11 @@ def submitting_seconds(classroom, students):
     return found
 
 
-def job_seconds(classroom):
-    with classroom.sessions() as db:
+def job_seconds(service):
+    with service.sessions() as db:
         report = from_json(db.scalar(select(Result.report).filter_by(submission_id="3-24")))
     canned = SimpleNamespace(course=COURSE, grade=lambda request: report, ungraded=print)
-    context, spans = JobContext(classroom, pool=None), queue.Queue()
+    context, spans = JobContext(service.classroom(), pool=None), queue.Queue()
     context.grader = lambda course: canned
 
     def work(job):
@@ -79,7 +81,7 @@ def job_seconds(classroom):
             assert grade_submission.run_job(context, job)
         spans.put((start, time.process_time()))
 
-    with closing(Consumer(classroom.engine, "only", 1, work)) as consumer:
+    with closing(Consumer(service.engine, "only", 1, work)) as consumer:
         while spans.qsize() <= REPEATS:
             time.sleep(0.2)
         looks = timeit.repeat(consumer.holders, timer=time.thread_time, number=1, repeat=REPEATS)
@@ -94,11 +96,12 @@ def job_seconds(classroom):
 def measure(students):
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=Path(folder), max_queue=10 * students)
-        with closing(Classroom(settings)) as classroom:
+        with closing(Service(settings)) as service:
+            classroom = service.classroom()
             fill(classroom, students)
             keys = range(2, students + 2)
             add_backlog(classroom, keys[: students // 2])
-            found = submitting_seconds(classroom, keys[-REPEATS:]) | job_seconds(classroom)
+            found = submitting_seconds(service, keys[-REPEATS:]) | job_seconds(service)
     return {name: statistics.median(seconds) for name, seconds in found.items()}
 
 

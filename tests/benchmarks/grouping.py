@@ -39,7 +39,8 @@ def store(site, reports):
     same = {"module": MODULE.id, "ref_deps": False, "seed": 0, "state": State.DONE}
     with site.classroom.sessions.begin() as db:
         db.execute(
-            insert(User), [{"id": n, "email": f"{n}", "role": Role.STUDENT} for n in reports]
+            insert(User),
+            [{"id": n, "email": f"{n}", "role": Role.STUDENT, "course_id": 1} for n in reports],
         )
         sent = [Submission(id=str(n), user_id=n, **same) for n in reports]
         db.add_all(sent)

@@ -19,9 +19,11 @@ from sqlalchemy import event, insert
 from grader.classroom.accounts import credentials, users
 from grader.classroom.courses.watcher import CourseWatcher
 from grader.classroom.grades import standings
-from grader.classroom.service import Classroom
+from grader.classroom.service import Service
 from grader.classroom.storage.tables import (
+    Account,
     LogEntry,
+    Owner,
     Purpose,
     Regrade,
     RegradeItem,
@@ -83,7 +85,12 @@ def fill(classroom, students):
                 "name": f"Student {key}",
                 "section": "AB"[key % 2],
             }
-            db.execute(insert(User).values(id=key, role=Role.STUDENT, **details))
+            db.add(Account(id=key, email=details["email"]))
+            db.execute(
+                insert(User).values(
+                    id=key, role=Role.STUDENT, course_id=1, account_id=key, **details
+                )
+            )
             db.add(LogEntry(actor_id=instructor.id, action=f"added {key}"))
             last = 3 if key % 3 == 0 else key % 2
             picks = {
@@ -92,6 +99,7 @@ def fill(classroom, students):
             start = now() - timedelta(days=chance.uniform(2, 28))
             same = {
                 "user_id": key,
+                "course_id": 1,
                 "module": QR.id,
                 "ref_deps": True,
                 "seed": 0,
@@ -106,30 +114,36 @@ def fill(classroom, students):
                 ],
             )
             rows = [({"submission_id": name}, pick) for name, pick in picks.items()]
+            db.execute(insert(Owner), [row | {"user_id": key} for row, _ in rows])
             db.execute(insert(Result), [row | {"report": texts[pick]} for row, pick in rows])
             file = {"position": 0, "name": "qr.py"}
             db.execute(
                 insert(SubmittedFile), [row | file | {"content": sources[p]} for row, p in rows]
             )
             latest = db.get_one(Submission, f"{key}-{EACH - 1}")
-            standings.count_result(db, classroom.settings.timezone, latest, graded[last][1])
-        db.execute(insert(Regrade).values(id=1, module=QR.id, total=students, done=students))
+            standings.count_result(db, latest, graded[last][1])
+        db.execute(
+            insert(Regrade).values(id=1, course_id=1, module=QR.id, total=students, done=students)
+        )
         moved = {"regrade_id": 1, "moved": True}
         items = [moved | {"position": n, "submission_id": f"{n + 2}-0"} for n in range(students)]
         db.execute(insert(RegradeItem), items)
         by_role = {"instructor": instructor, "student": db.get_one(User, 2)}
-        return {role: credentials.issue(db, user, Purpose.API) for role, user in by_role.items()}
+        return {
+            role: credentials.issue(db, user.account, Purpose.API) for role, user in by_role.items()
+        }
 
 
 def measure(students, repeats=REPEATS):
     """For each page: (median seconds, queries)."""
     with tempfile.TemporaryDirectory() as folder:
-        classroom = Classroom(Settings(data_dir=Path(folder)))
+        service = Service(Settings(data_dir=Path(folder)))
+        classroom = service.classroom()
         tokens, queries, found = fill(classroom, students), [], {}
         with classroom.sessions() as db:
             classroom.courses.current(db)
-        event.listen(classroom.sessions, "do_orm_execute", queries.append)
-        with TestClient(create_app(classroom)) as client:
+        event.listen(service.sessions, "do_orm_execute", queries.append)
+        with TestClient(create_app(service)) as client:
             for role, paths in PAGES.items():
                 for path in paths:
                     seconds = []

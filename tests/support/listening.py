@@ -13,13 +13,11 @@ from tests.support.processes import eventually
 
 
 class Listening:
-    def __init__(self, classroom, settings=None):
+    def __init__(self, service, settings=None):
         self._stack = ExitStack()
         listener = socket.create_server(("127.0.0.1", 0))
         self._address = listener.getsockname()
-        self.server = uvicorn.Server(
-            configure(create_app(classroom), settings or classroom.settings)
-        )
+        self.server = uvicorn.Server(configure(create_app(service), settings or service.settings))
         self._thread = threading.Thread(target=self.server.run, args=([listener],))
         self._thread.start()
         eventually(lambda: self.server.started)

@@ -1,17 +1,19 @@
 """The real `grader serve` and `grader worker`, each in a process of its own."""
 
 import contextlib
+import copy
 import functools
 import re
 import secrets
 import subprocess
+from zoneinfo import ZoneInfo
 
 import httpx
 from sqlalchemy import MetaData, select, text
-from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, users
 from grader.classroom.storage.database import open_database, sqlite_url
+from grader.classroom.storage.scope import confine, find_offering, sessions_on
 from grader.classroom.storage.tables import Purpose, Role
 from tests.support.commands import environment_for
 from tests.support.files import as_bytes
@@ -54,6 +56,15 @@ def start_worker(url, **settings):
 class Site:
     """What a test can do with a site, given its `engine` and its way to make a `client`."""
 
+    slug, prefix = None, ""
+
+    def in_course(self, slug):
+        """The same site, but its new clients and their paths are that course's."""
+        other = copy.copy(self)
+        vars(other).pop("instructor", None)
+        other.slug, other.prefix, other.engine = slug, f"/courses/{slug}", self.engine
+        return other
+
     def query(self, sql):
         with self.engine.connect() as connection:
             return [tuple(row) for row in connection.execute(text(sql))]
@@ -64,13 +75,15 @@ class Site:
         with self.engine.connect() as connection:
             return repr([connection.execute(select(t)).all() for t in everything.sorted_tables])
 
-    def new_client(self, role="student", **details):
+    def new_client(self, role="student", email=None, **details):
         """A new user's client, with their `id` and `email`. Quicker than the command."""
-        with Session(self.engine) as session, session.begin():
-            user = users.add_user(session, f"{role}-{secrets.token_hex(4)}@example.edu", Role(role))
+        email = email or f"{role}-{secrets.token_hex(4)}@example.edu"
+        with sessions_on(self.engine, ZoneInfo("UTC")).begin() as session:
+            confine(session, find_offering(session, self.slug))
+            user = users.add_user(session, email, Role(role), by_operator=True)
             for name, value in details.items():
                 setattr(user, name, value)
-            client = self.client(credentials.issue(session, user, Purpose.API))
+            client = self.client(credentials.issue(session, user.account, Purpose.API))
             client.id, client.email = user.id, user.email
             client.token = client.headers["Authorization"].split()[1]
         return client
@@ -112,7 +125,9 @@ class Server(Process, Site):
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._clients.append(httpx.Client(base_url=self.url, headers=headers, timeout=120))
+        self._clients.append(
+            httpx.Client(base_url=self.url + self.prefix, headers=headers, timeout=120)
+        )
         return self._clients[-1]
 
 

@@ -16,7 +16,7 @@ from tests.support.toy import BASE, TESTS, WORDS, send_base, send_words, set_pol
 
 OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
 FOR_STUDENTS = re.compile(
-    r"(/api/v1)?(/|/course|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions)?)?"
+    r"(/api/v1)?(/|/courses?|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions)?)?"
     r"|/submissions(?!.*comments).*)"
 )
 FOR_INSTRUCTORS = re.compile(
@@ -40,7 +40,10 @@ def routes():
 def test_the_walk_knows_every_documented_route(site):
     paths = site.client().get("/openapi.json").json()["paths"]
     documented = {(method.upper(), path) for path in paths for method in paths[path]}
-    assert documented - set(routes()) == {("GET", p) for p in ("/healthz", "/readyz", "/metrics")}
+    of_a_course = {(m, p) for m, p in routes() if re.match("/api/v1/(?!courses)", p)}
+    prefixed = {(m, p.replace("/v1/", "/v1/courses/{slug}/")) for m, p in of_a_course}
+    monitoring = {("GET", p) for p in ("/healthz", "/readyz", "/metrics")}
+    assert documented - set(routes()) == prefixed | monitoring
 
 
 @pytest.mark.parametrize("role", ["nobody", "student", "ta", "instructor"])

@@ -54,7 +54,7 @@ def test_only_trusted_proxies_name_the_client(site_on, monkeypatch, ours, uvicor
         monkeypatch.setenv(name, value) if value else monkeypatch.delenv(name, raising=False)
     site = site_on("sqlite")
     user = site.new_client()
-    with closing(Listening(site.classroom, Settings())) as live:
+    with closing(Listening(site.service, Settings())) as live:
         live.client.post(
             invitation(site, user).removeprefix("http://testserver"),
             data={"password": PASSWORD},

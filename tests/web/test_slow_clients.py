@@ -22,7 +22,7 @@ def site(site_on):
 
 @pytest.fixture
 def live(site):
-    with contextlib.closing(Listening(site.classroom)) as listening:
+    with contextlib.closing(Listening(site.service)) as listening:
         yield listening
 
 

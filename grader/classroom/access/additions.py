@@ -87,11 +87,9 @@ def mistakes_like(
 
 
 def _as_its_owner_sees(viewer: Viewer, submission: Submission, report: Report) -> Report:
-    if submission.user_id == viewer.user.id:
+    if viewer.owns(submission):
         return report
-    return (
-        Viewer(viewer.db, viewer.course, viewer.zone, submission.user).report(submission) or report
-    )
+    return Viewer(viewer.db, viewer.course, submission.user).report(submission) or report
 
 
 def _name_of(

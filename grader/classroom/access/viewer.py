@@ -7,14 +7,15 @@ from sqlalchemy.orm import selectinload
 
 from grader.classroom.access import redaction
 from grader.classroom.accounts.actor import Actor
+from grader.classroom.grades.deadlines import Deadline
 from grader.classroom.grades.policy import Policy
-from grader.classroom.grades.standings import HistoryEntry
+from grader.classroom.grades.reading import records
+from grader.classroom.grades.record import HistoryEntry
+from grader.classroom.grades.rules import Rules, all_rules, read
 from grader.classroom.storage.tables import (
-    Standing,
+    Owner,
     State,
-    StoredPolicy,
     Submission,
-    User,
     now,
 )
 from grader.course.model import CatalogTest, Module
@@ -23,13 +24,15 @@ from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_json
 
-_POLICIES = select(StoredPolicy.module, StoredPolicy.document)
 _SUBMISSION = select(Submission).filter_by(id=bindparam("id"))
 
 
 class Viewer(Actor):
+    def rules(self, module_id: str) -> Rules:
+        return self._rules.get(module_id) or self._no_rules
+
     def policy(self, module_id: str) -> Policy:
-        return self._policies.get(module_id) or Policy()
+        return self.rules(module_id).policy
 
     def modules(self) -> list[Module]:
         return [module for module in self.course.modules.values() if self._is_released(module.id)]
@@ -51,12 +54,17 @@ class Viewer(Actor):
         everything = select(Submission)
         if self.user.is_staff:
             return everything
-        return everything.filter_by(user_id=self.user.id).options(selectinload(Submission.results))
+        own = Submission.id.in_(select(Owner.submission_id).filter_by(user_id=self.user.id))
+        return everything.where(own).options(selectinload(Submission.results))
+
+    def owns(self, submission: Submission) -> bool:
+        key = self.user.id
+        return submission.user_id == key or any(each.user_id == key for each in submission.owners)
 
     def submission(self, submission_id: str) -> Submission:
         """Another student's submission is refused just like one that does not exist."""
         found = self.db.scalar(_SUBMISSION, {"id": submission_id})
-        if found is None or not (self.user.is_staff or found.user_id == self.user.id):
+        if found is None or not (self.user.is_staff or self.owns(found)):
             raise NotFoundError("There is no such submission.")
         return found
 
@@ -66,7 +74,7 @@ class Viewer(Actor):
         report = from_json(submission.results[result].report)
         if self.user.is_staff:
             return report
-        if self._hides_verdicts(submission):
+        if self._hides_verdicts(submission.module, submission.status):
             report = redaction.without_verdicts(report)
         restricted = [
             used.module
@@ -85,20 +93,16 @@ class Viewer(Actor):
     def entry(self, submission: Submission) -> HistoryEntry:
         """The submission with the status and score that this person is shown."""
         status, score = submission.status, submission.score
-        redacted = self.hidden_tests(submission.module) or self._hides_verdicts(submission)
-        if redacted and (report := self.report(submission)):
+        if self.sees_less_of(submission.module, status) and (report := self.report(submission)):
             status, score = report.status, report.score
         s = submission
-        return HistoryEntry(s.id, s.received_at, status, score, s.assisted, s.blocked_on)
+        return HistoryEntry(
+            s.id, s.received_at, status, score, s.assisted, s.blocked_on, s.own_tests
+        )
 
-    def days_late(self, submission: Submission) -> int:
-        standing = self.db.get(
-            Standing, {"user_id": submission.user_id, "module": submission.module}
-        )
-        extension = standing.extension_days if standing else 0
-        return self.policy(submission.module).days_late(
-            submission.received_at, self.zone, extension
-        )
+    def sees_less_of(self, module_id: str, status: Status | None) -> bool:
+        """Whether such a submission's status or score may differ for this person."""
+        return bool(self.hidden_tests(module_id)) or self._hides_verdicts(module_id, status)
 
     def hidden_tests(self, module_id: str) -> list[str]:
         policy = self.policy(module_id)
@@ -106,31 +110,37 @@ class Viewer(Actor):
         by_course = module.hidden_tests if module else {}
         if self.user.is_staff or not (policy.hidden_tests or by_course):
             return []
-        standing = self._own_standings.get(module_id)
-        is_over = policy.days_late(now(), self.zone, standing.extension_days if standing else 0)
-        is_published = policy.reveal == "after the deadline" and is_over
+        deadline = self._own_deadline(module_id)
+        is_published = policy.reveal == "after the deadline" and deadline.is_over(now())
         # As on Gradescope, the due date is the last day on which work counts.
-        is_closed = is_published or (is_over and not policy.share_kept(is_over))
+        is_closed = is_published or deadline.is_closed(now())
         shown = {"hidden": False, "after_due_date": is_closed, "after_published": is_published}
         still = [name for name, when in by_course.items() if not shown[when]]
         return [*([] if is_published else policy.hidden_tests), *still]
 
-    def stored_standings(self, user: User) -> dict[str, Standing]:
-        theirs = self.db.scalars(select(Standing).filter_by(user_id=user.id))
-        return {standing.module: standing for standing in theirs}
-
     def _is_released(self, module_id: str) -> bool:
-        return self.user.is_staff or self.policy(module_id).is_released(now())
+        rules, module = self.rules(module_id), self.course.modules.get(module_id)
+        is_out = rules.is_released(module, now()) if module else rules.policy.is_released(now())
+        return self.user.is_staff or is_out
 
-    def _hides_verdicts(self, submission: Submission) -> bool:
-        limited = self.policy(submission.module).limits_attempts
-        return limited and submission.status == Status.BLOCKED and not self.user.is_staff
+    def _hides_verdicts(self, module_id: str, status: Status | None) -> bool:
+        limited = self.policy(module_id).limits_attempts
+        return limited and status == Status.BLOCKED and not self.user.is_staff
+
+    def _own_deadline(self, module_id: str) -> Deadline:
+        if not (policy := self.policy(module_id)).has_deadlines:
+            return Deadline(policy, self.zone, None)
+        return self._own_deadlines[module_id]
 
     @cached_property
-    def _policies(self) -> dict[str, Policy]:
-        stored = self.db.execute(_POLICIES)
-        return {row.module: Policy.model_validate_json(row.document) for row in stored}
+    def _rules(self) -> dict[str, Rules]:
+        return all_rules(self.db)
 
     @cached_property
-    def _own_standings(self) -> dict[str, Standing]:
-        return self.stored_standings(self.user)
+    def _no_rules(self) -> Rules:
+        return read(self.db, None)
+
+    @cached_property
+    def _own_deadlines(self) -> dict[str, Deadline]:
+        own = records(self.db, self._rules, [self.user.id])
+        return {module_id: record.deadline for (_, module_id), record in own.items()}

@@ -1,11 +1,16 @@
 """A person's standing on a module, worked out from only what the viewer may see."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import selectinload
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.grades.policy import Policy, day_around
-from grader.classroom.grades.standings import ATTEMPTS, HistoryEntry, Tally, new_standing, tally
+from grader.classroom.grades.reading import records
+from grader.classroom.grades.record import ATTEMPTS, HistoryEntry, Record, Tally
 from grader.classroom.storage.tables import Standing, Submission, User, now
 from grader.course.model import Module
 
@@ -13,40 +18,73 @@ from grader.course.model import Module
 @dataclass(frozen=True)
 class VisibleStanding:
     module: Module
-    policy: Policy
+    record: Record
     tally: Tally
-    set_by_staff: Standing
-    deadline: datetime | None
     attempts_left: int | None
     attempts_left_today: int | None
-    history: list[HistoryEntry]
+
+    @property
+    def policy(self) -> Policy:
+        return self.record.rules.policy
+
+    @property
+    def set_by_staff(self) -> Standing:
+        return self.record.standing
+
+    @property
+    def deadline(self) -> datetime | None:
+        return self.record.deadline.due_at
+
+    @property
+    def history(self) -> list[HistoryEntry]:
+        return self.record.history
+
+
+def visible_records(viewer: Viewer, of: User, module_ids: Collection[str]) -> dict[str, Record]:
+    """A student's have no hidden test, and no mark that is not published."""
+    whole = records(viewer.db, {key: viewer.rules(key) for key in module_ids}, [of.id])
+    found = {module_id: record for (_, module_id), record in whole.items()}
+    if viewer.user.is_staff:
+        return found
+    redacted = [
+        entry.id
+        for module_id, record in found.items()
+        for entry in record.history
+        if viewer.sees_less_of(module_id, entry.status)
+    ]
+    query = select(Submission).where(Submission.id.in_(redacted))
+    sent = viewer.db.scalars(query.options(selectinload(Submission.results))) if redacted else ()
+    shown = {submission.id: viewer.entry(submission) for submission in sent}
+    return {
+        module_id: replace(
+            record,
+            history=[shown.get(entry.id, entry) for entry in record.history],
+            marks=record.marks if record.rules.marks_published_at else None,
+        )
+        for module_id, record in found.items()
+    }
+
+
+def record_behind(viewer: Viewer, submission: Submission) -> tuple[Record, HistoryEntry]:
+    """The viewer's own record if they are a student, and else that of whoever sent it."""
+    whose = submission.user if viewer.user.is_staff else viewer.user
+    record = visible_records(viewer, whose, [submission.module])[submission.module]
+    return record, next(entry for entry in record.history if entry.id == submission.id)
 
 
 def visible_standings(viewer: Viewer, of: User, modules: list[Module]) -> list[VisibleStanding]:
-    theirs = viewer.submissions().filter_by(user_id=of.id).order_by(Submission.received_at)
-    sent = viewer.db.scalars(theirs.where(Submission.module.in_(m.id for m in modules))).all()
-    stored = viewer.stored_standings(of)
+    found = visible_records(viewer, of, [module.id for module in modules])
     midnight, _ = day_around(now(), viewer.zone)
     standings = []
     for module in modules:
-        policy = viewer.policy(module.id)
-        set_by_staff = stored.get(module.id) or new_standing(of.id, module.id)
-        history = [viewer.entry(each) for each in sent if each.module == module.id]
+        record = found[module.id]
+        policy, sent = record.rules.policy, [*record.history, *record.others_history]
         # A submission that is still waiting uses an attempt, until its result turns out free.
-        spent = [entry for entry in history if entry.status in (None, *ATTEMPTS)]
+        spent = [entry for entry in sent if entry.status in (None, *ATTEMPTS)]
         today = [entry for entry in spent if entry.received_at >= midnight]
-        standings.append(
-            VisibleStanding(
-                module=module,
-                policy=policy,
-                tally=tally(history, policy, viewer.zone, set_by_staff),
-                set_by_staff=set_by_staff,
-                deadline=policy.deadline(viewer.zone, set_by_staff.extension_days),
-                attempts_left=_left(policy.max_attempts, spent),
-                attempts_left_today=_left(policy.attempts_per_day, today),
-                history=history,
-            )
-        )
+        left = _left(policy.max_attempts and policy.max_attempts + record.extra_attempts, spent)
+        left_today = _left(policy.attempts_per_day, today)
+        standings.append(VisibleStanding(module, record, record.tally(), left, left_today))
     return standings
 
 

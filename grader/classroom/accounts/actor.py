@@ -4,16 +4,29 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.tables import LogEntry, User
+from grader.classroom.storage.scope import offering_of, zone_of
+from grader.classroom.storage.tables import LogEntry, Offering, User
 from grader.course.model import Course
 
 
 class Actor:
-    def __init__(self, db: Session, course: Course, zone: ZoneInfo, user: User) -> None:
+    def __init__(self, db: Session, course: Course, user: User) -> None:
+        """`db` is confined to the user's course."""
         self.db = db
         self.course = course
-        self.zone = zone
         self.user = user
+
+    @property
+    def offering(self) -> Offering:
+        return offering_of(self.db)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_of(self.db)
+
+    @property
+    def title(self) -> str:
+        return self.offering.title or self.course.manifest.title
 
     def record(self, action: str) -> None:
         """Commit a member of staff's change together with its line in the log."""

@@ -1,4 +1,4 @@
-"""The secrets that identify a user: API tokens, sessions and single-use links."""
+"""The secrets that identify an account: API tokens, sessions and single-use links."""
 
 import hashlib
 import secrets
@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.tables import Credential, Purpose, User, now
+from grader.classroom.storage.tables import Account, Credential, Purpose, User, now
 from grader.errors import NotFoundError
 
 LIFETIMES = {
@@ -15,61 +15,68 @@ LIFETIMES = {
     Purpose.SIGN_IN: timedelta(days=1),
     Purpose.PASSWORD: timedelta(days=14),
 }
-_IS_CURRENT = or_(
+IS_CURRENT = or_(
     Credential.expires_at.is_(None), Credential.expires_at > bindparam("now", callable_=now)
 )
-_OWNER = (
-    select(User)
-    .join(Credential)
+_CURRENT = (
+    select(Credential)
     .filter_by(digest=bindparam("digest"), purpose=bindparam("purpose"))
-    .where(_IS_CURRENT)
+    .where(IS_CURRENT)
 )
 
 
-def issue(session: Session, user: User, purpose: Purpose, label: str = "") -> str:
-    """A new secret, which cannot be read back. A new link revokes the user's last one."""
-    if purpose in (Purpose.PASSWORD, Purpose.SIGN_IN):
-        revoke_all(session, user, purpose)
+def issue(
+    session: Session, account: Account, purpose: Purpose, label: str = "", by: User | None = None
+) -> str:
+    """A new secret, which cannot be read back. `by` is the instructor who asks for a link."""
     secret = f"mg_{secrets.token_urlsafe(32)}"
     expires_at = now() + LIFETIMES[purpose] if purpose in LIFETIMES else None
     session.add(
         Credential(
-            user_id=user.id,
+            account_id=account.id,
             label=label,
             purpose=purpose,
             digest=_digest(secret),
             expires_at=expires_at,
+            issued_by=by and by.account_id,
+            issued_in=by and by.course_id,
         )
     )
     return secret
 
 
-def identify(session: Session, secret: str, purpose: Purpose) -> User | None:
-    return session.scalar(_OWNER, {"digest": _digest(secret), "purpose": purpose})
+def replace(session: Session, account: Account, purpose: Purpose) -> str:
+    """The operator's new link, which revokes every earlier one of its kind."""
+    revoke_all(session, account, purpose)
+    return issue(session, account, purpose)
 
 
-def redeem(session: Session, secret: str, purpose: Purpose) -> User | None:
-    """Use a secret up, and give its user. If two requests try at once, only one succeeds."""
-    user = identify(session, secret, purpose)
+def find(session: Session, secret: str, purpose: Purpose) -> Credential | None:
+    return session.scalar(_CURRENT, {"digest": _digest(secret), "purpose": purpose})
+
+
+def redeem(session: Session, secret: str, purpose: Purpose) -> Credential | None:
+    """Use a secret up. If two requests try at once, only one succeeds."""
+    found = find(session, secret, purpose)
     spent = delete(Credential).where(Credential.digest == _digest(secret)).returning(Credential.id)
-    return user if user and session.scalar(spent) else None
+    return found if found and session.scalar(spent) else None
 
 
-def revoke_all(session: Session, user: User, *purposes: Purpose) -> None:
-    theirs = Credential.user_id == user.id
+def revoke_all(session: Session, account: Account, *purposes: Purpose) -> None:
+    theirs = Credential.account_id == account.id
     session.execute(delete(Credential).where(theirs, Credential.purpose.in_(purposes)))
 
 
-def revoke(session: Session, user: User, credential_id: int) -> None:
-    spent = delete(Credential).filter_by(id=credential_id, user_id=user.id).returning(Credential.id)
-    if session.scalar(spent) is None:
+def revoke(session: Session, account: Account, credential_id: int) -> None:
+    spent = delete(Credential).filter_by(id=credential_id, account_id=account.id)
+    if session.scalar(spent.returning(Credential.id)) is None:
         raise NotFoundError("You have no such session or token.")
 
 
-def sessions_and_tokens(session: Session, user: User) -> list[Credential]:
-    theirs = select(Credential).filter_by(user_id=user.id).order_by(Credential.id)
+def sessions_and_tokens(session: Session, account: Account) -> list[Credential]:
+    theirs = select(Credential).filter_by(account_id=account.id).order_by(Credential.id)
     kinds = Credential.purpose.in_((Purpose.SESSION, Purpose.API))
-    return list(session.scalars(theirs.where(kinds, _IS_CURRENT)))
+    return list(session.scalars(theirs.where(kinds, IS_CURRENT)))
 
 
 def _digest(secret: str) -> str:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from grader.classroom.accounts import credentials
+from grader.classroom.accounts import credentials, links, users
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.matching import Listed, id_key, match
 from grader.classroom.accounts.users import normal_email, valid_email
 from grader.classroom.storage.database import lock
-from grader.classroom.storage.tables import Purpose, Role, User
+from grader.classroom.storage.tables import Account, Purpose, Role, User
 from grader.errors import ConflictError
 
 
@@ -46,7 +46,7 @@ def plan(staff: Actor, people: list[Listed]) -> Plan:
 
 def enrol(staff: Actor, people: list[Listed]) -> dict[str, str]:
     """For each address: new, updated or unchanged."""
-    lock(staff.db, "roster")
+    lock(staff.db, "accounts")
     planned = plan(staff, people)
     if planned.clashes:
         raise ConflictError(f"Nothing was imported. {next(iter(planned.clashes.values()))}")
@@ -54,22 +54,40 @@ def enrol(staff: Actor, people: list[Listed]) -> dict[str, str]:
     for email, user in planned.accounts.items():
         if user is None or email in moves:
             valid_email(email)
-    for email, user in planned.accounts.items():
-        if user and email in moves:
-            # A link that was sent to the old address may now reach someone else.
-            credentials.revoke_all(staff.db, user, Purpose.PASSWORD, Purpose.SIGN_IN)
-            # Addresses are unique at every step, and two people may be swapping theirs.
-            user.email = f"moving {user.id}"
+    movers = {email: user for email, user in planned.accounts.items() if user and email in moves}
+    renamable = {email: _leave_address(staff, user) for email, user in movers.items()}
     staff.db.flush()
+    wanted = select(Account).where(Account.email.in_(planned.people))
+    known = {account.email: account for account in staff.db.scalars(wanted)}
     for email, listed in planned.people.items():
         user = planned.accounts[email] or User(role=Role.STUDENT)
         for name, value in _news(listed, user).items():
             setattr(user, name, value)
+        if (own := renamable.get(email)) and email not in known:
+            own.email, own.vouched_by = email, staff.user.account_id
+        elif planned.accounts[email] is None or email in movers:
+            users.give_account(staff.db, user, known.get(email))
         staff.db.add(user)
+        if own and own is not user.account:
+            users.forget_if_unused(staff.db, own)
     added = list(changes.values()).count("new")
     moved = "".join(f"; {old} is now {new}" for new, old in moves.items())
     staff.record(f"imported a roster of {len(changes)}, of whom {added} are new{moved}")
     return changes
+
+
+def _leave_address(staff: Actor, user: User) -> Account | None:
+    """Returns their account if it can move with them: one that other courses have stays."""
+    account = users.account_of(user)
+    links.revoke_those_of_the_course(staff.db, user)
+    # Addresses are unique at every step, and two people may be swapping theirs.
+    user.email = f"moving {user.id}"
+    if len(users.enrolments(staff.db, account)) > 1:
+        return None
+    # A link that was sent to the old address may now reach someone else.
+    credentials.revoke_all(staff.db, account, Purpose.PASSWORD, Purpose.SIGN_IN)
+    account.email = user.email
+    return account
 
 
 def _news(listed: Listed, user: User) -> dict[str, str]:

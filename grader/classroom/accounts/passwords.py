@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, users
 from grader.classroom.storage.database import lock
-from grader.classroom.storage.tables import Purpose, SignInAttempt, User, now
+from grader.classroom.storage.tables import Account, Credential, Purpose, SignInAttempt, now
 from grader.errors import TooSoonError, UsageError
 
 MIN_CHARS, MAX_CHARS = 10, 1000
@@ -29,16 +29,20 @@ def check_new(password: str) -> None:
         raise UsageError(f"A password needs {MIN_CHARS} to {MAX_CHARS} characters.")
 
 
-def change(session: Session, user: User, password: str) -> None:
-    """Set a new password, which also ends the user's sessions and links."""
+def change(session: Session, account: Account, password: str) -> None:
+    """Set a new password, which also ends the account's sessions and links."""
     check_new(password)
     with _HASHING:
-        user.password_hash = _ARGON2.hash(_encoded(password))
-    credentials.revoke_all(session, user, Purpose.SESSION, Purpose.PASSWORD, Purpose.SIGN_IN)
-    session.execute(delete(SignInAttempt).filter_by(email=user.email))
+        account.password_hash = _ARGON2.hash(_encoded(password))
+    credentials.revoke_all(session, account, Purpose.SESSION, Purpose.SIGN_IN)
+    # A course that waits for them has sent its link, which must go on working.
+    waiting = [course.id for user, course in users.enrolments(session, account) if user.awaits_link]
+    links = delete(Credential).filter_by(account_id=account.id, purpose=Purpose.PASSWORD)
+    session.execute(links.where(func.coalesce(Credential.issued_in, 0).not_in(waiting)))
+    session.execute(delete(SignInAttempt).filter_by(email=account.email))
 
 
-def authenticate(session: Session, email: str, password: str, address: str) -> User | None:
+def authenticate(session: Session, email: str, password: str, address: str) -> Account | None:
     """Each try is counted and committed before it is checked, so parallel tries gain nothing."""
     email = users.normal_email(email)
     lock(session, "sign-in")
@@ -54,8 +58,8 @@ def authenticate(session: Session, email: str, password: str, address: str) -> U
     session.add(SignInAttempt(email=email, address=address))
     session.commit()
 
-    user = users.find_user(session, email)
-    stored = user.password_hash if user else None
+    account = users.find_account(session, email)
+    stored = account.password_hash if account else None
     with _HASHING:
         # The decoy makes an unknown email address take as long as a known one.
         matches = _ARGON2.verify(_encoded(password), stored or _decoy())
@@ -63,7 +67,7 @@ def authenticate(session: Session, email: str, password: str, address: str) -> U
         return None
     session.execute(delete(SignInAttempt).filter_by(email=email))
     session.commit()
-    return user
+    return account
 
 
 @functools.cache

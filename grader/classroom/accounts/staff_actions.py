@@ -5,10 +5,11 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import select
 
-from grader.classroom.accounts import credentials, users
+from grader.classroom.accounts import credentials, links, users
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.fields import Input, Line
 from grader.classroom.storage.tables import (
+    Account,
     Purpose,
     Role,
     User,
@@ -23,23 +24,46 @@ class NewPerson(Input):
 
 
 def add_person(staff: Actor, new: NewPerson) -> User:
+    if new.role == Role.DROPPED:
+        raise UsageError("Add them as a student, a TA or an instructor.")
     user = users.add_user(staff.db, new.email, new.role, new.name)
     staff.record(f"added {user.email} as {user.role}")
     return user
 
 
-def invite(staff: Actor, user: User | None = None) -> list[tuple[User, str]]:
-    """A secret for setting a password: for one person, or for each student who has none."""
-    waiting = select(User).filter_by(role=Role.STUDENT, password_hash=None).order_by(User.email)
-    invited = [user] if user else staff.db.scalars(waiting).all()
-    secrets = [(each, credentials.issue(staff.db, each, Purpose.PASSWORD)) for each in invited]
-    staff.record(f"made a password link for {user.email if user else f'{len(invited)} students'}")
+def invite(staff: Actor, user: User) -> str:
+    """A link's secret. It replaces this person's earlier links from the course, and no other's."""
+    account = users.account_of(user)
+    if links.governs(staff.db, staff.user.account_id, account):
+        credentials.revoke_all(staff.db, account, Purpose.PASSWORD)
+    links.revoke_those_of_the_course(staff.db, user)
+    secret = credentials.issue(staff.db, account, Purpose.PASSWORD, by=staff.user)
+    staff.record(f"made a password link for {user.email}")
+    return secret
+
+
+def invite_all(staff: Actor) -> list[tuple[User, str]]:
+    """A link's secret for each student who cannot sign in yet. Earlier links go on working."""
+    students = select(User, Account).join(Account).where(User.role == Role.STUDENT)
+    waiting = students.where(Account.password_hash.is_(None) | User.awaits_link)
+    secrets = [
+        (user, credentials.issue(staff.db, account, Purpose.PASSWORD, by=staff.user))
+        for user, account in staff.db.execute(waiting.order_by(User.email)).all()
+    ]
+    staff.record(f"made a password link for {len(secrets)} students")
     return secrets
 
 
 def lock_out(staff: Actor, user: User) -> None:
+    """Someone who is also in another's course keeps their account, and loses only this course."""
     if user.id == staff.user.id:
         raise UsageError("You cannot lock yourself out.")
-    user.password_hash = None
-    credentials.revoke_all(staff.db, user, *Purpose)
-    staff.record(f"revoked the password, sessions, tokens and links of {user.email}")
+    account = users.account_of(user)
+    if links.governs(staff.db, staff.user.account_id, account):
+        account.password_hash = None
+        credentials.revoke_all(staff.db, account, *Purpose)
+        staff.record(f"revoked the password, sessions, tokens and links of {user.email}")
+    else:
+        user.awaits_link = True
+        links.revoke_those_of_the_course(staff.db, user)
+        staff.record(f"locked {user.email} out of this course")

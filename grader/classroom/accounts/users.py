@@ -1,13 +1,14 @@
-"""Adding users, and finding them by their email address."""
+"""Adding people to a course, and finding them and their accounts."""
 
 import re
 
 from email_validator import SPECIAL_USE_DOMAIN_NAMES, EmailNotValidError, validate_email
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.database import lock
-from grader.classroom.storage.tables import Role, User
+from grader.classroom.storage.scope import ALL_COURSES, course_id_of
+from grader.classroom.storage.tables import Account, Credential, Offering, Role, User
 from grader.errors import ConflictError, NotFoundError, UsageError
 
 FIRST_INSTRUCTOR = "instructor@localhost"
@@ -37,21 +38,68 @@ def find_user(session: Session, email: str) -> User | None:
 
 
 def get_user(session: Session, user_id: int) -> User:
-    if user := session.get(User, user_id):
+    if user := session.scalar(select(User).filter_by(id=user_id)):
         return user
     raise NotFoundError("There is no such person.")
 
 
-def add_user(session: Session, email: str, role: Role, name: str = "") -> User:
-    if find_user(session, email):
-        raise ConflictError(f"There is already a user {normal_email(email)}.")
+def find_account(session: Session, email: str) -> Account | None:
+    return session.scalar(select(Account).filter_by(email=normal_email(email)))
+
+
+def account_of(user: User) -> Account:
+    if user.account is None:
+        raise ConflictError("This person has been erased.")
+    return user.account
+
+
+def enrolments(session: Session, account: Account) -> list[tuple[User, Offering]]:
+    """In every course, the oldest first."""
+    theirs = select(User, Offering).join(Offering).where(User.account_id == account.id)
+    rows = session.execute(theirs.order_by(Offering.id), execution_options=ALL_COURSES)
+    return [(user, offering) for user, offering in rows]
+
+
+def courses_taught_by(session: Session, account_id: int | None) -> set[int]:
+    teaching = select(User.course_id).filter_by(role=Role.INSTRUCTOR, awaits_link=False)
+    theirs = teaching.where(User.account_id.in_([account_id]))
+    return set(session.scalars(theirs, execution_options=ALL_COURSES))
+
+
+def add_user(
+    session: Session, email: str, role: Role, name: str = "", by_operator: bool = False
+) -> User:
+    """To the session's course, with the account that they have or with a new one."""
+    lock(session, "accounts")
+    if known := find_user(session, email):
+        dropped = ", who was dropped. Change their role" * (known.role == Role.DROPPED)
+        raise ConflictError(f"There is already a user {known.email}{dropped}.")
     user = User(email=normal_email(email), role=role, name=name)
+    give_account(session, user, find_account(session, email))
+    user.awaits_link &= not by_operator
     session.add(user)
     session.flush()
     return user
 
 
+def give_account(session: Session, user: User, account: Account | None) -> None:
+    """The account that has the user's address, if any has. See `links.py` for the wait."""
+    user.awaits_link = False
+    if account and account.vouched_by is not None:
+        taught = courses_taught_by(session, account.vouched_by)
+        user.awaits_link = course_id_of(session) not in taught
+    user.account = account or Account(email=user.email)
+
+
+def forget_if_unused(session: Session, account: Account) -> None:
+    """Delete an account that is in no course any more."""
+    if not enrolments(session, account):
+        session.execute(delete(Credential).filter_by(account_id=account.id))
+        session.delete(account)
+
+
 def first_instructor(session: Session) -> User:
     lock(session, "first instructor")
     earliest = select(User).where(User.role == Role.INSTRUCTOR).order_by(User.id).limit(1)
-    return session.scalar(earliest) or add_user(session, FIRST_INSTRUCTOR, Role.INSTRUCTOR)
+    found = session.scalar(earliest) or find_user(session, FIRST_INSTRUCTOR)
+    return found or add_user(session, FIRST_INSTRUCTOR, Role.INSTRUCTOR, by_operator=True)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 from sqlalchemy import func, or_, select
+from sqlalchemy.orm import joinedload
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.analytics.rates import making_named_mistakes
@@ -56,6 +57,7 @@ class People:
 
 def people(staff: Actor, only: Selection, module: Module | None = None) -> People:
     query = select(User).filter_by(role=only.role).order_by(User.name, User.email)
+    query = query.options(joinedload(User.account))
     if only.section:
         query = query.filter_by(section=only.section)
     for word in only.q.split():
@@ -79,7 +81,15 @@ def people(staff: Actor, only: Selection, module: Module | None = None) -> Peopl
     users = staff.db.scalars(query.limit(PAGE_SIZE + 1).offset((only.page - 1) * PAGE_SIZE)).all()
 
     rows = {
-        user.id: Row(user.id, user.email, user.name, user.section, bool(user.password_hash), {}, {})
+        user.id: Row(
+            user.id,
+            user.email,
+            user.name,
+            user.section,
+            user.has_password and not user.awaits_link,
+            {},
+            {},
+        )
         for user in users[:PAGE_SIZE]
     }
     for s in staff.db.scalars(select(Standing).where(Standing.user_id.in_(rows))):

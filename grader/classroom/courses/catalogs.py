@@ -25,7 +25,7 @@ def catalog_of(course: Course, module: Module) -> Catalog:
     return known
 
 
-@functools.lru_cache(4)
+@functools.lru_cache(200)
 def _catalogs(course_version: str) -> dict[str, Catalog]:
     return {}
 

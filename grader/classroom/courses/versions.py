@@ -77,13 +77,6 @@ class CourseVersions:
                 self._queue.add_course_review(db, offered.id)
         self._queue.wake()
 
-    def in_use_and_pending(self) -> tuple[int | None, int | None]:
-        """The ids of the version in use, and of the latest offer if that waits for its review."""
-        with self._sessions() as db:
-            offer = latest_offer(db)
-            is_pending = offer is not None and offer.review == Review.PENDING
-            return db.scalar(_LAST_ACCEPTED), offer.id if offer and is_pending else None
-
     def offered(self, offer_id: int) -> Course:
         with self._sessions() as db:
             return unpacked(db.get_one(StoredCourse, offer_id), self._data.read)

@@ -1,9 +1,9 @@
-"""A module's policy: the rules that staff set for dates, attempts and hidden tests.
+"""A module's policy: the rules that staff set for dates, attempts, hidden tests and the grade.
 
-Days are calendar days in the course's zone, which may have 23 or 25 hours. A new rule is a field
-of `Policy` with a default, and an input in `web/templates/dashboard/policy.html`. It takes effect
-in `standings.tally` if it changes a grade, or in `permissions.check_may_submit` if it limits a
-student. `web/templates/module.html` tells students the rules.
+A new rule is a field of `Policy` with a default, and an input in
+`web/templates/dashboard/policy.html`. It takes effect in `arithmetic.py` or `deadlines.py` if it
+changes a grade, or in `permissions.check_may_submit` if it limits a student.
+`web/templates/module.html` tells students the rules.
 """
 
 import re
@@ -32,12 +32,22 @@ def _end_of_a_lone_date(given: object) -> object:
     return f"{str(given).strip()}T23:59" if is_date else given
 
 
+LastMoment = Annotated[Moment, BeforeValidator(_end_of_a_lone_date)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+
+
 class Policy(WholeInput):
     """Times without an offset are in the course's zone."""
 
     release_at: Moment | None = None
-    due_at: Annotated[Moment, BeforeValidator(_end_of_a_lone_date)] | None = None
-    late_percent_per_day: Annotated[float, Field(ge=0, le=100)] = 100
+    due_at: LastMoment | None = None
+    section_due_at: Annotated[dict[Line, LastMoment], Field(max_length=500)] = {}
+    grace_minutes: Annotated[int, Field(ge=0, le=1440)] = 0
+    late_until: LastMoment | None = None
+    late_percent_per_day: Percent = 100
+    late_percent_per_hour: Percent | None = None
+    """If given, it stands in for the one by the day."""
+    max_late_days: Annotated[int, Field(ge=0, le=365)] = 0
     max_attempts: Count | None = None
     attempts_per_day: Count | None = None
     counts: Literal["best", "latest"] = "best"
@@ -46,6 +56,15 @@ class Policy(WholeInput):
     reveal: Literal["never", "after the deadline"] = "never"
     show_reference: bool = False
     show_line: bool = True
+    points: Annotated[float, Field(ge=0, le=10**6)] = 100
+    tests_percent: Percent = 100
+    own_tests_percent: Percent | None = None
+    max_percent: Annotated[float, Field(ge=100, le=200)] = 100
+    team_size: Annotated[int, Field(ge=1, le=50)] = 1
+
+    @property
+    def has_deadlines(self) -> bool:
+        return bool(self.due_at or self.section_due_at)
 
     @property
     def limits_attempts(self) -> bool:
@@ -53,24 +72,6 @@ class Policy(WholeInput):
 
     def is_released(self, at: datetime) -> bool:
         return self.release_at is None or self.release_at <= at
-
-    def deadline(self, zone: ZoneInfo, extension_days: int) -> datetime | None:
-        return self.due_at and _days_later(self.due_at, extension_days, zone)
-
-    def days_late(self, received: datetime, zone: ZoneInfo, extension_days: int) -> int:
-        """How many days after the deadline this is. Each day that has begun counts."""
-        if self.due_at is None:
-            return 0
-        # All of the minute that the deadline names is on time, or of the second if it names one.
-        received = received.replace(microsecond=0)
-        if not (self.due_at.second or self.due_at.microsecond):
-            received = received.replace(second=0)
-        days = (received.astimezone(zone).date() - self.due_at.astimezone(zone).date()).days
-        days += received > _days_later(self.due_at, days, zone)
-        return max(0, days - extension_days)
-
-    def share_kept(self, days_late: int) -> float:
-        return max(0.0, 1 - days_late * self.late_percent_per_day / 100)
 
 
 def to_instant(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
@@ -87,9 +88,9 @@ def to_instant(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
 
 def day_around(moment: datetime, zone: ZoneInfo) -> tuple[datetime, datetime]:
     midnight = datetime.combine(moment.astimezone(zone).date(), time(), zone)
-    return midnight.astimezone(UTC), _days_later(midnight, 1, zone)
+    return midnight.astimezone(UTC), days_later(midnight, 1, zone)
 
 
-def _days_later(moment: datetime, days: int, zone: ZoneInfo) -> datetime:
+def days_later(moment: datetime, days: int, zone: ZoneInfo) -> datetime:
     # In a zone, Python adds days to the wall clock. Adding 0 would forget a repeated hour.
     return (moment.astimezone(zone) + timedelta(days) if days else moment).astimezone(UTC)

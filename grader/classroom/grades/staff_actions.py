@@ -10,10 +10,9 @@ from grader.classroom.courses import holds
 from grader.classroom.fields import Prose, WholeInput
 from grader.classroom.grades import standings
 from grader.classroom.grades.policy import Policy, to_instant
+from grader.classroom.grades.rules import row_to_change, rules_of
 from grader.classroom.storage.database import lock
 from grader.classroom.storage.tables import (
-    Standing,
-    StoredPolicy,
     User,
 )
 from grader.course.model import Module
@@ -35,11 +34,14 @@ def set_policy(staff: Actor, module: Module, policy: Policy) -> Policy:
         raise UsageError("At least one test must stay visible.")
     policy.release_at = to_instant(policy.release_at, staff.zone)
     policy.due_at = to_instant(policy.due_at, staff.zone)
+    policy.late_until = to_instant(policy.late_until, staff.zone)
+    for section, due_at in policy.section_due_at.items():
+        policy.section_due_at[section] = to_instant(due_at, staff.zone) or due_at
     if policy.release_at and policy.due_at and policy.due_at < policy.release_at:
         raise UsageError("The deadline is before the release.")
-    standings.lock_standings(staff.db, module.id, None)
-    staff.db.merge(StoredPolicy(module=module.id, document=policy.model_dump_json()))
-    standings.refresh(staff.db, staff.zone, module.id)
+    standings.lock_standings(staff.db, module.id)
+    row_to_change(staff.db, module.id).document = policy.model_dump_json()
+    standings.refresh(staff.db, module.id)
     holds.look_again(staff.db, staff.course)
     rules = policy.model_dump(exclude_defaults=True).items()
     listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in rules)
@@ -51,7 +53,7 @@ def other_tests_to_hide(db: Session, module: Module) -> dict[str, str]:
     """Tests that a policy may hide although the catalog lacks them, each with where it is."""
     held = holds.held_course(db)
     coming = held.modules[module.id].tests if held and module.id in held.modules else ()
-    others = dict.fromkeys(standings.policy_of(db, module.id).hidden_tests, "in earlier reports")
+    others = dict.fromkeys(rules_of(db, module.id).policy.hidden_tests, "in earlier reports")
     others |= {test.name: "in the version that is held back" for test in coming}
     return {
         name: where for name, where in others.items() if name not in {t.name for t in module.tests}
@@ -64,15 +66,11 @@ def adjust(staff: Actor, student: User, module: Module, adjustment: Adjustment) 
         raise UsageError("Only students have grades.")
     if percent is not None and not adjustment.reason:
         raise UsageError("An override needs a reason.")
-    standings.lock_standings(staff.db, module.id, student.id)
-    standing = staff.db.get(Standing, (student.id, module.id)) or standings.new_standing(
-        student.id, module.id
-    )
+    standing = standings.standing_to_change(staff.db, module.id, student.id)
     standing.extension_days = adjustment.extension_days
     standing.override = None if percent is None else percent / 100
     standing.override_reason = adjustment.reason
-    staff.db.add(standing)
-    standings.refresh(staff.db, staff.zone, module.id, student.id)
+    standings.refresh(staff.db, module.id, student.id)
     override = "no override" if percent is None else f"override {percent:g}%"
     staff.record(
         f"adjusted {module.id} for {student.email}: {override}, "

@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 
-from grader.classroom.service import Classroom
+from grader.classroom.courses.stored import in_use_and_pending
+from grader.classroom.service import Classroom, Service
 from grader.classroom.storage.tables import Review
 from grader.course.model import Course
 from grader.environments.building import build, needs_building
@@ -22,13 +23,13 @@ _log = logging.getLogger(__name__)
 
 
 class Builder:
-    def __init__(self, classroom: Classroom, runtime: Runtime) -> None:
-        self._classroom = classroom
+    def __init__(self, service: Service, runtime: Runtime) -> None:
+        self._service = service
         self._runtime = runtime
         self._built: set[str] = set()
         self._due: dict[tuple[int, Review], float] = {}
         """When each version is next looked at."""
-        self._has_failed = False
+        self._has_failed: set[int] = set()
         self._progress = threading.Condition()
 
     def is_ready(self, course: Course) -> bool:
@@ -40,43 +41,49 @@ class Builder:
             self._progress.wait(seconds)
 
     def look(self) -> None:
-        courses = self._classroom.courses
-        current, pending = courses.in_use_and_pending()
-        if current and self._is_due((current, Review.ACCEPTED), _AGAIN_SECONDS):
-            with self._classroom.sessions() as db:
-                course = courses.current(db)
-            problem = self._build(course)
-            if problem:
-                _log.error("cannot build the course in use", extra={"problem": problem})
-            if problem or self._has_failed:
-                courses.note_progress(current, problem, Review.ACCEPTED)
-            self._has_failed = bool(problem)
-        if pending and self._is_due((pending, Review.PENDING), _REVIEW_AGAIN_SECONDS):
-            self._build_offer(pending)
+        with self._service.sessions() as db:
+            versions = in_use_and_pending(db)
+        for course_id, (current, _) in versions.items():
+            if current and self._is_due((current, Review.ACCEPTED), _AGAIN_SECONDS):
+                self._build_current(self._service.classroom(course_id), current)
+        for course_id, (_, pending) in versions.items():
+            if pending and self._is_due((pending, Review.PENDING), _REVIEW_AGAIN_SECONDS):
+                self._build_offer(self._service.classroom(course_id), pending)
+
+    def _build_current(self, classroom: Classroom, current: int) -> None:
+        with classroom.sessions() as db:
+            course = classroom.courses.current(db)
+        problem = self._build(classroom, course)
+        if problem or current in self._has_failed:
+            classroom.courses.note_progress(current, problem, Review.ACCEPTED)
+        self._has_failed.discard(current)
+        if problem:
+            _log.error("cannot build the course in use", extra={"problem": problem})
+            self._has_failed.add(current)
 
     def _is_due(self, key: tuple[int, Review], then_seconds: float) -> bool:
         if is_due := time.monotonic() >= self._due.get(key, 0):
             self._due[key] = time.monotonic() + then_seconds
         return is_due
 
-    def _build_offer(self, offer_id: int) -> None:
+    def _build_offer(self, classroom: Classroom, offer_id: int) -> None:
         """Its review has been passed over meanwhile, and is queued again."""
-        courses = self._classroom.courses
+        courses = classroom.courses
         if not needs_building(course := courses.offered(offer_id)):
             return
-        if problem := self._build(course, offer_id):
+        if problem := self._build(classroom, course, offer_id):
             courses.review(offer_id, lambda _: problem)
             return
-        with self._classroom.sessions.begin() as db:
-            self._classroom.queue.add_course_review(db, offer_id, again=True)
-        self._classroom.queue.wake()
+        with classroom.sessions.begin() as db:
+            classroom.queue.add_course_review(db, offer_id, again=True)
+        classroom.queue.wake()
 
-    def _build(self, course: Course, offer_id: int | None = None) -> str:
+    def _build(self, classroom: Classroom, course: Course, offer_id: int | None = None) -> str:
         def say(step: str) -> None:
             self._built.discard(course.version)
             _log.info("building", extra={"version": course.version, "step": step})
             if offer_id:
-                self._classroom.courses.note_progress(offer_id, step, Review.PENDING)
+                classroom.courses.note_progress(offer_id, step, Review.PENDING)
 
         try:
             build(course, self._runtime, say)

@@ -53,5 +53,9 @@ def alive(db: Session) -> list[Heartbeat]:
     return list(db.scalars(living.order_by(Heartbeat.name)))
 
 
+def others(db: Session, worker: str) -> list[str]:
+    return [each.name for each in alive(db) if each.name != worker]
+
+
 def _now(db: Session) -> datetime:
     return db.scalars(select(func.current_timestamp(type_=Instant))).one()

@@ -12,7 +12,15 @@ from grader.classroom.grades import standings
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.results import make_report, store_result
 from grader.classroom.storage.queue import Queue
-from grader.classroom.storage.tables import Regrade, RegradeItem, Standing, State, Submission, User
+from grader.classroom.storage.tables import (
+    Owner,
+    Regrade,
+    RegradeItem,
+    Standing,
+    State,
+    Submission,
+    User,
+)
 from grader.course.model import Module
 from grader.errors import NotFoundError
 from grader.grading.report import Status
@@ -26,7 +34,7 @@ def start(staff: Actor, queue: Queue, module: Module, student: User | None) -> R
     chosen = select(literal(regrade.id), position, Submission.id)
     chosen = chosen.where(Submission.module == module.id, Submission.state == State.DONE)
     if student:
-        chosen = chosen.where(Submission.user_id == student.id)
+        chosen = chosen.join(Owner).where(Owner.user_id == student.id)
     staff.db.execute(
         insert(RegradeItem).from_select(["regrade_id", "position", "submission_id"], chosen)
     )

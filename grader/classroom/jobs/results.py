@@ -6,9 +6,11 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.grades import standings
+from grader.classroom.grades.record import ATTEMPTS
+from grader.classroom.grades.rules import rules_of
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.mistakes.planning import plan_follow_ups
-from grader.classroom.storage.tables import Result, Submission
+from grader.classroom.storage.tables import Owner, Result, Submission
 from grader.classroom.submissions.listing import uploads_of
 from grader.course.model import Course, Module
 from grader.errors import UnknownModuleError
@@ -16,15 +18,17 @@ from grader.grading.dependencies import DependencyRules, StoredPass
 from grader.grading.engine import TRIES, Request
 from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Report, Status
+from grader.grading.scoring import kills_below_the_bar
 from grader.reports.stored import from_json, to_json
 
 _EARLIER = (
     select(Submission)
-    .filter_by(user_id=bindparam("user"), module=bindparam("module"))
+    .where(Submission.id.in_(select(Owner.submission_id).filter_by(user_id=bindparam("user"))))
+    .filter_by(module=bindparam("module"))
     .where(Submission.received_at < bindparam("before"))
     .order_by(Submission.received_at.desc())
 )
-_EARLIER_ATTEMPTS = _EARLIER.where(Submission.status.in_(standings.ATTEMPTS))
+_EARLIER_ATTEMPTS = _EARLIER.where(Submission.status.in_(ATTEMPTS))
 _LAST_PASS = _EARLIER.filter_by(status=Status.PASS).limit(1)
 
 
@@ -44,10 +48,10 @@ def make_report(context: JobContext, submission: Submission, tries: int) -> Repo
 
 def store_result(db: Session, context: JobContext, submission: Submission, report: Report) -> None:
     submission.status, submission.score = report.status, report.score
-    submission.assisted = report.assisted
+    submission.assisted, submission.own_tests = report.assisted, kills_below_the_bar(report)
     submission.blocked_on = report.needs
     db.add(Result(submission_id=submission.id, report=to_json(report)))
-    standings.count_result(db, context.zone, submission, report)
+    standings.count_result(db, submission, report)
     plan_follow_ups(db, context.courses.last_seen, submission, report)
 
 
@@ -55,13 +59,13 @@ def request_of(submission_id: str, course: Course, module: Module, db: Session) 
     """Read all that grading needs now, so that a later outage cannot touch a verdict."""
     submission = db.get_one(Submission, submission_id)
     needs = course.dependencies(module)
-    policies = {needed.id: standings.policy_of(db, needed.id) for needed in needs}
-    hidden = {n.id: [*policies[n.id].hidden_tests, *n.hidden_tests] for n in needs}
+    its = {needed.id: rules_of(db, needed.id) for needed in needs}
+    hidden = {n.id: [*its[n.id].policy.hidden_tests, *n.hidden_tests] for n in needs}
     passes = {n.id: _latest_pass(db, submission, n, hidden[n.id]) for n in needs}
     closed = {
-        key
-        for key, policy in policies.items()
-        if policy.limits_attempts or not policy.is_released(submission.received_at)
+        n.id
+        for n in needs
+        if its[n.id].policy.limits_attempts or not its[n.id].is_released(n, submission.received_at)
         if not submission.user.is_staff
     }
     # A regrade judges the files that the first grade did, whatever the policies have become.

@@ -7,88 +7,109 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.classroom import memory
 from grader.classroom.jobs import audits, grade_submission, regrades
 from grader.classroom.jobs.builder import Builder, past_a_cap
-from grader.classroom.jobs.context import JobContext
+from grader.classroom.jobs.context import JobContext, JobContexts, retry_transaction
 from grader.classroom.jobs.follow_ups.background import Background
 from grader.classroom.jobs.heartbeats import BEATS_PER_TAKEOVER, Heartbeats
 from grader.classroom.jobs.periodic import PeriodicCallback
-from grader.classroom.service import Classroom
+from grader.classroom.service import Service
 from grader.classroom.storage.database import UNAVAILABLE
 from grader.classroom.storage.queue import Consumer, JobKind
-from grader.classroom.storage.tables import Heartbeat
+from grader.classroom.storage.tables import (
+    Heartbeat,
+    Regrade,
+    StoredAudit,
+    StoredCourse,
+    Submission,
+)
 from grader.course.model import Course
 from grader.sandbox.host.pool import Pool
 
 _LOOK_FOR_BUILDS_SECONDS = 0.5
-_WAIT_FOR_A_BUILD_SECONDS = 3
+_WAIT_FOR_A_BUILD_SECONDS = 1
+_COURSE_OF = {
+    kind: select(table.course_id).where(table.id == bindparam("id"))
+    for kind, table in (
+        (JobKind.COURSE, StoredCourse),
+        (JobKind.REGRADE, Regrade),
+        (JobKind.AUDIT, StoredAudit),
+    )
+}
+_COURSE_OF_A_SUBMISSION = select(Submission.course_id).filter_by(id=bindparam("id"))
 
 _log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, classroom: Classroom) -> None:
-        settings = classroom.settings
-        self._classroom = classroom
+    def __init__(self, service: Service) -> None:
+        settings = service.settings
+        self._service = service
         self.name = f"{socket.gethostname()[:60]}-{secrets.token_hex(4)}"
         with contextlib.ExitStack() as stack:
             self.pool = Pool.open(settings.runtime, spares=settings.workers)
             stack.callback(self.pool.close)
-            self._context = JobContext(classroom, self.pool)
-            self._builder = Builder(classroom, self.pool.runtime)
+            self._contexts = JobContexts(service, self.pool)
+            self._builder = Builder(service, self.pool.runtime)
             building = PeriodicCallback("building", _LOOK_FOR_BUILDS_SECONDS, self._builder.look)
             stack.callback(building.close)
             trimming = PeriodicCallback("memory", memory.GIVE_BACK_SECONDS, memory.give_back)
             stack.callback(trimming.close)
 
             own = Heartbeat(name=self.name, runtime=self.pool.runtime.name, slots=settings.workers)
-            self._heartbeats = Heartbeats(classroom.sessions, own, settings.takeover_seconds)
+            self._heartbeats = Heartbeats(service.sessions, own, settings.takeover_seconds)
             stack.callback(self._leave)
             pause = settings.takeover_seconds / BEATS_PER_TAKEOVER
             stack.callback(PeriodicCallback("heartbeat", pause, self._heartbeats.beat).close)
 
-            self._background = Background(classroom, self.pool.runtime, self.name, self._is_ready)
-            self._consumer = Consumer(classroom.engine, self.name, settings.workers, self._run_job)
+            self._background = Background(
+                service, self.pool.runtime, self.name, self._builder.is_ready
+            )
+            self._consumer = Consumer(service.engine, self.name, settings.workers, self._run_job)
             stack.callback(self._consumer.close)
             stack.callback(PeriodicCallback("takeover", pause, self._take_over).close)
             if settings.follow_ups:
                 stack.enter_context(self._background.running())
-            classroom.queue.wake = self._consumer.wake
+            service.queue.wake = self._consumer.wake
             self.close = stack.pop_all().close
         _log.info("worker started", extra={"worker": self.name, "runtime": own.runtime})
 
     def _run_job(self, job: str) -> None:
+        course_id = retry_transaction(self._service.sessions, partial(_course_of, job))
+        if course_id is None:
+            return  # Its course has been deleted, or its student erased.
+        context = self._contexts.of(course_id)
         match job.split(":"):
             case [JobKind.COURSE, offer_id]:
-                self._classroom.courses.review(int(offer_id), self._first_problem)
-            case _ if not self._context.retry_transaction(self._is_ready):
+                context.courses.review(int(offer_id), partial(self._first_problem, context))
+            case _ if not context.retry_transaction(partial(self._is_ready, context)):
                 # The job makes way for the course's review, or goes to a worker that is ready.
-                is_first = not self._context.retry_transaction(self._classroom.courses.any_accepted)
-                self._builder.wait(1 if is_first else _WAIT_FOR_A_BUILD_SECONDS)
-                self._context.retry_transaction(partial(self._classroom.queue.give_back, job=job))
+                self._builder.wait(_WAIT_FOR_A_BUILD_SECONDS)
+                context.retry_transaction(partial(context.queue.give_back, job=job))
             case [JobKind.REGRADE, regrade_id, position]:
-                regrades.run_job(self._context, int(regrade_id), int(position))
+                regrades.run_job(context, int(regrade_id), int(position))
             case [JobKind.AUDIT, audit_id]:
-                audits.run_job(self._context, int(audit_id))
+                audits.run_job(context, int(audit_id))
             case [submission_id]:
                 with self._background.beside_a_grade():
-                    is_done = grade_submission.run_job(self._context, submission_id)
+                    is_done = grade_submission.run_job(context, submission_id)
                 if is_done:
-                    for listener in self._classroom.on_done:
+                    for listener in self._service.on_done:
                         listener(submission_id)
 
-    def _is_ready(self, db: Session) -> bool:
-        courses = self._classroom.courses
+    def _is_ready(self, context: JobContext, db: Session) -> bool:
+        courses = context.courses
         return courses.any_accepted(db) and self._builder.is_ready(courses.current(db))
 
-    def _first_problem(self, course: Course) -> str | None:
-        settings = self._classroom.settings
+    def _first_problem(self, context: JobContext, course: Course) -> str | None:
+        settings = self._service.settings
         if (problem := past_a_cap(course, settings)) or not self._builder.is_ready(course):
             return problem or None
-        check = self._context.grader(course).reference_problem
+        check = context.grader(course).reference_problem
         with ThreadPoolExecutor(settings.workers) as threads:
             problems = threads.map(
                 partial(check, max_cpu_seconds=settings.max_cpu_seconds), course.modules.values()
@@ -105,3 +126,10 @@ class Worker:
         with contextlib.suppress(*UNAVAILABLE):
             self._heartbeats.leave()
         _log.info("worker stopped", extra={"worker": self.name})
+
+
+def _course_of(job: str, db: Session) -> int | None:
+    kind, *numbers = job.split(":")
+    if numbers:
+        return db.scalar(_COURSE_OF[JobKind(kind)], {"id": int(numbers[0])})
+    return db.scalar(_COURSE_OF_A_SUBMISSION, {"id": job})

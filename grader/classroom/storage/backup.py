@@ -6,14 +6,16 @@ import tempfile
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, func, insert, select, update
+from sqlalchemy import Connection, Engine, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.database import open_database, sqlite_url
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import (
     UNFINISHED,
+    Account,
     Heartbeat,
+    Offering,
     Regrade,
     Review,
     State,
@@ -22,7 +24,6 @@ from grader.classroom.storage.tables import (
     Submission,
     SubmittedFile,
     Table,
-    User,
 )
 from grader.errors import ConflictError, UsageError
 
@@ -68,7 +69,8 @@ def restore(file: Path, engine: Engine) -> str:
         copy = open_database(sqlite_url(_checked_copy(file, Path(folder, "backup.db").resolve())))
         stack.callback(copy.dispose)
         with copy.connect() as source, Session(engine) as db, db.begin():
-            if any(db.execute(select(table).limit(1)).first() for table in _KEPT):
+            others = [table for table in _KEPT if table is not Offering.__table__]
+            if any(db.execute(select(table).limit(1)).first() for table in others):
                 raise ConflictError("The database is not empty. Restore into a new one.")
             _copy(source, db.connection())
             _continue_numbering(db)
@@ -118,6 +120,7 @@ def _checked_copy(file: Path, to: Path) -> Path:
 def _copy(source: Connection, target: Connection) -> dict[str, int]:
     """Returns how many rows each table has."""
     counts = {table.name: 0 for table in _KEPT}
+    target.execute(delete(Offering))  # Even a new database has the first course.
     for table in _KEPT:
         at_once = _FILES_AT_ONCE if table is SubmittedFile.__table__ else _ROWS_AT_ONCE
         rows = source.execute(select(table).execution_options(yield_per=at_once))
@@ -154,5 +157,7 @@ def _queue_unfinished(db: Session, queue: Queue) -> None:
 
 
 def _summary(connection: Connection) -> str:
-    people, sent = (connection.scalar(select(func.count(kind.id))) for kind in (User, Submission))
+    people, sent = (
+        connection.scalar(select(func.count(kind.id))) for kind in (Account, Submission)
+    )
     return f"people: {people}, submissions: {sent}"

@@ -190,12 +190,17 @@ def _migrate(engine: Engine) -> None:
     config = alembic.config.Config()
     folder = str(Path(__file__).parent / "migrations")
     config.set_main_option("script_location", folder.replace("%", "%%"))
-    with engine.begin() as connection:
+    with engine.connect() as connection, connection.begin():
         if engine.dialect.name == "sqlite":
+            # A table that others refer to can be changed only so, and not within a transaction.
+            connection.detach()
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             # sqlite3 would run each CREATE on its own, so a crash could leave half a schema.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             _check_encoding(connection)
+            # A migration may work between statements for longer than a request may.
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
         lock(connection, "migrations")
         config.attributes["connection"] = connection
         alembic.command.upgrade(config, "head")

@@ -8,7 +8,18 @@ from collections.abc import Collection
 from datetime import timedelta
 from enum import IntEnum
 
-from sqlalchemy import ColumnElement, Update, delete, exists, func, insert, literal, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Update,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.database import lock
@@ -46,13 +57,16 @@ def forget(db: Session, submission: Submission, steps: Collection[Step]) -> None
     db.execute(theirs.where(FollowUp.step.in_(steps)))
 
 
+def next_course(db: Session, among: Collection[int], other_workers: Collection[str]) -> int | None:
+    """The course whose follow-up is next."""
+    first = _free(other_workers).with_only_columns(Submission.course_id)
+    # Without the sum, SQLite would go through all submissions of these courses.
+    return db.scalar(first.where((Submission.course_id + 0).in_(among)))
+
+
 def claim(db: Session, worker: str, other_workers: Collection[str]) -> FollowUp | None:
-    """Take the next one that no other living worker has."""
-    free = select(FollowUp).where(FollowUp.urgency > 0, FollowUp.worker.not_in(other_workers))
-    free = free.where(FollowUp.not_before.is_(None) | (FollowUp.not_before <= now()))
-    # A submission's line goes before its signature, whose run has the hidden tests.
-    order = (FollowUp.urgency.desc(), FollowUp.dated.desc(), FollowUp.step)
-    if (found := db.scalar(free.order_by(*order).limit(1))) is None:
+    """Take the course's next one that no other living worker has."""
+    if (found := db.scalar(_free(other_workers))) is None:
         return None
     taken = _if_unchanged(found).values(worker=worker, tries=FollowUp.tries + 1)
     return db.scalar(taken.returning(FollowUp))
@@ -77,6 +91,14 @@ def finish(db: Session, claimed: FollowUp, document: str | None) -> bool:
     """False if it was asked for again meanwhile, so that the result may be out of date."""
     done = _if_unchanged(claimed).values(urgency=Urgency.DONE, worker="", document=document)
     return db.scalar(done.returning(FollowUp.submission_id)) is not None
+
+
+def _free(other_workers: Collection[str]) -> Select[FollowUp]:
+    free = select(FollowUp).join(Submission)
+    free = free.where(FollowUp.urgency > 0, FollowUp.worker.not_in(other_workers))
+    free = free.where(FollowUp.not_before.is_(None) | (FollowUp.not_before <= now()))
+    # A submission's line goes before its signature, whose run has the hidden tests.
+    return free.order_by(FollowUp.urgency.desc(), FollowUp.dated.desc(), FollowUp.step).limit(1)
 
 
 def _afresh(urgency: Urgency) -> dict[str, object]:

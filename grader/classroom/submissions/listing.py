@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, func, select, tuple_
 
 from grader.classroom.access.viewer import Viewer
-from grader.classroom.storage.tables import State, Submission, SubmittedFile, User
+from grader.classroom.storage.scope import ALL_COURSES
+from grader.classroom.storage.tables import Owner, State, Submission, SubmittedFile, User
 from grader.grading.report import Status
 from grader.submission.uploads import File
 
@@ -31,7 +32,7 @@ def newest(viewer: Viewer, only: Filter, limit: int, offset: int = 0) -> list[Su
             query = query.where(getattr(Submission, name) == wanted)
     if only.email is not None:
         owner = select(User.id).where(User.email == only.email.strip().lower()).scalar_subquery()
-        query = query.where(Submission.user_id == owner)
+        query = query.where(Submission.id.in_(select(Owner.submission_id).filter_by(user_id=owner)))
     if only.status and not viewer.user.is_staff:
         # Students filter by the status that they are shown, or hidden tests would show through.
         theirs = [s for s in viewer.db.scalars(query) if viewer.entry(s).status == only.status]
@@ -47,7 +48,8 @@ def place_in_queue(viewer: Viewer, submission: Submission) -> int | None:
         return None
     turn = tuple_(Submission.priority, Submission.received_at)
     up_to_it = turn <= (submission.priority, submission.received_at)
-    return viewer.db.scalar(select(func.count()).where(Submission.state == State.QUEUED, up_to_it))
+    ahead = select(func.count()).where(Submission.state == State.QUEUED, up_to_it)
+    return viewer.db.scalar(ahead, execution_options=ALL_COURSES)
 
 
 def uploads_of(submission: Submission) -> list[File]:

@@ -13,7 +13,7 @@ _LOCK = (
     update(User)
     .filter_by(id=bindparam("user"))
     .values(role=User.role)
-    .execution_options(dml_strategy="core_only")
+    .execution_options(synchronize_session=False)
 )
 _NEXT = (
     select(Submission)

@@ -10,7 +10,17 @@ from sqlalchemy.orm import Session
 from grader.classroom.access.permissions import check_may_submit
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.service import Classroom
-from grader.classroom.storage.tables import UNFINISHED, Submission, SubmittedFile, User, now
+from grader.classroom.storage.database import lock
+from grader.classroom.storage.scope import ALL_COURSES
+from grader.classroom.storage.tables import (
+    UNFINISHED,
+    Owner,
+    Submission,
+    SubmittedFile,
+    TeamMember,
+    User,
+    now,
+)
 from grader.classroom.submissions import order
 from grader.classroom.submissions.listing import uploads_of
 from grader.course.model import Module
@@ -24,8 +34,9 @@ from grader.errors import (
 from grader.submission.uploads import File, tidy_name, unpack
 
 _RETRY_AFTER_SECONDS = 30
-_WAITING = select(func.count()).select_from(Submission).where(UNFINISHED)
-_WAITING_OF_ONE = _WAITING.filter_by(user_id=bindparam("user"))
+_UNFINISHED = select(func.count()).select_from(Submission).where(UNFINISHED)
+_WAITING = _UNFINISHED.execution_options(**ALL_COURSES)
+_WAITING_OF_ONE = _UNFINISHED.filter_by(user_id=bindparam("user"))
 
 _log = logging.getLogger(__name__)
 
@@ -51,11 +62,13 @@ def submit(
             if first != (module.id, ref_deps, uploads):
                 raise ConflictError("This Idempotency-Key was used for a different submission.")
         else:
+            team = _team_of(sender, module)
             check_may_submit(sender, module)
             priority = _admit(db, user, classroom.settings.max_queue)
             submission = _new_submission(user, uploads, priority)
             submission.module, submission.ref_deps = module.id, ref_deps
             submission.idempotency_key, submission.received_at = key, received_at
+            submission.owners = [Owner(user_id=member) for member in team]
             db.add(submission)
             if not priority or order.next_of(db, user.id) is submission:
                 classroom.queue.add(db, submission.id, submission.priority)
@@ -71,6 +84,17 @@ def submit(
 
 def _sent_before(db: Session, user: User, key: str) -> Submission | None:
     return db.scalar(select(Submission).filter_by(user_id=user.id, idempotency_key=key))
+
+
+def _team_of(sender: Viewer, module: Module) -> set[int]:
+    """Until the transaction ends, no team of the module changes, and no teammate submits."""
+    db, user = sender.db, sender.user
+    if sender.policy(module.id).team_size == 1:
+        return {user.id}
+    lock(db, f"teams {user.course_id} {module.id}")
+    theirs = select(TeamMember.team_id).filter_by(user_id=user.id, module=module.id)
+    members = select(TeamMember.user_id).where(TeamMember.team_id.in_(theirs))
+    return {user.id, *db.scalars(members)}
 
 
 def _admit(db: Session, user: User, max_queue: int) -> int:

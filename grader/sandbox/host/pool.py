@@ -1,6 +1,7 @@
 """Containers started ahead of need. The course's are used again; a student's never are."""
 
 import contextlib
+import copy
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -37,7 +38,8 @@ class Pool:
         self._lock = threading.Lock()
         self._refilling = threading.Lock()
         self._background = ThreadPoolExecutor(thread_name_prefix="containers")
-        self._closed = False
+        self._closed = threading.Event()
+        self._owner: int | None = None
 
     @classmethod
     def open(cls, runtime_name: str, spares: int = 0, started: Templates | None = None) -> Self:
@@ -66,6 +68,12 @@ class Pool:
             raise RuntimeUnavailableError(f"{error}\n  {runtime.advice(str(error))}") from error
         return pool
 
+    def apart(self, owner: int) -> Self:
+        """A view of this pool, and of its limits, whose containers serve nobody else."""
+        view = copy.copy(self)
+        view._owner = owner
+        return view
+
     def _warm_up(self) -> None:
         if not self.templates.is_starting(FOR_CATALOGS):
             self._fill(FOR_CATALOGS, 1)
@@ -79,7 +87,7 @@ class Pool:
         self, with_pytest: bool = True, environment: Environment = BARE
     ) -> Iterator["Lease"]:
         """Lease a container for the course's code. One without pytest starts in half the time."""
-        lease = Lease(self, kind := Kind(True, with_pytest, environment))
+        lease = Lease(self, kind := Kind(True, with_pytest, environment, self._owner))
         try:
             yield lease
         except BaseException:
@@ -93,7 +101,7 @@ class Pool:
         self, with_pytest: bool = False, environment: Environment = BARE
     ) -> Iterator["Lease"]:
         """Lease a container for a student's code. It is destroyed afterwards."""
-        lease = Lease(self, kind := Kind(False, with_pytest, environment))
+        lease = Lease(self, kind := Kind(False, with_pytest, environment, self._owner))
         try:
             lease.prepare()
             yield lease
@@ -112,13 +120,13 @@ class Pool:
     def _fill(self, kind: Kind, count: int) -> None:
         # Containers start outside the main lock, since a run may be waiting for that lock.
         with self._refilling:
-            while not self._closed and len(self._waiting.get(kind, ())) < count:
+            while not self._closed.is_set() and len(self._waiting.get(kind, ())) < count:
                 self._keep(kind, self.templates.container(kind))
 
     def _keep(self, kind: Kind, container: Container) -> None:
         with self._lock:
             self._waiting[kind] = [*self._waiting.pop(kind, ()), container]
-            self._keep_only(0 if self._closed else KINDS_KEPT)
+            self._keep_only(0 if self._closed.is_set() else KINDS_KEPT)
 
     def _keep_only(self, kinds: int) -> None:
         while len(self._waiting) > kinds:
@@ -138,7 +146,7 @@ class Pool:
 
     def close(self) -> None:
         with self._refilling, self._lock:
-            self._closed = True
+            self._closed.set()
             self._keep_only(0)
         # In this order, a template ends with its last container, and so beside the others.
         self.templates.close()

@@ -33,6 +33,8 @@ class Kind(NamedTuple):
     is_reusable: bool
     with_pytest: bool
     environment: Environment = BARE
+    owner: int | None = None
+    """Courses on one server share no container or template, since authors need not be trusted."""
 
 
 FOR_CATALOGS = Kind(is_reusable=True, with_pytest=True)

@@ -2,12 +2,13 @@
 
 from fastapi import APIRouter
 
-from grader.web.api import account, coursework, mistakes, people, staff
+from grader.web.api import account, courses, coursework, mistakes, people, staff
 from grader.web.problems import DOCUMENTED
 
 router = APIRouter(prefix="/api/v1", responses=DOCUMENTED)
 router.include_router(coursework.router, tags=["Modules and submissions"])
 router.include_router(account.router, tags=["Account"])
+router.include_router(courses.router, tags=["Courses"])
 router.include_router(staff.router, tags=["Staff"])
 router.include_router(mistakes.router, tags=["The class's mistakes"])
 router.include_router(people.router, tags=["People"])

@@ -2,11 +2,12 @@
 
 from fastapi import APIRouter, Depends, Request
 
-from grader.classroom.accounts import credentials, passwords
+from grader.classroom.accounts import credentials, passwords, users
+from grader.classroom.accounts.entering import enter
 from grader.classroom.fields import Input, Line
-from grader.classroom.storage.tables import Purpose
+from grader.classroom.storage.tables import FIRST_COURSE, Purpose
 from grader.errors import ForbiddenError
-from grader.web.context import Me, MyTurn, RowId, address_of, may_hash
+from grader.web.context import Caller, Db, MyTurn, RowId, address_of, may_hash, slug_of
 from grader.web.documents import Access, Account, Person, Secret
 
 router = APIRouter(prefix="/me")
@@ -21,38 +22,41 @@ class NewPassword(Input):
     password: str = ""
 
 
-async def may_hash_own(me: Me, request: Request, turn: MyTurn) -> None:
+async def may_hash_own(account: Caller, request: Request, turn: MyTurn) -> None:
     await may_hash(request, turn)
 
 
 @router.get("")
-def get_account(me: Me) -> Account:
-    access = [Access.model_validate(row) for row in credentials.sessions_and_tokens(me.db, me.user)]
-    return Account(**dict(Person.model_validate(me.user)), access=access)
+def get_account(account: Caller, db: Db, request: Request) -> Account:
+    """You in this course. If the path names none and you are not in the first, in your newest."""
+    slug, theirs = slug_of(request), users.enrolments(db, account)
+    first = next((user for user, course in theirs if course.id == FIRST_COURSE), theirs[-1][0])
+    user = enter(db, account, slug) if slug else first
+    access = [Access.model_validate(row) for row in credentials.sessions_and_tokens(db, account)]
+    return Account(**dict(Person.model_validate(user)), access=access)
 
 
 @router.post("/tokens", status_code=201)
-def make_token(me: Me, new: NewToken) -> Secret:
-    """The token is shown only this once."""
-    secret = credentials.issue(me.db, me.user, Purpose.API, new.label)
-    me.db.commit()
+def make_token(account: Caller, db: Db, new: NewToken) -> Secret:
+    """The token serves all your courses, and is shown only this once."""
+    secret = credentials.issue(db, account, Purpose.API, new.label)
+    db.commit()
     return Secret(secret=secret)
 
 
 @router.delete("/access/{access_id}", status_code=204)
-def revoke(me: Me, access_id: RowId) -> None:
+def revoke(account: Caller, db: Db, access_id: RowId) -> None:
     """End one of your sessions or tokens."""
-    credentials.revoke(me.db, me.user, access_id)
-    me.db.commit()
+    credentials.revoke(db, account, access_id)
+    db.commit()
 
 
 @router.put("/password", status_code=204, dependencies=[Depends(may_hash_own)])
-def change_password(me: Me, request: Request, new: NewPassword) -> None:
+def change_password(account: Caller, db: Db, request: Request, new: NewPassword) -> None:
     """Ends all your sessions. `current` is needed if you have a password."""
-    user = me.user
-    if user.password_hash and not passwords.authenticate(
-        me.db, user.email, new.current, address_of(request)
+    if account.password_hash and not passwords.authenticate(
+        db, account.email, new.current, address_of(request)
     ):
         raise ForbiddenError("Your current password is not right.")
-    passwords.change(me.db, user, new.password)
-    me.db.commit()
+    passwords.change(db, account, new.password)
+    db.commit()

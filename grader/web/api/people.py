@@ -108,8 +108,7 @@ def adjust(
 @router.post("/people/{user_id}/link", status_code=201)
 def make_link(staff: Instructor, person: NamedPerson, request: Request) -> Link:
     """A single-use link for setting a password: an invitation or a reset."""
-    ((_, secret),) = account_actions.invite(staff, person)
-    return Link(url=_url(request, secret))
+    return Link(url=_url(request, account_actions.invite(staff, person)))
 
 
 @router.delete("/people/{user_id}/access", status_code=204)
@@ -120,10 +119,10 @@ def lock_out(staff: Instructor, person: NamedPerson) -> None:
 
 @router.post("/invitations.csv", response_class=CsvDownload)
 def invite_all(staff: Instructor, request: Request) -> CsvDownload:
-    """A new link for each student without a password. Their earlier links stop working."""
+    """A new link for each student who cannot sign in yet. Their earlier links go on working."""
     rows = [
         [user.email, user.name, _url(request, secret)]
-        for user, secret in account_actions.invite(staff)
+        for user, secret in account_actions.invite_all(staff)
     ]
     return CsvDownload(spreadsheet([["Email", "Name", "Link"], *rows]), "invitations.csv")
 

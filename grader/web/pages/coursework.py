@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 from grader.classroom.access.permissions import may_see_reference
 from grader.classroom.access.visible_standings import (
     own_standing,
-    visible_standings,
+    record_behind,
 )
 from grader.classroom.storage.tables import Progress, Submission
 from grader.classroom.submissions import listing, source, submitting
@@ -103,8 +103,8 @@ def diff(request: Request, me: Me, submission: NamedSubmission, against: str) ->
 def _in_context(me: Me, submission: Submission, module: Module | None) -> dict[str, Any]:
     if module is None:
         return {"previous": None, "show_reference": False}
-    (standing,) = visible_standings(me, submission.user, [module])
-    earlier = [entry.id for entry in standing.history if entry.received_at < submission.received_at]
+    record, _ = record_behind(me, submission)
+    earlier = [entry.id for entry in record.history if entry.received_at < submission.received_at]
     return {
         "previous": earlier[-1] if earlier else None,
         "show_reference": may_see_reference(me, module),

@@ -4,8 +4,11 @@ from zoneinfo import ZoneInfo
 import pytest
 from sqlalchemy import text
 
+from grader.classroom.grades.deadlines import Deadline
 from grader.classroom.grades.policy import Policy, day_around, to_instant
-from grader.classroom.grades.standings import HistoryEntry, new_standing, tally
+from grader.classroom.grades.reading import new_standing
+from grader.classroom.grades.record import HistoryEntry, Record
+from grader.classroom.grades.rules import Rules
 from grader.errors import UsageError
 from grader.grading.report import Status
 from tests.support.paths import TOY
@@ -25,12 +28,12 @@ def local(moment):
 )
 def test_days_are_calendar_days_across_both_clock_changes(eve, day, hours):
     due, next_night = local(f"{eve} 23:59"), local(f"{day} 23:59")
-    policy = Policy(due_at=due)
+    plain, extended = (Deadline(Policy(), CHICAGO, due, days) for days in (0, 1))
     assert next_night - due == timedelta(hours=hours)
     moments = [night + seconds * SECOND for night in (due, next_night) for seconds in (59.9, 60)]
-    assert [policy.days_late(moment, CHICAGO, 0) for moment in moments] == [0, 1, 1, 2]
-    assert [policy.days_late(moment, CHICAGO, 1) for moment in moments] == [0, 0, 0, 1]
-    assert policy.deadline(CHICAGO, 1) == next_night
+    assert [plain.lateness(moment).days for moment in moments] == [0, 1, 1, 2]
+    assert [extended.lateness(moment).days for moment in moments] == [0, 0, 0, 1]
+    assert extended.due_at == next_night
     start, end = day_around(next_night, CHICAGO)
     assert (start, end - start) == (local(f"{day} 00:00"), timedelta(hours=hours))
 
@@ -71,13 +74,14 @@ def test_the_grade_follows_the_policy(rules, by_staff, grade):
     standing = new_standing(1, "M")
     for name, value in by_staff.items():
         setattr(standing, name, value)
-    result = tally(HISTORY, Policy(due_at=DUE, **rules), CHICAGO, standing)
+    deadline = Deadline(Policy(**rules), CHICAGO, DUE, standing.extension_days)
+    result = Record(Rules(deadline.policy), None, standing, deadline, HISTORY).tally()
     assert (result.grade, result.attempts, result.progress) == (pytest.approx(grade), 3, "assisted")
 
 
 def test_a_deadline_that_names_a_second_ends_with_that_second():
     due = local("2027-01-15 12:00:30")
-    late = [Policy(due_at=due).days_late(due + n * SECOND, CHICAGO, 0) for n in (0.9, 1)]
+    late = [Deadline(Policy(), CHICAGO, due).lateness(due + n * SECOND).days for n in (0.9, 1)]
     assert late == [0, 1]
 
 

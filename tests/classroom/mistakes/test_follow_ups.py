@@ -135,13 +135,13 @@ def test_a_follow_up_goes_to_one_living_worker_at_a_time(room):
 
 
 def test_follow_ups_give_way_to_grades(room):
-    classroom = room.site.classroom
-    classroom.settings = classroom.settings.model_copy(update={"workers": 2})
-    background = Background(classroom, None, "a worker", lambda db: True)
+    service = room.site.service
+    service.settings = service.settings.model_copy(update={"workers": 2})
+    background = Background(service, None, "a worker", lambda db: True)
     assert not background.must_give_way()
     with background.beside_a_grade():
         assert background.must_give_way()
-    classroom.queue.wake = lambda: None
+    service.queue.wake = lambda: None
     send_words(room.site.new_client(), wait=0)
     assert background.must_give_way()
 

@@ -8,7 +8,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from grader.classroom.service import Classroom
+from grader.classroom.service import Service
 from grader.classroom.storage.database import open_database
 from grader.classroom.storage.tables import Table
 from grader.errors import UsageError
@@ -45,13 +45,22 @@ def test_a_kept_database_migrates_whole(schema, tmp_path):
     with closing(sqlite3.connect(tmp_path / "grader.db")) as old:
         old.executescript(schema.read_text())
         queries = [
-            f"SELECT {', '.join(row[1] for row in columns)} FROM {name}"
+            f"SELECT {', '.join(row[1] for row in columns)} FROM {name} ORDER BY rowid"
             for name in Table.metadata.tables
             if (columns := old.execute(f"PRAGMA table_info({name})").fetchall())
         ]
         before = [old.execute(query).fetchall() for query in queries]
         open_database(f"sqlite:///{tmp_path}/grader.db").dispose()
+        queries = [_since_accounts(query) for query in queries]
         assert all(before) and [old.execute(query).fetchall() for query in queries] == before
+        assert not old.execute("PRAGMA foreign_key_check").fetchall()
+
+
+def _since_accounts(query):
+    if " FROM credentials" in query:
+        return query.replace("user_id", "account_id")
+    of_the_account = "(SELECT password_hash FROM accounts WHERE id = account_id)"
+    return query.replace("password_hash", of_the_account) if " FROM users" in query else query
 
 
 @pytest.mark.parametrize(
@@ -140,11 +149,11 @@ def test_a_role_that_lacks_a_right_is_told_a_cure_that_works(postgres, rights):
     with psycopg.connect(url, autocommit=True) as administrator:
         administrator.execute(f'CREATE ROLE "{role}" LOGIN; {rights}')
         with pytest.raises(UsageError, match="role lacks a right") as refused:
-            Classroom(settings)
+            Service(settings)
         connections = "SELECT pid FROM pg_stat_activity WHERE usename = %s"
         eventually(lambda: not administrator.execute(connections, [role]).fetchall())
         administrator.execute(str(refused.value).splitlines()[-1])
-    Classroom(settings).close()
+    Service(settings).close()
 
 
 @pytest.mark.exhaustive
@@ -155,5 +164,5 @@ def test_another_encoding_is_refused_unless_a_class_is_there(postgres, encoding,
         open_database(url)
     with psycopg.connect(url) as connection:
         connection.execute("CREATE TABLE alembic_version (version_num text)")
-    Classroom(Settings(database_url=url)).close()
+    Service(Settings(database_url=url)).close()
     assert f"encoding is {encoding}" in caplog.text

@@ -9,15 +9,18 @@ import threading
 from collections.abc import Callable, Iterator
 
 from sqlalchemy import exists, select
-from sqlalchemy.orm import Session
 
-from grader.classroom.jobs.context import JobContext
+from grader.classroom.courses.stored import in_use_and_pending
+from grader.classroom.jobs import heartbeats
+from grader.classroom.jobs.context import JobContexts
 from grader.classroom.jobs.follow_ups.steps import take_next
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.mistakes.planning import plan_signatures
-from grader.classroom.service import Classroom
+from grader.classroom.service import Service
+from grader.classroom.storage import follow_ups
 from grader.classroom.storage.database import UNAVAILABLE
 from grader.classroom.storage.tables import State, Submission
+from grader.course.model import Course
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.runtimes.base import Runtime
 
@@ -27,25 +30,28 @@ _LOOK_SECONDS = 0.4
 class Background:
     def __init__(
         self,
-        classroom: Classroom,
+        service: Service,
         runtime: Runtime,
         worker: str,
-        is_ready: Callable[[Session], bool],
+        is_ready: Callable[[Course], bool],
     ) -> None:
-        self._slots = classroom.settings.workers
+        self._slots = service.settings.workers
         self._worker = worker
         self._is_ready = is_ready
-        self._context = JobContext(classroom, Pool(runtime))
-        self._context.pool.should_stop = self.must_give_way
+        self._sessions = service.sessions
+        self._pool = Pool(runtime)
+        self._pool.should_stop = self.must_give_way
+        self._contexts = JobContexts(service, self._pool)
         self._grading: set[int] = set()
         """The threads that are grading a submission."""
         self._is_closing = False
-        self._planned_version = ""
+        self._planned: dict[int, tuple[int, Course]] = {}
+        """For each course that is ready: the version for which signatures have been planned."""
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         looking = PeriodicCallback("follow-ups", _LOOK_SECONDS, self._work)
-        with contextlib.closing(self._context.pool), contextlib.closing(looking):
+        with contextlib.closing(self._pool), contextlib.closing(looking):
             try:
                 yield
             finally:
@@ -61,21 +67,31 @@ class Background:
 
     def _work(self) -> None:
         while not self.must_give_way():
-            with self._context.sessions.begin() as db:
-                if not self._is_ready(db):
-                    return
-                course = self._context.courses.current(db)
-                if course.version != self._planned_version:
-                    plan_signatures(db, course)
-            self._planned_version = course.version
-            if not take_next(self._context, course, self._worker):
+            with self._sessions() as db:
+                ready = [
+                    course_id
+                    for course_id, (current, _) in in_use_and_pending(db).items()
+                    if current and self._is_planned(course_id, current)
+                ]
+                key = follow_ups.next_course(db, ready, heartbeats.others(db, self._worker))
+            if not (key and take_next(self._contexts.of(key), self._planned[key][1], self._worker)):
                 return
+
+    def _is_planned(self, course_id: int, current: int) -> bool:
+        if course_id not in self._planned or self._planned[course_id][0] != current:
+            context = self._contexts.of(course_id)
+            with context.sessions.begin() as db:
+                if not self._is_ready(course := context.courses.current(db)):
+                    return False
+                plan_signatures(db, course)
+            self._planned[course_id] = current, course
+        return True
 
     def must_give_way(self) -> bool:
         if self._is_closing or 2 * len(self._grading) >= self._slots:
             return True
         try:
-            with self._context.sessions() as db:
+            with self._sessions() as db:
                 return bool(db.scalar(select(exists().where(Submission.state == State.QUEUED))))
         except UNAVAILABLE:  # Raised during a run, this would spoil its report.
             return True

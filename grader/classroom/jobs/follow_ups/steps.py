@@ -10,7 +10,7 @@ from sqlalchemy import exists, select
 from grader.classroom.access.additions import FoundLine, seen_on
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.catalogs import catalog_of
-from grader.classroom.grades.standings import policy_of
+from grader.classroom.grades.rules import rules_of
 from grader.classroom.jobs import heartbeats
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.results import request_of
@@ -41,8 +41,7 @@ _PAUSES = {1: timedelta(seconds=10), 2: timedelta(minutes=2)}
 def take_next(context: JobContext, course: Course, worker: str) -> bool:
     """False if there is nothing to do for now. A step that raises is tried again later."""
     with context.sessions.begin() as db:
-        others = [each.name for each in heartbeats.alive(db) if each.name != worker]
-        if (claimed := follow_ups.claim(db, worker, others)) is None:
+        if (claimed := follow_ups.claim(db, worker, heartbeats.others(db, worker))) is None:
             return False
         submission = db.get_one(Submission, claimed.submission_id)
     try:
@@ -83,7 +82,7 @@ def _line(
         Submission.received_at > submission.received_at,
     )
     with context.sessions() as db:
-        owner = Viewer(db, course, context.zone, submission.user)
+        owner = Viewer(db, course, submission.user)
         if not owner.policy(module.id).show_line or db.scalar(select(later)):
             return None
         report = owner.report(owner.submission(submission.id))
@@ -127,7 +126,7 @@ def _mutant(context: JobContext, course: Course, module: Module, specimen: Submi
         stored = _signature(context, course, module, specimen)
     with context.sessions() as db:
         failing = seen_on(stored, [test.name for test in module.tests])
-        hidden = {*policy_of(db, module.id).hidden_tests, *module.hidden_tests}
+        hidden = {*rules_of(db, module.id).policy.hidden_tests, *module.hidden_tests}
         members = (members_of(db, course, module, stored.key) or [stored]) if failing else []
         programs = [uploads_of(db.get_one(Submission, each.submission_id)) for each in members]
     for uploads in programs:

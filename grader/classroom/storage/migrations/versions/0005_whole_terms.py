@@ -1,0 +1,230 @@
+"""The class that is there becomes the first course, and each of its people gets an account."""
+
+import json
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0005"
+down_revision = "0004"
+
+# Each table that gains a course: the indexes that it loses, and those that it gains.
+_INDEXES: dict[str, tuple[list[str], list[str]]] = {
+    "users": (
+        ["role name email", "role section"],
+        ["course_id role name email", "course_id role section", "account_id"],
+    ),
+    "submissions": (
+        ["received_at", "state"],
+        ["course_id received_at", "course_id module received_at", "state course_id"],
+    ),
+    "policies": ([], []),
+    "standings": (
+        ["module progress blocked_on user_id", "progress attempts"],
+        [
+            "course_id module progress blocked_on user_id",
+            "course_id progress attempts",
+            "counted_id",
+            "marked_id",
+        ],
+    ),
+    "marks": (["module verdict name user_id"], ["course_id module verdict name user_id"]),
+    "signatures": (["module catalog key is_hole explained user_id"], []),
+    "named_mistakes": (["module"], ["course_id module"]),
+    "regrades": (["module"], ["course_id module"]),
+    "audits": (["module"], ["course_id module"]),
+    "courses": ([], ["course_id review id"]),
+    "log": ([], ["course_id id"]),
+}
+_NEW_IDS_ONLY = ("named_mistakes", "regrades", "audits", "courses")
+
+
+def upgrade() -> None:
+    _offerings()
+    _accounts()
+    _grades()
+    _teams()
+    for table in _INDEXES:
+        _put_in_the_first_course(table)
+    group = ["course_id", "module", "catalog", "key", "is_hole", "explained", "user_id"]
+    op.create_index("ix_signatures_group", "signatures", group)
+    _note_missed_bars()
+
+
+def _offerings() -> None:
+    _create(
+        "offerings",
+        _column("id", sa.Integer),
+        _column("slug", sa.String(40)),
+        _column("title", sa.String(200)),
+        _column("term", sa.String(200)),
+        sa.Column("timezone", sa.String(100)),
+        _column("late_days", sa.Integer),
+        _column("own_tests_percent", sa.Double),
+        _column("archived", sa.Boolean),
+        sa.UniqueConstraint("slug", name=op.f("uq_offerings_slug")),
+    )
+    # A missed bar cost nothing, and grades that have been given must stay as they are.
+    op.execute(
+        "INSERT INTO offerings (slug, title, term, late_days, own_tests_percent, archived) "
+        "SELECT 'main', '', '', 0, "
+        "CASE WHEN EXISTS (SELECT 1 FROM submissions) THEN 0 ELSE 20 END, false"
+    )
+
+
+def _accounts() -> None:
+    _create(
+        "accounts",
+        _column("id", sa.Integer),
+        _column("email", sa.String(254)),
+        sa.Column("password_hash", sa.String(200)),
+        sa.Column("vouched_by", sa.Integer),
+        sa.UniqueConstraint("email", name=op.f("uq_accounts_email")),
+    )
+    op.execute(
+        "INSERT INTO accounts (id, email, password_hash) SELECT id, email, password_hash FROM users"
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("SELECT setval(pg_get_serial_sequence('accounts', 'id'), max(id)) FROM accounts")
+    _add(
+        "users",
+        sa.Column("account_id", sa.Integer),
+        _column("awaits_link", sa.Boolean, sa.false()),
+        *(_column(f"extra_{what}", sa.Integer, "0") for what in ("hours", "attempts", "late_days")),
+    )
+    op.execute("UPDATE users SET account_id = id")
+    _add("credentials", sa.Column("issued_by", sa.Integer), sa.Column("issued_in", sa.Integer))
+    op.drop_index("ix_credentials_user_id", "credentials")
+    op.execute("ALTER TABLE credentials RENAME COLUMN user_id TO account_id")
+    with op.batch_alter_table("credentials") as change:
+        change.drop_constraint("fk_credentials_user_id", type_="foreignkey")
+        change.create_foreign_key("fk_credentials_account_id", "accounts", ["account_id"], ["id"])
+    _index("credentials", "account_id")
+
+
+def _grades() -> None:
+    _add("submissions", sa.Column("own_tests", sa.Double))
+    _add(
+        "policies",
+        sa.Column("is_draft", sa.Boolean),
+        _column("rubric", sa.Text, "{}"),
+        sa.Column("marks_published_at", sa.DateTime),
+    )
+    _add(
+        "standings",
+        sa.Column("extended_to", sa.DateTime),
+        _column("extra_attempts", sa.Integer, "0"),
+        _column("late_days", sa.Integer, "0"),
+        _column("adjustment", sa.Double, "0"),
+        sa.Column("counted_id", sa.String(32)),
+        sa.Column("marked_id", sa.String(32)),
+    )
+    _create(
+        "markings",
+        _column("submission_id", sa.String(32)),
+        _column("module", sa.String(100)),
+        _column("items", sa.JSON),
+        _column("marker_id", sa.Integer),
+        _column("saved_at", sa.DateTime),
+        _column("version", sa.Integer),
+        _column("course_id", sa.Integer),
+        key="submission_id",
+        refers={"submission_id": "submissions", "marker_id": "users", "course_id": "offerings"},
+    )
+    _index("markings", "course_id module")
+
+
+def _teams() -> None:
+    _create(
+        "owners",
+        _column("user_id", sa.Integer),
+        _column("submission_id", sa.String(32)),
+        key="user_id submission_id",
+        refers={"user_id": "users", "submission_id": "submissions"},
+    )
+    op.execute("INSERT INTO owners (user_id, submission_id) SELECT user_id, id FROM submissions")
+    _index("owners", "submission_id")
+    _create(
+        "teams",
+        _column("id", sa.Integer),
+        _column("module", sa.String(100)),
+        _column("name", sa.String(200)),
+        _column("course_id", sa.Integer),
+        refers={"course_id": "offerings"},
+    )
+    _index("teams", "course_id module")
+    _create(
+        "team_members",
+        _column("user_id", sa.Integer),
+        _column("module", sa.String(100)),
+        _column("team_id", sa.Integer),
+        _column("course_id", sa.Integer),
+        key="user_id module",
+        refers={"user_id": "users", "team_id": "teams", "course_id": "offerings"},
+    )
+    _index("team_members", "team_id")
+
+
+def _put_in_the_first_course(table: str) -> None:
+    """SQLite makes a table anew to change it, so each gets all its changes at once."""
+    lost, gained = _INDEXES[table]
+    for columns in lost:
+        op.drop_index(f"ix_{table}_{columns.replace(' ', '_')}", table)
+    _add(table, _column("course_id", sa.Integer, "1"))
+    options = {"sqlite_autoincrement": table in _NEW_IDS_ONLY}
+    with op.batch_alter_table(table, table_kwargs=options) as change:
+        change.alter_column("course_id", server_default=None)
+        refers = {"course_id": "offerings"}
+        if table == "users":
+            change.drop_column("password_hash")
+            change.drop_constraint("uq_users_email", type_="unique")
+            change.create_unique_constraint("uq_users_course_id_email", ["course_id", "email"])
+            refers["account_id"] = "accounts"
+        elif table == "policies":
+            change.drop_constraint("pk_policies", type_="primary")
+            change.create_primary_key("pk_policies", ["course_id", "module"])
+        elif table == "standings":
+            refers |= {"counted_id": "submissions", "marked_id": "submissions"}
+        for column, target in refers.items():
+            change.create_foreign_key(f"fk_{table}_{column}", target, [column], ["id"])
+    for columns in gained:
+        _index(table, columns)
+
+
+def _note_missed_bars() -> None:
+    title, database = "Your tests do not meet the bar", op.get_bind()
+    current = sa.text(
+        "SELECT submission_id, report FROM results WHERE report LIKE :words "
+        "AND id IN (SELECT max(id) FROM results GROUP BY submission_id)"
+    )
+    missed = []
+    for key, text in database.execute(current, {"words": f"%{title}%"}):
+        report = json.loads(text)
+        if any(finding["title"] == title for finding in report["findings"]):
+            missed.append({"id": key, "share": (report.get("mutation") or {}).get("score", 0)})
+    if missed:
+        note = sa.text("UPDATE submissions SET own_tests = :share WHERE id = :id")
+        database.execute(note, missed)
+
+
+def _column(name: str, kind: Any, default: Any = None) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, server_default=default)
+
+
+def _add(table: str, *columns: sa.Column[Any]) -> None:
+    for column in columns:
+        op.add_column(table, column)
+
+
+def _create(table: str, *parts: Any, key: str = "id", refers: dict[str, str] | None = None) -> None:
+    foreign_keys = [
+        sa.ForeignKeyConstraint([column], [f"{target}.id"], name=op.f(f"fk_{table}_{column}"))
+        for column, target in (refers or {}).items()
+    ]
+    primary_key = sa.PrimaryKeyConstraint(*key.split(), name=op.f(f"pk_{table}"))
+    op.create_table(table, *parts, *foreign_keys, primary_key, sqlite_autoincrement=key == "id")
+
+
+def _index(table: str, columns: str) -> None:
+    op.create_index(op.f(f"ix_{table}_{columns.replace(' ', '_')}"), table, columns.split())

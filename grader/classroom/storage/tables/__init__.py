@@ -1,0 +1,88 @@
+"""The schema. A change here needs a migration; a test compares the two."""
+
+from grader.classroom.storage.tables.base import InCourse, Instant, Table, now
+from grader.classroom.storage.tables.comments import Comment
+from grader.classroom.storage.tables.courses import (
+    FIRST_COURSE,
+    DataPiece,
+    Offering,
+    Review,
+    StoredCourse,
+)
+from grader.classroom.storage.tables.grades import (
+    LatestFailure,
+    Marking,
+    Progress,
+    Standing,
+    StoredPolicy,
+)
+from grader.classroom.storage.tables.jobs import Heartbeat, Regrade, RegradeItem, StoredAudit
+from grader.classroom.storage.tables.mistakes import (
+    FollowUp,
+    NamedMistake,
+    Specimen,
+    Step,
+    StoredSignature,
+)
+from grader.classroom.storage.tables.people import (
+    STAFF,
+    Account,
+    Credential,
+    LogEntry,
+    Purpose,
+    Role,
+    SignInAttempt,
+    User,
+)
+from grader.classroom.storage.tables.submissions import (
+    UNFINISHED,
+    Owner,
+    Result,
+    State,
+    Submission,
+    SubmittedFile,
+)
+from grader.classroom.storage.tables.teams import Team, TeamMember
+
+__all__ = [
+    "FIRST_COURSE",
+    "STAFF",
+    "UNFINISHED",
+    "Account",
+    "Comment",
+    "Credential",
+    "DataPiece",
+    "FollowUp",
+    "Heartbeat",
+    "InCourse",
+    "Instant",
+    "LatestFailure",
+    "LogEntry",
+    "Marking",
+    "NamedMistake",
+    "Offering",
+    "Owner",
+    "Progress",
+    "Purpose",
+    "Regrade",
+    "RegradeItem",
+    "Result",
+    "Review",
+    "Role",
+    "SignInAttempt",
+    "Specimen",
+    "Standing",
+    "State",
+    "Step",
+    "StoredAudit",
+    "StoredCourse",
+    "StoredPolicy",
+    "StoredSignature",
+    "Submission",
+    "SubmittedFile",
+    "Table",
+    "Team",
+    "TeamMember",
+    "User",
+    "now",
+]
