@@ -61,6 +61,9 @@ class Policy(WholeInput):
     own_tests_percent: Percent | None = None
     max_percent: Annotated[float, Field(ge=100, le=200)] = 100
     team_size: Annotated[int, Field(ge=1, le=50)] = 1
+    teams_formed_by: Literal["students", "staff"] = "students"
+    anonymous_marking: bool = False
+    request_days: Annotated[int, Field(ge=0, le=365)] = 7
 
     @property
     def has_deadlines(self) -> bool:

@@ -1,0 +1,28 @@
+"""Deletes rows with all that hangs on them, going by the schema, so that no table is forgotten."""
+
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import Table as SqlTable
+from sqlalchemy.orm import Session
+
+from grader.classroom.storage.tables import Table
+
+
+def delete_with_dependents(db: Session, kind: type[Table], which: ColumnElement[bool]) -> None:
+    """A reference that may be empty is emptied, and any other takes its row along.
+
+    This goes past the session, so `which` must itself keep to one course.
+    """
+    db.flush()
+    _delete(db, Table.metadata.tables[kind.__tablename__], which)
+
+
+def _delete(db: Session, table: SqlTable, which: ColumnElement[bool]) -> None:
+    for other in reversed(Table.metadata.sorted_tables):
+        for key in other.foreign_keys:
+            if key.references(table):
+                refers = key.parent.in_(select(key.column).where(which).correlate(None))
+                if key.parent.nullable:
+                    db.connection().execute(update(other).where(refers).values({key.parent: None}))
+                else:
+                    _delete(db, other, refers)
+    db.connection().execute(delete(table).where(which))
