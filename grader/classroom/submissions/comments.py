@@ -9,6 +9,7 @@ from grader.classroom.fields import Input, Prose
 from grader.classroom.storage.tables import (
     Comment,
     Submission,
+    now,
 )
 
 
@@ -17,5 +18,5 @@ class NewComment(Input):
 
 
 def add_comment(staff: Actor, submission: Submission, new: NewComment) -> None:
-    submission.comments.append(Comment(author=staff.user, text=new.text))
+    submission.comments.append(Comment(author=staff.user, text=new.text, sent_at=now()))
     staff.record(f"commented on submission {submission.id} of {submission.user.email}")

@@ -1,22 +1,19 @@
 """A student's pages: the course, a module, and a submission."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 
-from grader.classroom.access.permissions import may_see_reference
 from grader.classroom.access.visible_standings import (
     own_standing,
-    record_behind,
 )
-from grader.classroom.storage.tables import Progress, Submission
-from grader.classroom.submissions import listing, source, submitting
-from grader.course.model import Module
+from grader.classroom.storage.tables import Progress
+from grader.classroom.submissions import listing, submitting
 from grader.submission.uploads import File
 from grader.web.api import coursework as api
 from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom
 from grader.web.documents import SubmissionDocument
-from grader.web.formatting import listings
+from grader.web.pages.work import code_and_comments
 from grader.web.rendering import redirect, render, url_for
 
 router = APIRouter()
@@ -72,16 +69,13 @@ def history(
 @router.get("/submissions/{submission_id}")
 def submission_page(request: Request, me: Me, submission: NamedSubmission) -> Response:
     document = SubmissionDocument.in_full(me, submission)
-    module = next((m for m in me.modules() if m.id == submission.module), None)
-    files = source.code_files(me, submission) if document.report else []
     return render(
         request,
         "submission.html",
         submission=document,
         report=document.report,
         owner=submission.user,
-        code=listings(files, document.report),
-        **_in_context(me, submission, module),
+        **code_and_comments(request, me, submission, document=document),
     )
 
 
@@ -98,14 +92,3 @@ def again_with_reference(
 def diff(request: Request, me: Me, submission: NamedSubmission, against: str) -> Response:
     text = api.get_diff(me, submission, against)
     return render(request, "diff.html", submission=submission, against=against, diff=text)
-
-
-def _in_context(me: Me, submission: Submission, module: Module | None) -> dict[str, Any]:
-    if module is None:
-        return {"previous": None, "show_reference": False}
-    record, _ = record_behind(me, submission)
-    earlier = [entry.id for entry in record.history if entry.received_at < submission.received_at]
-    return {
-        "previous": earlier[-1] if earlier else None,
-        "show_reference": may_see_reference(me, module),
-    }

@@ -1,7 +1,13 @@
 """The schema. A change here needs a migration; a test compares the two."""
 
 from grader.classroom.storage.tables.base import InCourse, Instant, Table, now
-from grader.classroom.storage.tables.comments import Comment
+from grader.classroom.storage.tables.comments import (
+    Comment,
+    Conversation,
+    RequestState,
+    UnreadComment,
+    UnreadMarks,
+)
 from grader.classroom.storage.tables.courses import (
     FIRST_COURSE,
     DataPiece,
@@ -50,6 +56,7 @@ __all__ = [
     "UNFINISHED",
     "Account",
     "Comment",
+    "Conversation",
     "Credential",
     "DataPiece",
     "FollowUp",
@@ -66,6 +73,7 @@ __all__ = [
     "Purpose",
     "Regrade",
     "RegradeItem",
+    "RequestState",
     "Result",
     "Review",
     "Role",
@@ -83,6 +91,8 @@ __all__ = [
     "Table",
     "Team",
     "TeamMember",
+    "UnreadComment",
+    "UnreadMarks",
     "User",
     "now",
 ]

@@ -50,6 +50,7 @@ def upgrade() -> None:
     group = ["course_id", "module", "catalog", "key", "is_hole", "explained", "user_id"]
     op.create_index("ix_signatures_group", "signatures", group)
     _note_missed_bars()
+    _conversations()
 
 
 def _offerings() -> None:
@@ -206,6 +207,51 @@ def _note_missed_bars() -> None:
     if missed:
         note = sa.text("UPDATE submissions SET own_tests = :share WHERE id = :id")
         database.execute(note, missed)
+
+
+def _conversations() -> None:
+    _add(
+        "comments",
+        _column("by_staff", sa.Boolean, sa.true()),
+        *(sa.Column(name, sa.DateTime) for name in ("sent_at", "edited_at")),
+        *(sa.Column(name, sa.Text) for name in ("html", "file")),
+        *(sa.Column(name, sa.Integer) for name in ("file_number", "cell", "line")),
+        *(sa.Column(name, sa.Integer) for name in ("thread_id", "answer_id")),
+        *(_column(name, sa.Boolean, sa.false()) for name in ("asks_regrade", "is_closed")),
+    )
+    op.execute("UPDATE comments SET sent_at = at")
+    with op.batch_alter_table("comments", table_kwargs={"sqlite_autoincrement": True}) as change:
+        change.alter_column("by_staff", server_default=None)
+    _index("comments", "author_id submission_id")
+    _create(
+        "conversations",
+        _column("submission_id", sa.String(32)),
+        _column("module", sa.String(100)),
+        _column("state", sa.String(16)),
+        _column("since", sa.DateTime),
+        _column("asks_regrade", sa.Boolean),
+        _column("course_id", sa.Integer),
+        key="submission_id",
+        refers={"submission_id": "submissions", "course_id": "offerings"},
+    )
+    _index("conversations", "course_id state since")
+    _create(
+        "unread_comments",
+        _column("user_id", sa.Integer),
+        _column("comment_id", sa.Integer),
+        key="user_id comment_id",
+        refers={"user_id": "users", "comment_id": "comments"},
+    )
+    _index("unread_comments", "comment_id")
+    _create(
+        "unread_marks",
+        _column("user_id", sa.Integer),
+        _column("submission_id", sa.String(32)),
+        _column("at", sa.DateTime),
+        key="user_id submission_id",
+        refers={"user_id": "users", "submission_id": "submissions"},
+    )
+    _index("unread_marks", "submission_id")
 
 
 def _column(name: str, kind: Any, default: Any = None) -> sa.Column[Any]:
