@@ -194,6 +194,9 @@ def empty_site(new_database):
 
 
 def _clear_policies(site):
+    with site.engine.begin() as connection:
+        for table in ("team_invitations", "team_members", "teams"):
+            connection.exec_driver_sql(f"DELETE FROM {table}")
     for module in ("base", "words"):
         site.instructor.put(f"/api/v1/modules/{module}/policy", json={}).raise_for_status()
 

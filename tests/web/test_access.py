@@ -63,6 +63,8 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
         "position": 0,
         "access_id": 1,
         "mistake_id": 1,
+        "team_id": 1,
+        "invitation_id": 1,
         "secret": "wrong",
         "version": "none",
         "name": "words.py",

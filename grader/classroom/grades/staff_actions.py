@@ -11,6 +11,7 @@ from grader.classroom.fields import Prose, WholeInput
 from grader.classroom.grades import standings
 from grader.classroom.grades.policy import Policy, to_instant
 from grader.classroom.grades.rules import row_to_change, rules_of
+from grader.classroom.grades.team_size import check_teams_fit
 from grader.classroom.storage.database import lock
 from grader.classroom.storage.tables import (
     User,
@@ -39,6 +40,7 @@ def set_policy(staff: Actor, module: Module, policy: Policy) -> Policy:
         policy.section_due_at[section] = to_instant(due_at, staff.zone) or due_at
     if policy.release_at and policy.due_at and policy.due_at < policy.release_at:
         raise UsageError("The deadline is before the release.")
+    check_teams_fit(staff.db, module.id, policy.team_size)
     standings.lock_standings(staff.db, module.id)
     row_to_change(staff.db, module.id).document = policy.model_dump_json()
     standings.refresh(staff.db, module.id)

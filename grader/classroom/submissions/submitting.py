@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.access.permissions import check_may_submit
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.grades.team_size import lock_teams
 from grader.classroom.service import Classroom
-from grader.classroom.storage.database import lock
 from grader.classroom.storage.scope import ALL_COURSES
 from grader.classroom.storage.tables import (
     UNFINISHED,
@@ -91,7 +91,7 @@ def _team_of(sender: Viewer, module: Module) -> set[int]:
     db, user = sender.db, sender.user
     if sender.policy(module.id).team_size == 1:
         return {user.id}
-    lock(db, f"teams {user.course_id} {module.id}")
+    lock_teams(db, module.id)
     theirs = select(TeamMember.team_id).filter_by(user_id=user.id, module=module.id)
     members = select(TeamMember.user_id).where(TeamMember.team_id.in_(theirs))
     return {user.id, *db.scalars(members)}

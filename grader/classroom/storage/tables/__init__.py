@@ -48,7 +48,7 @@ from grader.classroom.storage.tables.submissions import (
     Submission,
     SubmittedFile,
 )
-from grader.classroom.storage.tables.teams import Team, TeamMember
+from grader.classroom.storage.tables.teams import Team, TeamInvitation, TeamMember
 
 __all__ = [
     "FIRST_COURSE",
@@ -90,6 +90,7 @@ __all__ = [
     "SubmittedFile",
     "Table",
     "Team",
+    "TeamInvitation",
     "TeamMember",
     "UnreadComment",
     "UnreadMarks",

@@ -1,9 +1,10 @@
 """Teams."""
 
-from sqlalchemy import ForeignKey, Index, String
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.classroom.storage.tables.base import NEW_IDS_ONLY, InCourse
+from grader.classroom.storage.tables.people import User
 
 
 class Team(InCourse):
@@ -23,3 +24,18 @@ class TeamMember(InCourse):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     module: Mapped[str] = mapped_column(String(100), primary_key=True)
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
+
+
+class TeamInvitation(InCourse):
+    """To whatever team its sender is in, or to a new one with them."""
+
+    __tablename__ = "team_invitations"
+    __table_args__ = (UniqueConstraint("sender_id", "module", "invitee_id"), NEW_IDS_ONLY)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    module: Mapped[str] = mapped_column(String(100))
+    sender_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    invitee_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+
+    sender: Mapped[User] = relationship(foreign_keys=sender_id, lazy="joined")
+    invitee: Mapped[User] = relationship(foreign_keys=invitee_id, lazy="joined")

@@ -165,6 +165,18 @@ def _teams() -> None:
         refers={"user_id": "users", "team_id": "teams", "course_id": "offerings"},
     )
     _index("team_members", "team_id")
+    once = op.f("uq_team_invitations_sender_id_module_invitee_id")
+    _create(
+        "team_invitations",
+        _column("id", sa.Integer),
+        _column("module", sa.String(100)),
+        _column("sender_id", sa.Integer),
+        _column("invitee_id", sa.Integer),
+        _column("course_id", sa.Integer),
+        sa.UniqueConstraint("sender_id", "module", "invitee_id", name=once),
+        refers={"sender_id": "users", "invitee_id": "users", "course_id": "offerings"},
+    )
+    _index("team_invitations", "invitee_id")
 
 
 def _put_in_the_first_course(table: str) -> None:

@@ -1,0 +1,1 @@
+"""Teams: how staff set them, and how students form them."""
