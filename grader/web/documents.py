@@ -151,6 +151,13 @@ class PersonDetail(Person):
         return cls(**dict(Person.model_validate(user)), modules=modules)
 
 
+class OwnerDocument(Document):
+    id: int
+    email: str
+    name: str
+    sent_it: bool
+
+
 class SubmissionSummary(Document):
     id: str
     state: State
@@ -159,9 +166,12 @@ class SubmissionSummary(Document):
     received_at: datetime
     status: Status | None
     score: float | None
+    owners: list[OwnerDocument]
+    """Those for whom it counts: its sender's team, as it stood then."""
 
     @classmethod
     def of(cls, viewer: Viewer, submission: Submission, **more: object) -> Self:
+        sender = None if submission.sender_is_erased else submission.user
         shown = viewer.entry(submission)
         return cls(
             id=submission.id,
@@ -171,6 +181,10 @@ class SubmissionSummary(Document):
             received_at=submission.received_at,
             status=shown.status,
             score=shown.score,
+            owners=[
+                OwnerDocument(id=u.id, email=u.email, name=u.name, sent_it=u is sender)
+                for u in (owner.user for owner in submission.owners)
+            ],
             **more,
         )
 

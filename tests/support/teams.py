@@ -1,5 +1,8 @@
 """Teams on a site."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 from tests.support.toy import set_policy
 
 
@@ -18,3 +21,15 @@ def new_team(site, module="base", size=2, **policy):
     students = [site.new_client() for _ in range(size)]
     make_team(site, module, *students)
     return students
+
+
+def at_once(*calls):
+    """Their answers, in order."""
+    start = threading.Barrier(len(calls))
+
+    def call(each):
+        start.wait()
+        return each()
+
+    with ThreadPoolExecutor(len(calls)) as threads:
+        return list(threads.map(call, calls))

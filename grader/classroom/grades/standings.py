@@ -13,11 +13,13 @@ from grader.classroom.storage.scope import course_id_of
 from grader.classroom.storage.tables import (
     LatestFailure,
     Owner,
+    Result,
     Role,
     Standing,
     Submission,
 )
 from grader.grading.report import Report
+from grader.reports.stored import from_json
 from grader.sandbox.host.outcomes import Verdict
 
 SUSPECTED = "suspected"
@@ -78,6 +80,14 @@ def refresh(db: Session, module_id: str, user_id: int | None = None) -> list[Sta
             db.add(record.standing)
             refreshed.append(record.standing)
     return refreshed
+
+
+def refresh_with_failures(db: Session, module_id: str, user_id: int) -> None:
+    """After a change of which submissions count for a person, or of whether any do."""
+    for standing in refresh(db, module_id, user_id):
+        last = select(Result.report).filter_by(submission_id=standing.latest_id)
+        stored = standing.latest_id and db.scalar(last.order_by(Result.id.desc()).limit(1))
+        note_failures(db, standing, from_json(stored) if stored else None)
 
 
 def refresh_modules(db: Session, user_id: int | None = None) -> None:

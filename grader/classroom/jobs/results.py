@@ -61,7 +61,7 @@ def request_of(submission_id: str, course: Course, module: Module, db: Session) 
     needs = course.dependencies(module)
     its = {needed.id: rules_of(db, needed.id) for needed in needs}
     hidden = {n.id: [*its[n.id].policy.hidden_tests, *n.hidden_tests] for n in needs}
-    passes = {n.id: _latest_pass(db, submission, n, hidden[n.id]) for n in needs}
+    passes = {n.id: _pass_of_an_owner(db, submission, n, hidden[n.id]) for n in needs}
     closed = {
         n.id
         for n in needs
@@ -78,11 +78,23 @@ def request_of(submission_id: str, course: Course, module: Module, db: Session) 
     return Request(module, uploads, submission.seed, submission.ref_deps, passes.get, rules)
 
 
-def _latest_pass(
+def _pass_of_an_owner(
     db: Session, before: Submission, module: Module, hidden: list[str]
 ) -> StoredPass | None:
+    """The sender's, or else a teammate's, so that it does not matter who sends a team's work."""
+    if own := _latest_pass(db, before.user_id, before, module, hidden):
+        return own
+    mates = (owner.user_id for owner in before.owners if owner.user_id != before.user_id)
+    return next(
+        filter(None, (_latest_pass(db, key, before, module, hidden) for key in mates)), None
+    )
+
+
+def _latest_pass(
+    db: Session, user_id: int, before: Submission, module: Module, hidden: list[str]
+) -> StoredPass | None:
     """The latest that its owner sees as a pass. Any other choice would tell of hidden tests."""
-    whose = {"user": before.user_id, "module": module.id, "before": before.received_at}
+    whose = {"user": user_id, "module": module.id, "before": before.received_at}
     for each in db.scalars(_EARLIER_ATTEMPTS if hidden else _LAST_PASS, whose).all():
         if each.status == Status.PASS or (
             without_tests(from_json(each.results[-1].report), module, hidden).status == Status.PASS

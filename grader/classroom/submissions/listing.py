@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, func, select, tuple_
+from sqlalchemy.orm import selectinload
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.storage.scope import ALL_COURSES
@@ -27,6 +28,7 @@ class Filter:
 
 def newest(viewer: Viewer, only: Filter, limit: int, offset: int = 0) -> list[Submission]:
     query = viewer.submissions().order_by(Submission.received_at.desc())
+    query = query.options(selectinload(Submission.owners))
     for name in ("module", "state"):
         if (wanted := getattr(only, name)) is not None:
             query = query.where(getattr(Submission, name) == wanted)

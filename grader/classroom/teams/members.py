@@ -28,7 +28,8 @@ def get_team(db: Session, module_id: str, team_id: int) -> Team:
 
 
 def team_of(db: Session, module_id: str, user_id: int) -> Team | None:
-    return db.scalar(select(Team).join(TeamMember).filter_by(user_id=user_id, module=module_id))
+    theirs = select(TeamMember.team_id).filter_by(user_id=user_id, module=module_id)
+    return db.scalar(select(Team).where(Team.id.in_(theirs)))
 
 
 def members_of(db: Session, team: Team) -> list[User]:

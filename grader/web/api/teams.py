@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from grader.classroom.teams import listing, staff_actions
-from grader.web.context import NamedModule, RowId, Staff
+from grader.classroom.teams import forming, giving, listing, staff_actions
+from grader.web.context import Me, NamedModule, NamedPerson, RowId, Staff
 from grader.web.documents import Document
 
 router = APIRouter(prefix="/modules/{module}")
@@ -52,3 +52,38 @@ def change_team(
 @router.delete("/teams/{team_id}", status_code=204)
 def dissolve_team(staff: Staff, target: NamedModule, team_id: RowId) -> None:
     staff_actions.dissolve(staff, target, team_id)
+
+
+@router.post("/teams/{team_id}/members/{user_id}/earlier-work", status_code=204)
+def give_earlier_work(
+    staff: Staff, target: NamedModule, team_id: RowId, person: NamedPerson
+) -> None:
+    """Let all that their teammates have submitted count for this member too. It is for good."""
+    giving.give_earlier_work(staff, target, team_id, person)
+
+
+@router.get("/team")
+def get_own_team(me: Me, target: NamedModule) -> forming.OwnTeam:
+    return forming.own_team(me, target)
+
+
+@router.delete("/team", status_code=204)
+def leave_team(me: Me, target: NamedModule) -> None:
+    forming.leave(me, target)
+
+
+@router.post("/team/invitations", status_code=201)
+def invite_to_team(me: Me, target: NamedModule, new: forming.NewInvitation) -> forming.OwnTeam:
+    forming.invite(me, target, new.email)
+    return forming.own_team(me, target)
+
+
+@router.post("/team/invitations/{invitation_id}/acceptance", status_code=204)
+def accept_invitation(me: Me, target: NamedModule, invitation_id: RowId) -> None:
+    forming.accept(me, target, invitation_id)
+
+
+@router.delete("/team/invitations/{invitation_id}", status_code=204)
+def end_invitation(me: Me, target: NamedModule, invitation_id: RowId) -> None:
+    """Decline one that you have received, or withdraw one that you have sent."""
+    forming.end_invitation(me, target, invitation_id)

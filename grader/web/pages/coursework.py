@@ -13,6 +13,7 @@ from grader.submission.uploads import File
 from grader.web.api import coursework as api
 from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom
 from grader.web.documents import SubmissionDocument
+from grader.web.pages.teams import team_card
 from grader.web.pages.work import code_and_comments
 from grader.web.rendering import redirect, render, url_for
 
@@ -40,7 +41,14 @@ def module_page(request: Request, me: Me, target: NamedModule) -> Response:
     module, standing = api.get_module(me, target), own_standing(me, target)
     names = [*(file.name for file in module.own_files), *module.given_files]
     files = {n: url_for(request, "get_module_file", module=target.id, name=n) for n in names}
-    return render(request, "module.html", module=module, standing=standing, files=files)
+    return render(
+        request,
+        "module.html",
+        module=module,
+        standing=standing,
+        files=files,
+        team=team_card(me, target),
+    )
 
 
 @router.post("/modules/{module}/submissions")

@@ -31,6 +31,8 @@ class Submission(InCourse):
     id: Mapped[str] = mapped_column(String(32), primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     """Who sent it."""
+    sender_is_erased: Mapped[bool] = mapped_column(default=False)
+    """Then a teammate stands in for them."""
     module: Mapped[str] = mapped_column(String(100))
     ref_deps: Mapped[bool]
     seed: Mapped[int]

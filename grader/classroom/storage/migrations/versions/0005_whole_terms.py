@@ -137,6 +137,7 @@ def _grades() -> None:
 
 
 def _teams() -> None:
+    _add("submissions", _column("sender_is_erased", sa.Boolean, sa.false()))
     _create(
         "owners",
         _column("user_id", sa.Integer),
