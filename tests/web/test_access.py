@@ -18,11 +18,12 @@ OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
 FOR_STUDENTS = re.compile(
     r"(/api/v1)?(/|/courses?|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions)?)?"
     r"|/modules/\{module\}/team(/.*)?"
-    r"|/submissions(?!.*comments).*)"
+    r"|/submissions(?!.*(comments|/marks|/claim)).*)"
 )
 FOR_INSTRUCTORS = re.compile(
     r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
     r"|DELETE .*/access|.*/scoring"
+    r"|.*/marks/(publish|withdraw)|.*/rubric/(items/.+|change|remove)"
 )
 SECRETS = ("a classmate's work", "test_refusal", "Other types are not", "course secret")
 
@@ -64,6 +65,7 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
         "position": 0,
         "access_id": 1,
         "mistake_id": 1,
+        "item_id": "none",
         "team_id": 1,
         "invitation_id": 1,
         "secret": "wrong",

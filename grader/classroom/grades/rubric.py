@@ -12,13 +12,15 @@ MAX_ITEMS = 100
 
 ItemId = Annotated[StrictInt, Field(ge=0, lt=2**53)] | Annotated[Line, Field(min_length=1)]
 """1 and "1" are the same item."""
+ItemText = Annotated[Prose, Field(min_length=1)]
+ItemPercent = Annotated[float, Field(ge=-100, le=100)]
+"""Of the whole module. A deduction is negative."""
 
 
 class RubricItem(WholeInput):
     id: ItemId
-    text: Annotated[Prose, Field(min_length=1)]
-    percent: Annotated[float, Field(ge=-100, le=100)]
-    """Of the whole module. A deduction is negative."""
+    text: ItemText
+    percent: ItemPercent
 
 
 class Rubric(WholeInput):

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from grader.web.api import account, courses, coursework, mistakes, people, staff, teams
+from grader.web.api import account, courses, coursework, marking, mistakes, people, staff, teams
 from grader.web.problems import DOCUMENTED
 
 router = APIRouter(prefix="/api/v1", responses=DOCUMENTED)
@@ -11,5 +11,6 @@ router.include_router(account.router, tags=["Account"])
 router.include_router(courses.router, tags=["Courses"])
 router.include_router(staff.router, tags=["Staff"])
 router.include_router(mistakes.router, tags=["The class's mistakes"])
+router.include_router(marking.router, tags=["Marking by hand"])
 router.include_router(people.router, tags=["People"])
 router.include_router(teams.router, tags=["Teams"])

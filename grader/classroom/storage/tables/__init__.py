@@ -19,6 +19,7 @@ from grader.classroom.storage.tables.grades import (
     LatestFailure,
     Marking,
     Progress,
+    Share,
     Standing,
     StoredPolicy,
 )
@@ -77,6 +78,7 @@ __all__ = [
     "Result",
     "Review",
     "Role",
+    "Share",
     "SignInAttempt",
     "Specimen",
     "Standing",

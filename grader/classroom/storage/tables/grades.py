@@ -30,6 +30,8 @@ class StoredPolicy(InCourse):
     """None leaves it to the module's own `draft`."""
     rubric: Mapped[str] = mapped_column(Text, default="{}")
     marks_published_at: Mapped[datetime | None]
+    marks_version: Mapped[int] = mapped_column(default=0)
+    """The last that a marking was given. None is given twice, even after an unmarking."""
 
 
 class Marking(InCourse):
@@ -45,6 +47,23 @@ class Marking(InCourse):
     marker_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     saved_at: Mapped[datetime] = mapped_column(default=now)
     version: Mapped[int] = mapped_column(default=1)
+    is_finished: Mapped[bool] = mapped_column(default=True)
+    """False while it has only what was applied to a whole group."""
+    amended_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    """Someone other than its marker who has since changed it along with a group."""
+
+
+class Share(InCourse):
+    """Who is to mark a student's work, whichever submission counts, and who is at it now."""
+
+    __tablename__ = "shares"
+    __table_args__ = (Index(None, "course_id", "module", "claimed_until"),)
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    module: Mapped[str] = mapped_column(String(100), primary_key=True)
+    marker_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    claimed_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    claimed_until: Mapped[datetime | None]
 
 
 class Standing(InCourse):
@@ -54,6 +73,7 @@ class Standing(InCourse):
     __table_args__ = (
         Index(None, "course_id", "module", "progress", "blocked_on", "user_id"),
         Index(None, "course_id", "progress", "attempts"),
+        Index(None, "course_id", "module", "counted_id", "marked_id", "user_id"),
     )
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)

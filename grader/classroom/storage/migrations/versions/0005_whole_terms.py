@@ -25,6 +25,7 @@ _INDEXES: dict[str, tuple[list[str], list[str]]] = {
         [
             "course_id module progress blocked_on user_id",
             "course_id progress attempts",
+            "course_id module counted_id marked_id user_id",
             "counted_id",
             "marked_id",
         ],
@@ -44,6 +45,7 @@ def upgrade() -> None:
     _offerings()
     _accounts()
     _grades()
+    _shares()
     _teams()
     for table in _INDEXES:
         _put_in_the_first_course(table)
@@ -111,6 +113,7 @@ def _grades() -> None:
         sa.Column("is_draft", sa.Boolean),
         _column("rubric", sa.Text, "{}"),
         sa.Column("marks_published_at", sa.DateTime),
+        _column("marks_version", sa.Integer, "0"),
     )
     _add(
         "standings",
@@ -129,11 +132,30 @@ def _grades() -> None:
         _column("marker_id", sa.Integer),
         _column("saved_at", sa.DateTime),
         _column("version", sa.Integer),
+        _column("is_finished", sa.Boolean),
+        sa.Column("amended_by", sa.Integer),
         _column("course_id", sa.Integer),
         key="submission_id",
-        refers={"submission_id": "submissions", "marker_id": "users", "course_id": "offerings"},
+        refers={"submission_id": "submissions", "course_id": "offerings"}
+        | dict.fromkeys(("marker_id", "amended_by"), "users"),
     )
     _index("markings", "course_id module")
+
+
+def _shares() -> None:
+    _create(
+        "shares",
+        _column("user_id", sa.Integer),
+        _column("module", sa.String(100)),
+        sa.Column("marker_id", sa.Integer),
+        sa.Column("claimed_by", sa.Integer),
+        sa.Column("claimed_until", sa.DateTime),
+        _column("course_id", sa.Integer),
+        key="user_id module",
+        refers={"course_id": "offerings"}
+        | dict.fromkeys(("user_id", "marker_id", "claimed_by"), "users"),
+    )
+    _index("shares", "course_id module claimed_until")
 
 
 def _teams() -> None:
