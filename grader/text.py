@@ -6,7 +6,7 @@ import tokenize
 
 MAX_TEXT_CHARS = 4000
 
-_CUT = "\n[... cut ...]\n"
+CUT = "\n[... cut ...]\n"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -14,8 +14,8 @@ def shorten(text: str, limit: int = MAX_TEXT_CHARS) -> str:
     """Cut the middle out. Shortening again after an append keeps the true start and end."""
     if len(text) <= limit:
         return text
-    half = (limit - len(_CUT)) // 2
-    return text[:half] + _CUT + text[-half:]
+    half = (limit - len(CUT)) // 2
+    return text[:half] + CUT + text[-half:]
 
 
 def clean(text: str, limit: int = MAX_TEXT_CHARS) -> str:

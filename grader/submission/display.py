@@ -10,12 +10,13 @@ from grader.submission.file_names import is_notebook
 from grader.submission.limited import Limit, TooCostlyError, limited
 from grader.submission.notebooks import read_notebook
 from grader.submission.uploads import File
-from grader.text import clean, source_text
+from grader.text import CUT, clean, source_text
 
 MAX_CHARS_SHOWN = 40_000
 MAX_LINES_SHOWN = 1000
 NOT_TEXT = "# This file cannot be shown as text."
 
+_THE_REST = "\n# The rest is not shown."
 _LIMIT = Limit(cpu_seconds=1)
 _BYTES_PER_CHAR = 4
 _CACHED = 32
@@ -24,6 +25,12 @@ _CACHED = 32
 def texts(contents: list[bytes]) -> list[str]:
     """The start of each file."""
     return _texts(tuple(content[: _BYTES_PER_CHAR * MAX_CHARS_SHOWN + 1] for content in contents))
+
+
+def lines_before_a_gap(shown: str) -> int:
+    """How many lines of a text that may have been shortened have their true numbers."""
+    start = shown.removesuffix(_THE_REST).partition(CUT)[0]
+    return 0 if shown == NOT_TEXT else start.removesuffix("\n").count("\n") + 1
 
 
 def code_of(file: File) -> bytes:
@@ -87,7 +94,7 @@ def _text(content: bytes) -> str:
 
 def _start_of(text: str) -> str:
     shown = "\n".join(text[:MAX_CHARS_SHOWN].split("\n")[:MAX_LINES_SHOWN])
-    return clean(shown, len(shown)) + ("" if shown == text else "\n# The rest is not shown.")
+    return clean(shown, len(shown)) + ("" if shown == text else _THE_REST)
 
 
 def _highlight(codes: tuple[str, ...]) -> list[str]:

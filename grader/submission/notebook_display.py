@@ -14,6 +14,7 @@ MAX_CELLS_SHOWN = 500
 MAX_OUTPUTS_SHOWN = 20
 MAX_TEXT_CHARS = 400_000
 MAX_IMAGE_CHARS = 16 * 2**20
+THE_REST = "<p>The rest is not shown.</p>"
 
 _CELL_CHARS = 20_000
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
@@ -52,7 +53,7 @@ def _shown(content: bytes) -> list[ShownCell]:
     chars = image_chars = 0
     for number, cell in enumerate(read_cells(content), 1):
         if number > MAX_CELLS_SHOWN or chars > MAX_TEXT_CHARS:
-            return [*shown, ShownCell(number, False, "<p>The rest is not shown.</p>")]
+            return [*shown, ShownCell(number, False, THE_REST)]
         text, outputs = clean(cell.source, _CELL_CHARS), []
         for output in _outputs(cell):
             image_chars += len(output.image)

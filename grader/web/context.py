@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts import credentials, users
 from grader.classroom.accounts.entering import enter, is_staff_anywhere
+from grader.classroom.conversations import news
 from grader.classroom.service import Classroom, Service
 from grader.classroom.storage.tables import Account, Purpose, Role, Submission, User
 from grader.classroom.storage.turns import Turn
@@ -48,6 +49,11 @@ class Place:
 
 def is_api(request: Request) -> bool:
     return request.url.path.startswith(("/api/", "/metrics", "/readyz"))
+
+
+def is_background(request: Request) -> bool:
+    """Whether `site.js` asks, or a browser that fetches ahead. Nobody is reading the answer."""
+    return "x-background" in request.headers or "sec-purpose" in request.headers
 
 
 def address_of(request: Request) -> str:
@@ -147,6 +153,8 @@ def viewer_for(request: Request, service: TheService, db: Db, account: Caller) -
     me = service.classroom(user.course_id).viewer(db, user)
     request.state.user = user
     request.state.place = Place(me.course, me.title, me.offering.term, me.zone, user.role)
+    if not is_api(request):
+        request.state.news = news.count(me)
     return me
 
 

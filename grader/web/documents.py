@@ -1,5 +1,6 @@
 """The documents that the API answers with. Pages show the same ones."""
 
+import html
 from datetime import datetime
 from typing import Self
 
@@ -12,8 +13,19 @@ from grader.classroom.access.visible_standings import (
     record_behind,
     visible_standings,
 )
+from grader.classroom.conversations.comments import is_author
+from grader.classroom.conversations.news import unread_among
+from grader.classroom.conversations.reading import shown_since, visible_comments
 from grader.classroom.grades.arithmetic import GradeStep
-from grader.classroom.storage.tables import Progress, Purpose, Role, State, Submission, User
+from grader.classroom.storage.tables import (
+    Comment,
+    Progress,
+    Purpose,
+    Role,
+    State,
+    Submission,
+    User,
+)
 from grader.classroom.submissions.listing import file_names, place_in_queue
 from grader.grading.report import Report, Status
 
@@ -190,9 +202,47 @@ class SubmissionSummary(Document):
 
 
 class CommentDocument(Document):
+    id: int
     author: str
+    by_staff: bool
     at: datetime
+    edited_at: datetime | None
     text: str
+    html: str
+    file: str | None
+    file_number: int | None
+    cell: int | None
+    line: int | None
+    thread: int
+    """The id of the comment that began its thread."""
+    held: bool
+    """Students cannot read it until the module's marks are published."""
+    asks_regrade: bool
+    waits: bool
+    """A student wrote it, and staff have neither answered nor closed it."""
+    is_closed: bool
+    is_mine: bool
+    is_new: bool
+
+    @classmethod
+    def of(cls, me: Viewer, submission: Submission, comment: Comment, is_new: bool = False) -> Self:
+        since = shown_since(me, submission, comment)
+        plain = f'<p class="said">{html.escape(comment.text)}</p>'
+        own: dict[str, object] = {
+            "author": comment.author.shown_name,
+            "at": comment.at if me.user.is_staff else since,
+            "html": plain if comment.html is None else comment.html,
+            "held": since is None,
+            "is_mine": is_author(me, comment),
+            "is_new": is_new,
+        }
+        stored = {key: getattr(comment, key) for key in cls.model_fields.keys() - own}
+        return cls.model_validate(own | stored)
+
+    @classmethod
+    def all_on(cls, me: Viewer, submission: Submission) -> list[Self]:
+        unread = unread_among(me, comments := visible_comments(me, submission))
+        return [cls.of(me, submission, each, each.id in unread) for each in comments]
 
 
 class EarlierResult(Document):
@@ -233,10 +283,7 @@ class SubmissionDocument(SubmissionSummary):
             worth=steps[-1].total if steps else None,
             steps=steps,
             files=file_names(viewer, submission),
-            comments=[
-                CommentDocument(author=comment.author.shown_name, at=comment.at, text=comment.text)
-                for comment in submission.comments
-            ],
+            comments=CommentDocument.all_on(viewer, submission),
             earlier_results=[
                 EarlierResult(graded_at=result.graded_at, report=viewer.report(submission, index))
                 for index, result in enumerate(submission.results[:-1])

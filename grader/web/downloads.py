@@ -1,4 +1,4 @@
-"""Answers that a browser saves as a file."""
+"""Answers that are a file, for a browser to save or to show."""
 
 import mimetypes
 from collections.abc import Iterable
@@ -28,6 +28,17 @@ def streamed(pieces: Iterable[bytes], name: str) -> StreamingResponse:
     kind = mimetypes.guess_type(name)[0] or ""
     media_type = kind if kind.startswith("image/") else Download.media_type
     return StreamingResponse(pieces, headers=_as_attachment(name), media_type=media_type)
+
+
+def in_place(content: bytes, media_type: str, stem: str) -> Response:
+    """An image or a PDF, whose bytes have been checked, and which only our own pages may frame."""
+    # Chromium's PDF viewer does not start in a sandbox.
+    sandbox = "; sandbox" if media_type.startswith("image/") else ""
+    headers = {
+        "Content-Disposition": f"inline; filename={stem}.{media_type.partition('/')[2]}",
+        "Content-Security-Policy": f"default-src 'none'; frame-ancestors 'self'{sandbox}",
+    }
+    return Response(content, headers=headers, media_type=media_type)
 
 
 def _as_attachment(name: str) -> dict[str, str]:

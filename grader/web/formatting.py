@@ -14,9 +14,9 @@ from grader.classroom.grades.arithmetic import GradeStep
 from grader.course.briefs import brief_html
 from grader.grading import percent as percentages
 from grader.grading.report import Location, Report
-from grader.submission.display import highlighted, texts
+from grader.submission.display import highlighted, lines_before_a_gap, texts
 from grader.submission.file_names import is_notebook
-from grader.submission.notebook_display import Output, shown_cells
+from grader.submission.notebook_display import THE_REST, Output, shown_cells
 from grader.submission.uploads import File
 
 
@@ -29,11 +29,15 @@ class Block:
     cell: int | None = None
     prose: Markup = Markup()  # noqa: RUF009
     outputs: Sequence[Output] = ()
+    true_lines: int = 0
+    """How many of the first lines are the file's own, before any part is left out."""
+    is_real: bool = True
+    """Not so if it stands for the cells that are left out."""
 
 
 @dataclass(frozen=True)
 class Listing:
-    name: str
+    file: File
     blocks: list[Block]
 
 
@@ -58,18 +62,21 @@ def listings(files: list[tuple[File, str]], report: Report | None) -> list[Listi
     locations = report.locations + [each for f in report.findings for each in f.locations]
     locations += filter(None, [report.line_to_look_at])
     scripts = [file.content for file, _ in files if not is_notebook(file.name)]
-    coloured = iter(highlighted(tuple(texts(scripts))))
+    shown = texts(scripts)
+    coloured = zip(shown, highlighted(tuple(shown)), strict=True)
     found: list[Listing] = []
     for file, graded_as in files:
         names = {file.path.name, graded_as.rpartition("/")[2]}
         here = [each for each in locations if each.file in names]
         if not is_notebook(file.name):
-            blocks = [Block(list(map(Markup, next(coloured))), {each.line for each in here})]
+            text, lines = next(coloured)
+            marked, true_lines = {each.line for each in here}, lines_before_a_gap(text)
+            blocks = [Block(list(map(Markup, lines)), marked, true_lines=true_lines)]
         elif graded_as or not found:
             blocks = _cells(file.content, here)
         else:
             continue  # Each can weigh megabytes, and this one was not graded.
-        found.append(Listing(file.name, blocks))
+        found.append(Listing(file, blocks))
     return found
 
 
@@ -87,6 +94,8 @@ def _cells(notebook: bytes, locations: list[Location]) -> list[Block]:
             cell.number,
             Markup("" if cell.is_code else cell.content),
             cell.outputs,
+            lines_before_a_gap(cell.content) if cell.is_code else 0,
+            cell.is_code or cell.content != THE_REST,
         )
         for cell in cells
     ]

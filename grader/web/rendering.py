@@ -27,6 +27,7 @@ _TEMPLATES.filters["percent"] = formatting.percent
 # What a form's redirect may ask the next page to say.
 _DONE = {
     "saved": "Saved.",
+    "regrading": "The regrade has started. Reload in a moment to see its result.",
     "revoked": "Revoked.",
     "added": "Added. Make a link below to invite them.",
     "imported": "The roster is imported. Invitation links are below.",
@@ -47,6 +48,7 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
         url_for=partial(state.url_for.in_course, slug_of(request)),
         url_in=state.url_for.in_course,
         user=getattr(request.state, "user", None),
+        news_count=getattr(request.state, "news", 0),
         csrf=csrf_token(request),
         done=_DONE.get(request.query_params.get("done", "")),
         **context,

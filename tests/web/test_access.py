@@ -18,7 +18,7 @@ OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
 FOR_STUDENTS = re.compile(
     r"(/api/v1)?(/|/courses?|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions)?)?"
     r"|/modules/\{module\}/team(/.*)?"
-    r"|/submissions(?!.*(comments|/marks|/claim)).*)"
+    r"|/news|/submissions(?!.*(/send|/request/|/marks|/claim)).*)"
 )
 FOR_INSTRUCTORS = re.compile(
     r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
@@ -63,6 +63,8 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
     names = {"module": "words", "user_id": classmate.id, "regrade_id": regrade["id"]}
     names |= {
         "position": 0,
+        "number": 1,
+        "comment_id": 1,
         "access_id": 1,
         "mistake_id": 1,
         "item_id": "none",
@@ -89,6 +91,7 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
             elif role == "student":
                 assert not [secret for secret in SECRETS if secret in response.text], where
                 assert code == 403 or FOR_STUDENTS.fullmatch(route), where
+                assert code == 403 or not (method == "POST" and route.endswith("/comments")), where
                 assert code >= 400 or theirs not in path, where
             else:
                 refused = role == "ta" and bool(FOR_INSTRUCTORS.fullmatch(f"{method} {route}"))

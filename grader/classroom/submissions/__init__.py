@@ -1,1 +1,1 @@
-"""Taking submissions in, finding them, showing their code and commenting on them."""
+"""Taking submissions in, finding them and showing their code."""

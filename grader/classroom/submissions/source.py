@@ -15,11 +15,23 @@ from grader.submission.uploads import File, unpack
 MAX_FILES_SHOWN = 8
 
 
-def code_files(viewer: Viewer, submission: Submission) -> list[tuple[File, str]]:
-    """The first few Python files and notebooks. Those that were graded come with their names."""
+def unpacked(submission: Submission) -> list[File]:
+    """With zips opened. Empty if one cannot be."""
     try:
-        files = [file for file in unpack(uploads_of(submission)) if is_code(file.name)]
+        return unpack(uploads_of(submission))
     except InvalidSubmissionError:
+        return []
+
+
+def code_files(
+    viewer: Viewer, submission: Submission, among: list[File] | None = None
+) -> list[tuple[File, str]]:
+    """The first few Python files and notebooks. Those that were graded come with their names.
+
+    `among` spares unpacking again.
+    """
+    files = [file for file in among or unpacked(submission) if is_code(file.name)]
+    if not files:
         return []
     graded: dict[str, File] = {}
     if module := viewer.course.modules.get(submission.module):

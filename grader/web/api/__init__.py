@@ -2,11 +2,24 @@
 
 from fastapi import APIRouter
 
-from grader.web.api import account, courses, coursework, marking, mistakes, people, staff, teams
+from grader.web.api import (
+    account,
+    comments,
+    courses,
+    coursework,
+    marking,
+    mistakes,
+    people,
+    requests,
+    staff,
+    teams,
+)
 from grader.web.problems import DOCUMENTED
 
 router = APIRouter(prefix="/api/v1", responses=DOCUMENTED)
 router.include_router(coursework.router, tags=["Modules and submissions"])
+router.include_router(comments.router, tags=["Comments and requests"])
+router.include_router(requests.router, tags=["Comments and requests"])
 router.include_router(account.router, tags=["Account"])
 router.include_router(courses.router, tags=["Courses"])
 router.include_router(staff.router, tags=["Staff"])

@@ -15,11 +15,10 @@ from grader.classroom.grades.gradebook import gradebook
 from grader.classroom.grades.policy import Policy
 from grader.classroom.jobs import audits, regrades
 from grader.classroom.storage.tables import LogEntry
-from grader.classroom.submissions.comments import NewComment, add_comment
 from grader.errors import NotFoundError
 from grader.integrations.canvas import canvas_gradebook
 from grader.web.api.coursework import Offset
-from grader.web.context import Instructor, NamedModule, NamedSubmission, RowId, Staff, TheClassroom
+from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassroom
 from grader.web.documents import LogLine, Move, RegradeDetail, RegradeDocument
 from grader.web.downloads import CsvDownload
 
@@ -123,9 +122,3 @@ def get_regrade(staff: Staff, regrade_id: RowId, offset: Offset = 0) -> RegradeD
 def cancel_regrade(staff: Staff, regrade_id: RowId) -> None:
     """Stop a regrade. The results that it has already given are kept."""
     regrades.cancel(staff, regrades.get(staff, regrade_id))
-
-
-@router.post("/submissions/{submission_id}/comments", status_code=204)
-def comment(staff: Staff, submission: NamedSubmission, new: NewComment) -> None:
-    """Add a comment, which the student can read."""
-    add_comment(staff, submission, new)

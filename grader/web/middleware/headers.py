@@ -5,7 +5,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _POLICY = (
     "default-src 'none'; style-src 'self'{0}; script-src 'self'{0}; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'"
 )
 
 
@@ -19,7 +20,7 @@ class SecurityHeaders:
                 headers = MutableHeaders(scope=message)
                 # Swagger UI starts from an inline script.
                 inline = " 'unsafe-inline'" if scope["path"] == "/docs" else ""
-                headers["Content-Security-Policy"] = _POLICY.format(inline)
+                headers.setdefault("Content-Security-Policy", _POLICY.format(inline))
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
                 if not scope["path"].startswith("/static"):

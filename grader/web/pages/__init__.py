@@ -2,8 +2,18 @@
 
 from fastapi import APIRouter
 
-from grader.web.pages import account, courses, coursework, dashboard, mistakes, people, teams
+from grader.web.pages import (
+    account,
+    comments,
+    courses,
+    coursework,
+    dashboard,
+    mistakes,
+    people,
+    requests,
+    teams,
+)
 
 router = APIRouter(include_in_schema=False)
-for part in (coursework, account, courses, dashboard, mistakes, people, teams):
+for part in (coursework, comments, requests, account, courses, dashboard, mistakes, people, teams):
     router.include_router(part.router)

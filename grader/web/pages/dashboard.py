@@ -9,10 +9,9 @@ from grader.classroom.analytics.people import PAGE_SIZE, Selection
 from grader.classroom.analytics.sections import sections
 from grader.classroom.grades.policy import Policy
 from grader.classroom.grades.staff_actions import other_tests_to_hide
-from grader.classroom.submissions.comments import NewComment
 from grader.web.api import staff as api
 from grader.web.api.coursework import Offset
-from grader.web.context import Instructor, NamedModule, NamedSubmission, RowId, Staff, TheClassroom
+from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassroom
 from grader.web.rendering import redirect, render
 
 router = APIRouter(prefix="/dashboard")
@@ -115,11 +114,3 @@ def regrade(request: Request, staff: Staff, regrade_id: RowId, offset: Offset = 
 def cancel_regrade(request: Request, staff: Staff, regrade_id: RowId) -> Response:
     api.cancel_regrade(staff, regrade_id)
     return redirect(request, "regrade", regrade_id=regrade_id)
-
-
-@router.post("/submissions/{submission_id}/comments")
-def comment(
-    request: Request, staff: Staff, submission: NamedSubmission, new: Annotated[NewComment, Form()]
-) -> Response:
-    api.comment(staff, submission, new)
-    return redirect(request, "submission_page", "#comments", submission_id=submission.id)

@@ -1,10 +1,13 @@
 // Every page works without this. It spares reloads, and widens the target for dropped files.
 
+// The header keeps the server from taking the page's comments as read.
+const fetchAgain = () => fetch(location.href, { headers: { "X-Background": "1" } }).catch(() => null);
+
 async function followLivePage() {
   let shown = "";
   for (let pause = 300; document.querySelector("main[data-live]"); pause = Math.min(pause * 1.3, 3000)) {
     await new Promise((resolve) => setTimeout(resolve, pause));
-    const response = await fetch(location.href).catch(() => null);
+    const response = await fetchAgain();
     const html = response?.ok ? await response.text() : shown;
     if (html === shown) continue;
     shown = html;
@@ -27,7 +30,7 @@ async function followReport() {
   let shown = report?.textContent;
   for (let pause = 500; report && pause < 30000; pause *= 1.3) {
     await new Promise((resolve) => setTimeout(resolve, pause));
-    const response = await fetch(location.href).catch(() => null);
+    const response = await fetchAgain();
     if (!response?.ok) continue;
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("report");
     if (fresh && fresh.textContent !== shown) {

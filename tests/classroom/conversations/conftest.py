@@ -1,0 +1,8 @@
+import pytest
+
+from tests.support.talking import Talk
+
+
+@pytest.fixture
+def talk(site):
+    return Talk(site)
