@@ -20,6 +20,11 @@ def identifier(cell: str) -> str:
     return "" if re.sub(r"[\W_]", "", text).lower() in ("", *_NOTHING) else text
 
 
+def is_rounded(text: str) -> bool:
+    """As a spreadsheet writes a long id: 1.23457E+11."""
+    return bool(re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", text))
+
+
 def address(cell: str) -> str:
     """`a@b.c` from `Anna <a@b.c>`, `mailto:a@b.c` and `a@b.c;`."""
     text = _visible(cell).strip(" ;,")

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from grader.classroom.accounts.matching import Listed
 from grader.classroom.accounts.users import valid_email
 from grader.errors import UsageError
-from grader.integrations.roster.cells import address, holds_address, identifier
+from grader.integrations.roster.cells import address, holds_address, identifier, is_rounded
 from grader.integrations.roster.columns import Columns
 from grader.integrations.roster.encodings import ENCODINGS, encoding_of
 from grader.integrations.roster.table import MAX_PEOPLE, Row, Table, read_table, too_long
 
-_CANVAS_TEST_STUDENT = ("student, test", "test student")
+CANVAS_TEST_STUDENT = ("student, test", "test student")
 _USER_NAME = re.compile(r"\w[\w.+'-]*")
 
 
@@ -47,12 +47,7 @@ def read_roster(
     content: bytes, domain: str = "", encoding: str = "", chosen: Mapping[str, str] | None = None
 ) -> Roster:
     """`domain` turns user names into addresses. `chosen` gives a column for some of the fields."""
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UsageError("This is a workbook. Save it as CSV and send that.")
-    used = encoding_of(content, encoding)
-    table = read_table(content.decode(used, "replace").removeprefix("\ufeff").rstrip("\x1a"))
-    if not table.width:
-        raise UsageError("This file is empty.")
+    table, used = table_in(content, encoding)
     columns = Columns(table, chosen or {})
     numbers = {name: at + 1 for name, at in columns.of.items()}
     roster = Roster(used, columns.headers, numbers, columns.notes)
@@ -67,6 +62,17 @@ def read_roster(
         raise NoAddressesError(roster)
     _add_people(roster, table, columns, domain.strip().lstrip("@"))
     return roster
+
+
+def table_in(content: bytes, encoding: str = "") -> tuple[Table, str]:
+    """With the encoding in which it was read."""
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UsageError("This is a workbook. Save it as CSV and send that.")
+    used = encoding_of(content, encoding)
+    table = read_table(content.decode(used, "replace").removeprefix("\ufeff").rstrip("\x1a"))
+    if not table.width:
+        raise UsageError("This file is empty.")
+    return table, used
 
 
 def _add_people(roster: Roster, table: Table, columns: Columns, domain: str) -> None:
@@ -104,7 +110,7 @@ def _person(row: Row, columns: Columns, domain: str) -> Listed | None:
     email = _email(cells["email"], domain if columns.takes_domain else None)
     ids = {key: identifier(cells.get(key, "")) for key in ("student_id", "canvas_id", "login")}
     for key in ("student_id", "canvas_id"):
-        if re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", ids[key]):
+        if is_rounded(ids[key]):
             raise UsageError(f"a spreadsheet has rounded the id to {ids[key]}.")
     try:
         return Listed(email=email, name=name, section=cells.get("section", ""), **ids)
@@ -114,7 +120,7 @@ def _person(row: Row, columns: Columns, domain: str) -> Listed | None:
 
 def _is_nobody(row: Row, cells: dict[str, str]) -> bool:
     """Canvas's own rows, and those with nothing in the columns that are used."""
-    if "canvas_id" in cells and _name(cells).lower() in _CANVAS_TEST_STUDENT:
+    if "canvas_id" in cells and _name(cells).lower() in CANVAS_TEST_STUDENT:
         return True
     if row.has_address:
         return False

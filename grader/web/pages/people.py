@@ -1,8 +1,5 @@
 """The staff's pages about people."""
 
-import base64
-import contextlib
-import zlib
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
@@ -18,9 +15,9 @@ from grader.classroom.grades import staff_actions as grade_actions
 from grader.classroom.storage.tables import User
 from grader.errors import UsageError
 from grader.integrations import roster
-from grader.submission.uploads import MAX_LOOSE_BYTES
 from grader.web.api import people as api
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
+from grader.web.pages.kept_files import packed, unpacked
 from grader.web.rendering import redirect, render
 
 _DAMAGED = "This preview is damaged. Send the roster again."
@@ -80,8 +77,7 @@ def preview_roster(
     file: UploadFile | None = None,
     kept: Annotated[str, Form()] = "",
 ) -> Response:
-    """A page cannot fill in a file, so the preview carries it in `kept` for the next one."""
-    content = file.file.read() if file else _unpacked(kept)
+    content = file.file.read() if file else unpacked(kept)
     try:
         read, refusal = choices.read(content), ""
     except roster.NoAddressesError as error:
@@ -94,7 +90,7 @@ def preview_roster(
         refusal=refusal,
         choices=choices,
         encodings=roster.ENCODINGS,
-        kept=base64.b64encode(zlib.compress(content)).decode(),
+        kept=packed(content),
     )
 
 
@@ -108,15 +104,6 @@ def import_roster(
         raise UsageError(_DAMAGED) from error
     api.import_roster(staff, changes)
     return redirect(request, "people", "?done=imported")
-
-
-def _unpacked(kept: str) -> bytes:
-    unpacker = zlib.decompressobj()
-    with contextlib.suppress(ValueError, zlib.error):
-        content = unpacker.decompress(base64.b64decode(kept), 2 * MAX_LOOSE_BYTES)
-        if unpacker.eof:
-            return content
-    raise UsageError(_DAMAGED)
 
 
 def _person_page(request: Request, staff: Staff, whom: User, link: str = "") -> Response:
