@@ -1,5 +1,7 @@
 """The one way in which a share is written as a percentage."""
 
+import math
+
 
 def percent(share: float, bar: float = 1) -> str:
     return f"{rounded_percent(share, bar):g}%"
@@ -11,3 +13,8 @@ def rounded_percent(share: float, bar: float = 1) -> float:
     if share < bar:
         hundredths = min(hundredths, round(10_000 * bar) - 1)
     return max(hundredths, 1 if share > 0 else 0) / 100
+
+
+def signed_percent(share: float) -> float:
+    """For a running total, which deductions may take below 0."""
+    return math.copysign(rounded_percent(abs(share)), share)

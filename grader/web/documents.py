@@ -17,6 +17,7 @@ from grader.classroom.conversations.comments import is_author
 from grader.classroom.conversations.news import unread_among
 from grader.classroom.conversations.reading import shown_since, visible_comments
 from grader.classroom.grades.arithmetic import GradeStep
+from grader.classroom.jobs.regrade_table import RegradedStudent
 from grader.classroom.storage.tables import (
     Comment,
     Progress,
@@ -320,6 +321,8 @@ class Move(Document):
 class RegradeDetail(RegradeDocument):
     moved: list[Move]
     next_offset: int | None
+    students: list[RegradedStudent]
+    next_students_offset: int | None
 
 
 class LogLine(Document):

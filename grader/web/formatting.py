@@ -1,7 +1,6 @@
 """Text as a page shows it. Only `brief`, `with_code`, `coloured` and `listings` make markup."""
 
 import functools
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -119,10 +118,12 @@ def percent(share: float | None) -> str:
     return "–" if share is None else percentages.percent(share)  # noqa: RUF001
 
 
+def points(number: float) -> str:
+    return f"{number:.2f}".rstrip("0").rstrip(".")
+
+
 def change(step: GradeStep) -> str:
     """Between the totals as they are shown, so that a column of steps adds up."""
-    before, after = (
-        math.copysign(percentages.rounded_percent(abs(share)), share)
-        for share in (round(step.total - step.change, 11), step.total)
-    )
+    before = percentages.signed_percent(round(step.total - step.change, 11))
+    after = percentages.signed_percent(step.total)
     return f"{round(after - before, 2) + 0.0:+g}%".replace("-", "−")  # noqa: RUF001

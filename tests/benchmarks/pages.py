@@ -26,6 +26,7 @@ from grader.classroom.storage.tables import (
     Owner,
     Purpose,
     Regrade,
+    RegradeEffect,
     RegradeItem,
     Result,
     Role,
@@ -61,6 +62,8 @@ PAGES = {
         "/dashboard/people?q=Student+150",
         "/dashboard/people/2",
         "/dashboard/regrades/1",
+        "/dashboard/gradebook",
+        "/dashboard/gradebook?missing=zero&module=M03.3",
         "/dashboard/log",
         "/submissions",
         "/submissions/2-24/diff?against=2-23",
@@ -128,6 +131,7 @@ def fill(classroom, students):
         moved = {"regrade_id": 1, "moved": True}
         items = [moved | {"position": n, "submission_id": f"{n + 2}-0"} for n in range(students)]
         db.execute(insert(RegradeItem), items)
+        db.execute(insert(RegradeEffect), [i | {"user_id": i["position"] + 2} for i in items])
         by_role = {"instructor": instructor, "student": db.get_one(User, 2)}
         return {
             role: credentials.issue(db, user.account, Purpose.API) for role, user in by_role.items()

@@ -150,7 +150,7 @@ def test_an_instructor_goes_from_roster_to_regrade_and_export(started, browser, 
     base.get_by_label("Override").fill("80")
     base.get_by_label("Reason").fill("Handed in on paper")
     click(base, "Save")
-    click(page, "Dashboard", "link")
+    page.goto(f"{server.url}/dashboard/gradebook")
     with page.expect_download() as gradebook:
         click(page, "Gradebook for Canvas", "link")
     assert gradebook.value.path().read_text("utf-8-sig").splitlines()[2:] == [

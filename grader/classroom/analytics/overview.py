@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from sqlalchemy import func, select
 from sqlalchemy.orm import joinedload
 
+from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.analytics.sections import in_section
 from grader.classroom.courses.stored import latest_offer
@@ -32,6 +33,8 @@ class ModuleSummary:
     module: str
     students: dict[Progress, int]
     blocked_on: dict[str, int]
+    is_draft: bool
+    is_released: bool
 
 
 @dataclass(frozen=True)
@@ -69,13 +72,20 @@ class Overview:
     """That change's version, if it is sound and waits only for an instructor's word."""
 
 
-def overview(staff: Actor, section: str) -> Overview:
+def overview(staff: Viewer, section: str) -> Overview:
     enrolled = select(func.count(User.id)).where(User.role == Role.STUDENT)
     students = staff.db.scalars(in_section(enrolled, User.id, section)).one()
     groups = (Standing.module, Standing.progress, Standing.blocked_on)
     counts = in_section(select(*groups, func.count()).group_by(*groups), Standing.user_id, section)
     summaries = {
-        key: ModuleSummary(key, dict.fromkeys(Progress, 0), {}) for key in staff.course.modules
+        key: ModuleSummary(
+            key,
+            students=dict.fromkeys(Progress, 0),
+            blocked_on={},
+            is_draft=staff.rules(key).is_draft(module),
+            is_released=staff.rules(key).is_released(module, now()),
+        )
+        for key, module in staff.course.modules.items()
     }
     for module, progress, blocked_on, count in staff.db.execute(counts):
         if module in summaries:

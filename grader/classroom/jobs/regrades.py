@@ -15,6 +15,7 @@ from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import (
     Owner,
     Regrade,
+    RegradeEffect,
     RegradeItem,
     Standing,
     State,
@@ -23,7 +24,7 @@ from grader.classroom.storage.tables import (
 )
 from grader.course.model import Module
 from grader.errors import NotFoundError
-from grader.grading.report import Status
+from grader.grading.report import Report, Status
 
 
 def start(staff: Actor, queue: Queue, module: Module, student: User | None) -> Regrade:
@@ -88,20 +89,45 @@ def run_job(context: JobContext, regrade_id: int, position: int) -> None:
         if report.status == Status.ERROR:
             regrade.errors += 1  # Our fault must not replace a result.
         else:
-            item = session.get_one(RegradeItem, (regrade_id, position))
-            submission = item.submission
-            standings.lock_standings(session, submission.module, submission.user_id)
-            session.refresh(submission)
-            old_status = submission.status
-            item.old_score, item.old_grade = submission.score, _grade(session, submission)
-            store_result(session, context, submission, report)
-            item.new_score, item.new_grade = submission.score, _grade(session, submission)
-            item.moved = (old_status, item.old_score) != (report.status, report.score)
+            _store(session, context, session.get_one(RegradeItem, (regrade_id, position)), report)
         context.queue.add_regrade_step(session, regrade)
 
     context.retry_transaction(finish)
 
 
-def _grade(session: Session, submission: Submission) -> float | None:
-    standing = session.get(Standing, (submission.user_id, submission.module))
-    return standing.grade if standing else None
+def _store(session: Session, context: JobContext, item: RegradeItem, report: Report) -> None:
+    submission = item.submission
+    standings.lock_standings(session, submission.module, submission.user_id)
+    session.refresh(submission)
+    old_status, item.old_score = submission.status, submission.score
+    before = _grades(session, submission)
+    store_result(session, context, submission, report)
+    after = _grades(session, submission)
+    item.new_score = submission.score
+    item.old_grade, item.new_grade = before.get(submission.user_id), after.get(submission.user_id)
+    item.moved = (old_status, item.old_score) != (report.status, report.score)
+    session.add_all(
+        RegradeEffect(
+            regrade_id=item.regrade_id,
+            user_id=owner,
+            position=item.position,
+            submission_id=submission.id,
+            old_status=old_status,
+            new_status=report.status,
+            old_score=item.old_score,
+            new_score=item.new_score,
+            old_grade=before.get(owner),
+            new_grade=grade,
+        )
+        for owner, grade in after.items()
+        if item.moved or grade != before.get(owner)
+    )
+
+
+def _grades(session: Session, submission: Submission) -> dict[int, float | None]:
+    """Of each of its owners."""
+    theirs = select(Standing.grade).filter_by(user_id=Owner.user_id, module=submission.module)
+    query = select(Owner.user_id, theirs.scalar_subquery()).where(
+        Owner.submission_id == submission.id
+    )
+    return {owner: grade for owner, grade in session.execute(query)}  # noqa: C416

@@ -7,6 +7,7 @@ from grader.web.api import (
     comments,
     courses,
     coursework,
+    gradebook,
     marking,
     mistakes,
     people,
@@ -23,6 +24,7 @@ router.include_router(requests.router, tags=["Comments and requests"])
 router.include_router(account.router, tags=["Account"])
 router.include_router(courses.router, tags=["Courses"])
 router.include_router(staff.router, tags=["Staff"])
+router.include_router(gradebook.router, tags=["Gradebook"])
 router.include_router(mistakes.router, tags=["The class's mistakes"])
 router.include_router(marking.router, tags=["Marking by hand"])
 router.include_router(people.router, tags=["People"])

@@ -1,6 +1,6 @@
-"""Routes for staff: the overview, policy, audits, regrades and the gradebook."""
+"""Routes for staff: the overview, policy, audits and regrades."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from sqlalchemy import select
@@ -11,16 +11,14 @@ from grader.classroom.analytics.people import PAGE_SIZE, People, Selection, peop
 from grader.classroom.analytics.rates import Rates, rates
 from grader.classroom.courses import holds
 from grader.classroom.grades import staff_actions as grade_actions
-from grader.classroom.grades.gradebook import gradebook
 from grader.classroom.grades.policy import Policy
 from grader.classroom.jobs import audits, regrades
+from grader.classroom.jobs.regrade_table import regraded_students
 from grader.classroom.storage.tables import LogEntry
 from grader.errors import NotFoundError
-from grader.integrations.canvas import canvas_gradebook
 from grader.web.api.coursework import Offset
 from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassroom
 from grader.web.documents import LogLine, Move, RegradeDetail, RegradeDocument
-from grader.web.downloads import CsvDownload
 
 router = APIRouter()
 
@@ -35,16 +33,6 @@ def accept_course(staff: Instructor, version: str) -> None:
     """Take up the overview's `held_version`, although it may show a test that is hidden now."""
     holds.accept(staff.db, version)
     staff.record(f"took up version {version} of the course, which was held back")
-
-
-@router.get("/gradebook.csv", response_class=CsvDownload)
-def get_gradebook(
-    staff: Staff, form: Annotated[Literal["plain", "canvas"], Query(alias="format")] = "plain"
-) -> CsvDownload:
-    """Grades in percent, after late penalties and overrides."""
-    content = canvas_gradebook(staff) if form == "canvas" else gradebook(staff)
-    staff.record(f"exported the gradebook ({form})")
-    return CsvDownload(content, f"gradebook-{form}.csv")
 
 
 @router.get("/log")
@@ -108,13 +96,19 @@ def list_regrades(staff: Staff, target: NamedModule) -> list[RegradeDocument]:
 
 
 @router.get("/regrades/{regrade_id}")
-def get_regrade(staff: Staff, regrade_id: RowId, offset: Offset = 0) -> RegradeDetail:
+def get_regrade(
+    staff: Staff, regrade_id: RowId, offset: Offset = 0, students_offset: Offset = 0
+) -> RegradeDetail:
+    """What has changed: `moved` by submission, and `students` by student."""
     regrade, limit = regrades.get(staff, regrade_id), PAGE_SIZE
     items = regrades.moved(staff, regrade, limit + 1, offset)
+    students = regraded_students(staff, regrade, limit + 1, students_offset)
     return RegradeDetail(
         **dict(RegradeDocument.model_validate(regrade)),
         moved=[Move(**vars(item), email=item.submission.user.email) for item in items[:limit]],
         next_offset=offset + limit if len(items) > limit else None,
+        students=students[:limit],
+        next_students_offset=students_offset + limit if len(students) > limit else None,
     )
 
 

@@ -8,6 +8,7 @@ from grader.web.pages import (
     courses,
     coursework,
     dashboard,
+    gradebook,
     mistakes,
     people,
     requests,
@@ -15,5 +16,16 @@ from grader.web.pages import (
 )
 
 router = APIRouter(include_in_schema=False)
-for part in (coursework, comments, requests, account, courses, dashboard, mistakes, people, teams):
+for part in (
+    coursework,
+    comments,
+    requests,
+    account,
+    courses,
+    dashboard,
+    gradebook,
+    mistakes,
+    people,
+    teams,
+):
     router.include_router(part.router)

@@ -11,6 +11,7 @@ from grader.classroom.storage.tables import Progress
 from grader.classroom.submissions import listing, submitting
 from grader.submission.uploads import File
 from grader.web.api import coursework as api
+from grader.web.api.gradebook import get_own_total
 from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom
 from grader.web.documents import SubmissionDocument
 from grader.web.pages.teams import team_card
@@ -33,7 +34,10 @@ def course_map(request: Request, me: Me) -> Response:
         [m for m in modules if depths[m.id] == depth] for depth in sorted(set(depths.values()))
     ]
     passed = {module.id for module in modules if module.progress == Progress.PASSED}
-    return render(request, "course.html", stages=list(filter(None, stages)), passed=passed)
+    total = None if me.user.is_staff else get_own_total(me)
+    return render(
+        request, "course.html", stages=list(filter(None, stages)), passed=passed, total=total
+    )
 
 
 @router.get("/modules/{module}")

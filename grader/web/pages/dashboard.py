@@ -15,7 +15,6 @@ from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassro
 from grader.web.rendering import redirect, render
 
 router = APIRouter(prefix="/dashboard")
-router.get("/gradebook.csv")(api.get_gradebook)
 
 
 @router.get("")
@@ -105,9 +104,8 @@ def start_regrade(
 
 @router.get("/regrades/{regrade_id}")
 def regrade(request: Request, staff: Staff, regrade_id: RowId, offset: Offset = 0) -> Response:
-    return render(
-        request, "dashboard/regrade.html", regrade=api.get_regrade(staff, regrade_id, offset)
-    )
+    found = api.get_regrade(staff, regrade_id, students_offset=offset)
+    return render(request, "dashboard/regrade.html", regrade=found)
 
 
 @router.post("/regrades/{regrade_id}/cancel")

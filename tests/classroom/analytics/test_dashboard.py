@@ -19,6 +19,8 @@ def test_the_dashboard_counts_each_students_latest_work(site):
         "module": "words",
         "students": {"passed": 1, "assisted": 0, "failing": 1, "blocked": 1, "not started": 1},
         "blocked_on": {"base": 1},
+        "is_draft": False,
+        "is_released": True,
     }
     assert [(row["user_id"], row["attempts"]) for row in overview["stuck"]] == [(stuck.id, 5)]
     assert sum(overview["submissions_by_day"].values()) >= 8

@@ -15,6 +15,7 @@ from grader.classroom.storage.tables.courses import (
     Review,
     StoredCourse,
 )
+from grader.classroom.storage.tables.exports import CanvasColumn
 from grader.classroom.storage.tables.grades import (
     LatestFailure,
     Marking,
@@ -23,7 +24,13 @@ from grader.classroom.storage.tables.grades import (
     Standing,
     StoredPolicy,
 )
-from grader.classroom.storage.tables.jobs import Heartbeat, Regrade, RegradeItem, StoredAudit
+from grader.classroom.storage.tables.jobs import (
+    Heartbeat,
+    Regrade,
+    RegradeEffect,
+    RegradeItem,
+    StoredAudit,
+)
 from grader.classroom.storage.tables.mistakes import (
     FollowUp,
     NamedMistake,
@@ -56,6 +63,7 @@ __all__ = [
     "STAFF",
     "UNFINISHED",
     "Account",
+    "CanvasColumn",
     "Comment",
     "Conversation",
     "Credential",
@@ -73,6 +81,7 @@ __all__ = [
     "Progress",
     "Purpose",
     "Regrade",
+    "RegradeEffect",
     "RegradeItem",
     "RequestState",
     "Result",

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.classroom.storage.tables.base import NEW_IDS_ONLY, InCourse, Table, now
 from grader.classroom.storage.tables.submissions import Submission
+from grader.grading.report import Status
 
 
 class Regrade(InCourse):
@@ -42,6 +43,23 @@ class RegradeItem(Table):
     new_grade: Mapped[float | None]
 
     submission: Mapped[Submission] = relationship(lazy="joined")
+
+
+class RegradeEffect(Table):
+    """What the regrade of one submission changed for one of its owners, if anything."""
+
+    __tablename__ = "regrade_effects"
+
+    regrade_id: Mapped[int] = mapped_column(ForeignKey("regrades.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), index=True)
+    old_status: Mapped[Status | None]
+    new_status: Mapped[Status | None]
+    old_score: Mapped[float | None]
+    new_score: Mapped[float | None]
+    old_grade: Mapped[float | None]
+    new_grade: Mapped[float | None]
 
 
 class StoredAudit(InCourse):

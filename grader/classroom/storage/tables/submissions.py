@@ -26,6 +26,7 @@ class Submission(InCourse):
         Index(None, "course_id", "received_at"),
         Index(None, "course_id", "module", "received_at"),
         Index(None, "state", "course_id"),
+        Index(None, "status", "course_id", "received_at"),
     )
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True)

@@ -52,6 +52,7 @@ def upgrade() -> None:
     group = ["course_id", "module", "catalog", "key", "is_hole", "explained", "user_id"]
     op.create_index("ix_signatures_group", "signatures", group)
     _note_missed_bars()
+    _exports()
     _conversations()
 
 
@@ -287,6 +288,34 @@ def _conversations() -> None:
         refers={"user_id": "users", "submission_id": "submissions"},
     )
     _index("unread_marks", "submission_id")
+
+
+def _exports() -> None:
+    _index("submissions", "status course_id received_at")
+    _create(
+        "canvas_columns",
+        _column("module", sa.String(100)),
+        _column("assignment", sa.String(30)),
+        _column("course_id", sa.Integer),
+        key="course_id module",
+        refers={"course_id": "offerings"},
+    )
+    numbers = ("old_score", "new_score", "old_grade", "new_grade")
+    _create(
+        "regrade_effects",
+        *(_column(name, sa.Integer) for name in ("regrade_id", "user_id", "position")),
+        _column("submission_id", sa.String(32)),
+        *(sa.Column(name, sa.String(16)) for name in ("old_status", "new_status")),
+        *(sa.Column(name, sa.Double) for name in numbers),
+        key="regrade_id user_id position",
+        refers={"regrade_id": "regrades", "user_id": "users", "submission_id": "submissions"},
+    )
+    _index("regrade_effects", "submission_id")
+    columns = ", ".join(("regrade_id", "user_id", "position", "submission_id", *numbers))
+    op.execute(
+        f"INSERT INTO regrade_effects ({columns}) SELECT {columns} "
+        "FROM regrade_items JOIN submissions ON submissions.id = submission_id WHERE moved"
+    )
 
 
 def _column(name: str, kind: Any, default: Any = None) -> sa.Column[Any]:

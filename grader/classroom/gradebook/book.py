@@ -1,0 +1,138 @@
+"""The stored grades of a class or a section, as every table and export reads them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from grader.classroom.access.viewer import Viewer
+from grader.classroom.analytics.sections import in_section
+from grader.classroom.gradebook.cells import Caveat, Gap, GradeCell, Missing, Total, about_marks
+from grader.classroom.gradebook.due import Due
+from grader.classroom.grades.reading import Key
+from grader.classroom.storage.tables import UNFINISHED, Owner, Role, Standing, Submission, User, now
+from grader.grading.report import Status
+
+
+@dataclass(frozen=True)
+class GradebookRow:
+    id: int
+    name: str
+    email: str
+    student_id: str
+    section: str
+    modules: dict[str, GradeCell]
+    total: Total
+
+
+class Book:
+    def __init__(self, staff: Viewer, missing: Missing = "blank", section: str = "") -> None:
+        self.staff, self.missing, self.section = staff, missing, section
+        self._at = now()
+        self.points = {
+            key: staff.policy(key).points
+            for key, module in staff.course.modules.items()
+            if staff.rules(key).is_released(module, self._at)
+        }
+        """Of the modules that totals count: no draft, and none before its release."""
+
+    def students(self) -> Select[User]:
+        query = select(User).filter_by(role=Role.STUDENT).order_by(User.name, User.email)
+        return query.filter_by(section=self.section) if self.section else query
+
+    def rows(self, students: Sequence[User], modules: Iterable[str]) -> list[GradebookRow]:
+        """With a cell for each of `modules`, and the total of those that totals count."""
+        s, modules = Standing, list(modules)
+        query = select(s.user_id, s.module, s.grade, s.counted_id, s.marked_id)
+        query = query.where(s.user_id.in_([student.id for student in students]))
+        stored = {(key, module): rest for key, module, *rest in self.staff.db.execute(query)}
+        rows = []
+        for who in students:
+            cells = {key: self._cell(who, key, *stored.get((who.id, key), ())) for key in modules}
+            total = Total.of(
+                (cells[key].grade, self.points[key]) for key in cells if key in self.points
+            )
+            rows.append(
+                GradebookRow(who.id, who.name, who.email, who.student_id, who.section, cells, total)
+            )
+        return rows
+
+    def gap(self, user_id: int, section: str, module: str) -> Gap:
+        """Why this student has no grade."""
+        if module not in self.points:
+            return "not released"
+        if (user_id, module) in self._waiting:
+            return "waiting"
+        if (user_id, module) in self._failed:
+            return "error"
+        return "missing" if self._due.is_due(user_id, section, module) else "not due"
+
+    @cached_property
+    def exceptions(self) -> set[int]:
+        """Everyone else's gaps follow from their section alone."""
+        return self._due.exceptions | {key for key, _ in self._waiting | self._failed}
+
+    def caveats(self) -> dict[str, dict[Caveat, int]]:
+        """For each module that totals count, how many students have each."""
+        counts = {key: Counter[Caveat]() for key in self.points}
+        if by_hand := [key for key in self.points if self.staff.rules(key).rubric.items]:
+            s = Standing
+            facts = (
+                s.counted_id.is_not(None),
+                s.marked_id.is_not(None),
+                s.counted_id != s.marked_id,
+            )
+            query = select(s.module, *facts, func.count()).where(s.module.in_(by_hand))
+            query = in_section(query.group_by(s.module, *facts), s.user_id, self.section)
+            for key, is_counted, is_marked, is_stale, students in self.staff.db.execute(query):
+                for caveat in about_marks(self.staff.rules(key), is_counted, is_marked, is_stale):
+                    counts[key][caveat] += students
+        for _, key in self._waiting:
+            counts[key]["waiting"] += 1
+        return {key: dict(found) for key, found in counts.items()}
+
+    def _cell(
+        self,
+        who: User,
+        module: str,
+        grade: float | None = None,
+        counted_id: str | None = None,
+        marked_id: str | None = None,
+    ) -> GradeCell:
+        rules = self.staff.rules(module)
+        notes: list[Gap | Caveat] = []
+        if grade is None:
+            notes.append(self.gap(who.id, who.section, module))
+            if notes != ["missing"] or self.missing == "blank":
+                return GradeCell(None, None, notes)
+            return GradeCell(0.0, 0.0, notes)
+        is_stale = bool(counted_id and marked_id and counted_id != marked_id)
+        notes += about_marks(rules, bool(counted_id), bool(marked_id), is_stale)
+        if (who.id, module) in self._waiting:
+            notes.append("waiting")
+        return GradeCell(grade, round(grade * rules.policy.points, 9), notes, counted_id)
+
+    @cached_property
+    def _due(self) -> Due:
+        return Due(self.staff, {key: self.staff.policy(key) for key in self.points}, self._at)
+
+    @cached_property
+    def _waiting(self) -> set[Key]:
+        return self._owning(UNFINISHED)
+
+    @cached_property
+    def _failed(self) -> set[Key]:
+        """A failure of the grader's own must not become a student's 0."""
+        return self._owning(Submission.status == Status.ERROR)
+
+    def _owning(self, which: ColumnElement[bool]) -> set[Key]:
+        query = select(Owner.user_id, Submission.module, User.role, User.section).where(which)
+        query = query.select_from(Submission).join(Owner).join(User, User.id == Owner.user_id)
+        # With these as conditions, SQLite would start from the class, and read all its work.
+        return {
+            (key, module)
+            for key, module, role, section in self.staff.db.execute(query)
+            if role == Role.STUDENT and module in self.points and self.section in ("", section)
+        }
