@@ -1,4 +1,4 @@
-"""The one way in which a share is written as a percentage."""
+"""The one way in which a share is written as a percentage, or as points."""
 
 import math
 
@@ -18,3 +18,11 @@ def rounded_percent(share: float, bar: float = 1) -> float:
 def signed_percent(share: float) -> float:
     """For a running total, which deductions may take below 0."""
     return math.copysign(rounded_percent(abs(share)), share)
+
+
+def points(share: float, out_of: float) -> str:
+    """To the nearest hundredth, but never up to full points that are missed."""
+    earned = round(share * out_of, 2)
+    if share < 1 and earned >= out_of:
+        earned = max(0, round(out_of - 0.01, 2))
+    return f"{earned:.10g} of {out_of:.10g} point{'s' * (out_of != 1)}"

@@ -20,6 +20,9 @@ class ModuleState:
     module: str
     state: StateName
     detail: str = ""
+    grade: float | None = None
+    points: float | None = None
+    """What a grade of 1 is worth. Only a server knows these two."""
 
 
 @dataclass(frozen=True)

@@ -32,9 +32,13 @@ def milestones(course: Course, states: list[ModuleState]) -> list[dict[str, obje
 def status_lines(course: Course, states: list[ModuleState]) -> Iterator[Text]:
     width = max((len(each.module) for each in states), default=0)
     for each in states:
+        is_worthless = each.state == "passed" and each.grade == 0
         yield Text.assemble(
             (f"{each.module:{width}}  ", "bold"),
-            (f"{each.state:10}", _STATE_STYLES.get(each.state, "yellow")),
+            (
+                f"{each.state:10}",
+                "yellow" if is_worthless else _STATE_STYLES.get(each.state, "yellow"),
+            ),
             course.modules[each.module].manifest.title,
             (each.detail and f": {each.detail}", "dim"),
         )

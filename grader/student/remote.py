@@ -13,7 +13,7 @@ from grader.course.manifests import CourseManifest, ModuleManifest
 from grader.course.model import SOURCE_ROOT, Course, Module, SolutionFile
 from grader.course.notebooks import Cells
 from grader.errors import ServerError, UsageError
-from grader.grading.percent import percent
+from grader.grading.percent import percent, points
 from grader.grading.report import Location, Report, Status
 from grader.reports.graded import Graded
 from grader.reports.stored import from_document
@@ -23,6 +23,7 @@ from grader.student.client import WAIT_SECONDS, Client
 from grader.submission.selection import files_needed
 from grader.submission.solution import missing_file
 from grader.submission.uploads import File
+from grader.text import clean
 
 _LINE_WAIT_SECONDS = 20
 _LINE_POLL_SECONDS = 1
@@ -40,6 +41,11 @@ class _OwnFile(Struct):
     functions: tuple[str, ...]
 
 
+class _Cost(Struct):
+    refusal: str = ""
+    notes: list[str] = []
+
+
 class _Module(Struct):
     id: str
     title: str
@@ -55,10 +61,14 @@ class _Module(Struct):
     folder: str = SOURCE_ROOT
     own_files: list[_OwnFile] = []
     given_files: list[str] = []
+    points: float = 100
+    caveats: list[str] = []
+    cost: _Cost | None = None
 
     @property
     def on_record(self) -> str:
-        grade = "" if self.grade is None else f"grade {percent(self.grade)}"
+        grade = "" if self.grade is None else f"grade {_in_full(self.grade, self.points)}"
+        grade += " so far" if grade and self.caveats else ""
         left = "" if self.attempts_left is None else f"{count(self.attempts_left, 'attempt')} left"
         return ", ".join(filter(None, (grade, left)))
 
@@ -71,11 +81,30 @@ class _Course(Struct):
     requirements: list[str] = []
 
 
+class _Step(Struct):
+    text: str
+
+
 class _Submission(Struct):
     id: str
     report: dict[str, object] | None = None
     days_late: int = 0
     more_may_come: bool = False
+    worth: float | None = None
+    counts: bool = False
+    points: float = 100
+    steps: list[_Step] = []
+    caveats: list[str] = []
+
+    @property
+    def explanation(self) -> list[str]:
+        """Empty if it is no attempt, or the server is an older one."""
+        if self.worth is None:
+            return []
+        counts = "and it counts" if self.counts else "and your grade is not from it"
+        steps = [f"  {step.text}" for step in self.steps] if len(self.steps) > 1 else []
+        worth = f"This submission is worth {_in_full(self.worth, self.points)}, {counts}."
+        return [worth, *steps, *self.caveats]
 
 
 class _Page(Struct):
@@ -130,6 +159,10 @@ class RemoteBackend(Backend):
     def grade(self, module: Module, files: list[File], ref_deps: bool) -> Report:
         if not (needed := files_needed(self.course, module, files)):
             return self.ungraded(module, Status.NOT_STARTED, missing_file(module))
+        # A refusal is left to the request itself, whose answer says the same.
+        if (cost := self._details(module).cost) and not cost.refusal:
+            for note in cost.notes:
+                self._say(f"{module.id}: {clean(note)}")
         sent = self._client.document(
             _Submission,
             f"modules/{quote(module.id)}/submissions",
@@ -141,6 +174,8 @@ class RemoteBackend(Backend):
         self._say(f"{module.id} is submitted: {self._client.url}/submissions/{sent.id}")
         while sent.report is None:
             sent = self._client.document(_Submission, f"submissions/{sent.id}?wait={WAIT_SECONDS}")
+        for line in sent.explanation:
+            self._say(clean(line))
         if sent.days_late:
             self._say(f"It is {count(sent.days_late, 'day')} late.")
         if on_record := self._details(module).on_record:
@@ -178,7 +213,8 @@ class RemoteBackend(Backend):
 
     def states(self) -> list[ModuleState]:
         return [
-            ModuleState(m.id, _STATES.get(m.progress, "todo"), m.on_record) for m in self._modules
+            ModuleState(m.id, _STATES.get(m.progress, "todo"), m.on_record, m.grade, m.points)
+            for m in self._modules
         ]
 
     def diff(self, module: Module) -> str:
@@ -189,6 +225,10 @@ class RemoteBackend(Backend):
 
     def _details(self, module: Module) -> _Module:
         return self._client.document(_Module, f"modules/{quote(module.id)}")
+
+
+def _in_full(share: float, out_of: float) -> str:
+    return percent(share) + ("" if out_of == 100 else f" ({points(share, out_of)})")
 
 
 def _outline(listed: _Module) -> Module:

@@ -2,21 +2,27 @@
 
 import html
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from grader.classroom.access.additions import more_may_come, with_additions
+from grader.classroom.access.caveats import caveats
+from grader.classroom.access.costs import Cost
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
     VisibleStanding,
+    Worth,
     record_behind,
     visible_standings,
+    worths,
 )
 from grader.classroom.conversations.comments import is_author
 from grader.classroom.conversations.news import unread_among
 from grader.classroom.conversations.reading import shown_since, visible_comments
 from grader.classroom.grades.arithmetic import GradeStep
+from grader.classroom.grades.late_days import LateDays
+from grader.classroom.grades.record import HistoryEntry, Record
 from grader.classroom.jobs.regrade_table import RegradedStudent
 from grader.classroom.storage.tables import (
     Comment,
@@ -108,6 +114,13 @@ class ModuleDocument(Document):
     """How the grade comes about."""
     counted_id: str | None
     """The submission that it is from."""
+    caveats: list[str]
+    """What the steps leave out, and what in them is out of date."""
+    late_percent_per_hour: float | None
+    """If given, it stands in for the one by the day."""
+    grace_minutes: int
+    late_until: datetime | None
+    late_days_spent: int
 
     @classmethod
     def of(cls, viewer: Viewer, standing: VisibleStanding, **more: object) -> Self:
@@ -128,6 +141,11 @@ class ModuleDocument(Document):
             points=standing.policy.points,
             steps=standing.tally.steps,
             counted_id=standing.tally.counted_id,
+            caveats=standing.caveats,
+            late_percent_per_hour=standing.policy.late_percent_per_hour,
+            grace_minutes=standing.policy.grace_minutes,
+            late_until=standing.record.deadline.last_at,
+            late_days_spent=standing.set_by_staff.late_days,
             override_reason=standing.set_by_staff.override_reason,
             attempts=standing.tally.attempts,
             attempts_left=standing.attempts_left,
@@ -150,6 +168,9 @@ class ModuleDetail(ModuleDocument):
     given_files: list[str]
     tests: list[TestDocument]
     hidden_tests: int
+    late_days: LateDays
+    cost: Cost
+    """Of a submission that is sent now."""
 
 
 class PersonDetail(Person):
@@ -179,11 +200,20 @@ class SubmissionSummary(Document):
     received_at: datetime
     status: Status | None
     score: float | None
+    counts: bool
+    """The grade is from this submission."""
+    worth: float | None
+    """The grade if it counts, and else the grade that it would give. Null if it is no attempt."""
     owners: list[OwnerDocument]
     """Those for whom it counts: its sender's team, as it stood then."""
 
     @classmethod
-    def of(cls, viewer: Viewer, submission: Submission, **more: object) -> Self:
+    def of_each(cls, viewer: Viewer, submissions: list[Submission]) -> list[Self]:
+        known = worths(viewer, submissions)
+        return [cls.of(viewer, each, **vars(known.get(each.id, Worth()))) for each in submissions]
+
+    @classmethod
+    def of(cls, viewer: Viewer, submission: Submission, **more: Any) -> Self:
         sender = None if submission.sender_is_erased else submission.user
         shown = viewer.entry(submission)
         return cls(
@@ -249,6 +279,13 @@ class CommentDocument(Document):
 class EarlierResult(Document):
     graded_at: datetime
     report: Report | None
+    worth: float | None
+    """The grade that it would give under today's rules."""
+
+    @classmethod
+    def of(cls, at: datetime, report: Report | None, record: Record, entry: HistoryEntry) -> Self:
+        steps = record.would_give(entry.with_result(report)) if report else []
+        return cls(graded_at=at, report=report, worth=steps[-1].total if steps else None)
 
 
 class SubmissionDocument(SubmissionSummary):
@@ -257,11 +294,11 @@ class SubmissionDocument(SubmissionSummary):
     """The report may still gain a line to look at, a hint, or the class's mutants."""
     place_in_queue: int | None
     days_late: int
-    counts: bool
-    """The grade is from this submission."""
-    worth: float | None
-    """The grade if it counts, and else the grade that it would give. Null if it is no attempt."""
     steps: list[GradeStep]
+    points: float
+    counted_id: str | None
+    """The submission that the grade is from."""
+    caveats: list[str]
     files: list[str]
     comments: list[CommentDocument]
     earlier_results: list[EarlierResult]
@@ -273,6 +310,7 @@ class SubmissionDocument(SubmissionSummary):
         more = report is not None and more_may_come(viewer, submission, report)
         record, entry = record_behind(viewer, submission)
         steps = record.worth(entry, tally := record.tally())
+        module = viewer.course.modules.get(submission.module)
         return cls.of(
             viewer,
             submission,
@@ -283,10 +321,13 @@ class SubmissionDocument(SubmissionSummary):
             counts=tally.counted_id == entry.id,
             worth=steps[-1].total if steps else None,
             steps=steps,
+            points=record.rules.policy.points,
+            counted_id=tally.counted_id,
+            caveats=caveats(viewer, module, record, tally) if steps else [],
             files=file_names(viewer, submission),
             comments=CommentDocument.all_on(viewer, submission),
             earlier_results=[
-                EarlierResult(graded_at=result.graded_at, report=viewer.report(submission, index))
+                EarlierResult.of(result.graded_at, viewer.report(submission, index), record, entry)
                 for index, result in enumerate(submission.results[:-1])
             ],
         )

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from markdown_it import MarkdownIt
@@ -12,7 +13,8 @@ from markupsafe import Markup
 from grader.classroom.grades.arithmetic import GradeStep
 from grader.course.briefs import brief_html
 from grader.grading import percent as percentages
-from grader.grading.report import Location, Report
+from grader.grading.report import Location, Report, Status
+from grader.reports import wording
 from grader.submission.display import highlighted, lines_before_a_gap, texts
 from grader.submission.file_names import is_notebook
 from grader.submission.notebook_display import THE_REST, Output, shown_cells
@@ -122,8 +124,20 @@ def points(number: float) -> str:
     return f"{number:.2f}".rstrip("0").rstrip(".")
 
 
-def change(step: GradeStep) -> str:
-    """Between the totals as they are shown, so that a column of steps adds up."""
-    before = percentages.signed_percent(round(step.total - step.change, 11))
-    after = percentages.signed_percent(step.total)
-    return f"{round(after - before, 2) + 0.0:+g}%".replace("-", "−")  # noqa: RUF001
+def changes(steps: Sequence[GradeStep]) -> list[str]:
+    """Between the totals as they are shown, so that the column adds up to the last of them."""
+    totals = [percentages.signed_percent(step.total) for step in steps]
+    moves = [round(after - before, 2) + 0.0 for before, after in pairwise([0.0, *totals])]
+    shown = [f"{move:{'+' if index else ''}.10g}%" for index, move in enumerate(moves)]
+    return [each.replace("-", "−") for each in shown]  # noqa: RUF001
+
+
+def out_of(share: float, full: float) -> str:
+    return percentages.points(share, full)
+
+
+def headline(report: Report, worth: float | None, is_final: bool = True) -> str:
+    """A score is never shown without what it is worth."""
+    if not report.tests or report.status == Status.BLOCKED:
+        return wording.headline(report)
+    return f"{wording.headline(report)}, worth {percent(worth or 0)}{'' if is_final else ' so far'}"

@@ -64,6 +64,10 @@ def problem(
     return page
 
 
+def status_of(error: UsageError) -> int:
+    return next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+
+
 def install(app: FastAPI) -> None:
     for kind in (*_STATUSES, HTTPException, RequestValidationError, DataError, *_AWAY, Exception):
         app.add_exception_handler(kind, _translate)

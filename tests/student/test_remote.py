@@ -72,6 +72,8 @@ def test_late_work_is_told_its_grade_and_the_attempts_left(toy, ol, tmp_path):
     settings = {"GRADER_URL": toy.url, "GRADER_TOKEN": toy.new_client().token}
     said = ol("submit", "base", **settings).stderr
     assert "It is 2 days late.\nYour standing on base: grade 80%, 2 attempts left." in said
+    cost = "it keeps 80% of its grade.\nbase: It uses attempt 1 of 3.\nbase is submitted"
+    assert cost in said and "This submission is worth 80%, and it counts." in said
     assert "grade 80%, 2 attempts left" in ol("status", "--remote", **settings).stdout
 
 

@@ -43,3 +43,11 @@ def gradebook_row(server, student, query=""):
     text = server.instructor.get(f"/api/v1/gradebook.csv{query}").content.decode("utf-8-sig")
     rows = list(csv.reader(text.splitlines()))
     return rows[:2], next(row for row in rows if student.email in row)
+
+
+def stored_grade(server, student, module="base"):
+    """What the gradebook reads. A student's own pages work theirs out anew."""
+    where = f"user_id = {student.id} AND module = '{module}'"
+    return next(
+        (row[0] for row in server.query(f"SELECT grade FROM standings WHERE {where}")), None
+    )

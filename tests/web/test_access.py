@@ -16,7 +16,7 @@ from tests.support.toy import BASE, TESTS, WORDS, send_base, send_words, set_pol
 
 OPEN = re.compile(r"/(sign-in|welcome/|enter/)")
 FOR_STUDENTS = re.compile(
-    r"(/api/v1)?(/|/courses?|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions)?)?"
+    r"(/api/v1)?(/|/courses?|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions|/late-days)?)?"
     r"|/modules/\{module\}/team(/.*)?"
     r"|/news|/submissions(?!.*(/send|/request/|/marks|/claim)).*)"
 )

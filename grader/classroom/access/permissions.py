@@ -1,23 +1,33 @@
 """What a module's policy lets a student do: submit again, and read the reference."""
 
 from grader.classroom.access.viewer import Viewer
-from grader.classroom.access.visible_standings import own_standing
+from grader.classroom.access.visible_standings import VisibleStanding, own_standing
 from grader.classroom.grades.policy import day_around
 from grader.classroom.storage.tables import now
 from grader.course.model import Module
-from grader.errors import ForbiddenError, TooSoonError
+from grader.errors import ConflictError, ForbiddenError, TooSoonError, UsageError
 from grader.grading.report import Status
 
 
 def check_may_submit(viewer: Viewer, module: Module) -> None:
     if viewer.user.is_staff or not viewer.policy(module.id).limits_attempts:
         return
-    standing = own_standing(viewer, module)
+    if refusal := why_not_submit(viewer, own_standing(viewer, module)):
+        raise refusal
+
+
+def why_not_submit(viewer: Viewer, standing: VisibleStanding) -> UsageError | None:
+    if viewer.offering.archived:
+        return ConflictError("The course is archived, so it takes no more work.")
+    if viewer.user.is_staff:
+        return None
+    who = "Your team has" if standing.record.teammates else "You have"
     if standing.attempts_left == 0:
-        raise ForbiddenError(f"You have no attempts left at {module.id}.")
+        return ForbiddenError(f"{who} no attempts left at {standing.module.id}.")
     if standing.attempts_left_today == 0:
-        message = f"You have no attempts left today. More come at midnight in {viewer.zone.key}."
-        raise TooSoonError(message, (day_around(now(), viewer.zone)[1] - now()).total_seconds())
+        message = f"{who} no attempts left today. More come at midnight in {viewer.zone.key}."
+        return TooSoonError(message, (day_around(now(), viewer.zone)[1] - now()).total_seconds())
+    return None
 
 
 def may_see_reference(viewer: Viewer, module: Module) -> bool:

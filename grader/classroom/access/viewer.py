@@ -7,6 +7,7 @@ from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import selectinload
 
 from grader.classroom.access import redaction
+from grader.classroom.access.hiding import hidden_from
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.grades.deadlines import Deadline
 from grader.classroom.grades.policy import Policy
@@ -112,13 +113,7 @@ class Viewer(Actor):
         by_course = module.hidden_tests if module else {}
         if self.user.is_staff or not (policy.hidden_tests or by_course):
             return []
-        deadline = self._own_deadline(module_id)
-        is_published = policy.reveal == "after the deadline" and deadline.is_over(now())
-        # As on Gradescope, the due date is the last day on which work counts.
-        is_closed = is_published or deadline.is_closed(now())
-        shown = {"hidden": False, "after_due_date": is_closed, "after_published": is_published}
-        still = [name for name, when in by_course.items() if not shown[when]]
-        return [*([] if is_published else policy.hidden_tests), *still]
+        return hidden_from(self._own_deadline(module_id), module, now())
 
     def _is_released(self, module_id: str) -> bool:
         rules, module = self.rules(module_id), self.course.modules.get(module_id)

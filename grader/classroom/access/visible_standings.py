@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
+from grader.classroom.access.caveats import caveats
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.grades.policy import Policy, day_around
 from grader.classroom.grades.reading import records
@@ -16,12 +17,19 @@ from grader.course.model import Module
 
 
 @dataclass(frozen=True)
+class Worth:
+    worth: float | None = None
+    counts: bool = False
+
+
+@dataclass(frozen=True)
 class VisibleStanding:
     module: Module
     record: Record
     tally: Tally
     attempts_left: int | None
     attempts_left_today: int | None
+    caveats: list[str]
 
     @property
     def policy(self) -> Policy:
@@ -72,6 +80,30 @@ def record_behind(viewer: Viewer, submission: Submission) -> tuple[Record, Histo
     return record, next(entry for entry in record.history if entry.id == submission.id)
 
 
+def worths(viewer: Viewer, submissions: Collection[Submission]) -> dict[str, Worth]:
+    """For a page of a list, by id, in a fixed number of queries. Each is as in `record_behind`."""
+    if not (module_ids := {each.module for each in submissions}):
+        return {}
+    if viewer.user.is_staff:
+        rules = {key: viewer.rules(key) for key in module_ids}
+        found = records(viewer.db, rules, {each.user_id for each in submissions})
+        behind = {each.id: (each.user_id, each.module) for each in submissions}
+    else:
+        own = visible_records(viewer, viewer.user, module_ids)
+        found = {(viewer.user.id, key): record for key, record in own.items()}
+        behind = {each.id: (viewer.user.id, each.module) for each in submissions}
+    known = {}
+    for key in set(behind.values()):
+        record, tally = found[key], found[key].tally()
+        for entry in record.history:
+            if behind.get(entry.id) == key:
+                steps = record.worth(entry, tally)
+                known[entry.id] = Worth(
+                    steps[-1].total if steps else None, entry.id == tally.counted_id
+                )
+    return known
+
+
 def visible_standings(viewer: Viewer, of: User, modules: list[Module]) -> list[VisibleStanding]:
     found = visible_records(viewer, of, [module.id for module in modules])
     midnight, _ = day_around(now(), viewer.zone)
@@ -84,7 +116,8 @@ def visible_standings(viewer: Viewer, of: User, modules: list[Module]) -> list[V
         today = [entry for entry in spent if entry.received_at >= midnight]
         left = _left(policy.max_attempts and policy.max_attempts + record.extra_attempts, spent)
         left_today = _left(policy.attempts_per_day, today)
-        standings.append(VisibleStanding(module, record, record.tally(), left, left_today))
+        said = caveats(viewer, module, record, tally := record.tally())
+        standings.append(VisibleStanding(module, record, tally, left, left_today, said))
     return standings
 
 

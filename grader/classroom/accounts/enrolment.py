@@ -1,8 +1,10 @@
 """Adds and updates the students that a roster lists. Nobody is removed, and no role changes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, links, users
 from grader.classroom.accounts.actor import Actor
@@ -44,8 +46,13 @@ def plan(staff: Actor, people: list[Listed]) -> Plan:
     return Plan(sound, matches.accounts, matches.clashes)
 
 
-def enrol(staff: Actor, people: list[Listed]) -> dict[str, str]:
-    """For each address: new, updated or unchanged."""
+def enrol(
+    staff: Actor, people: list[Listed], on_new_sections: Callable[[Session], None]
+) -> dict[str, str]:
+    """For each address: new, updated or unchanged.
+
+    `on_new_sections` is called once, in the same transaction, if anyone's section changes.
+    """
     lock(staff.db, "accounts")
     planned = plan(staff, people)
     if planned.clashes:
@@ -54,6 +61,8 @@ def enrol(staff: Actor, people: list[Listed]) -> dict[str, str]:
     for email, user in planned.accounts.items():
         if user is None or email in moves:
             valid_email(email)
+    known_people = [(planned.people[email], u) for email, u in planned.accounts.items() if u]
+    sections_change = any("section" in _news(*each) for each in known_people)
     movers = {email: user for email, user in planned.accounts.items() if user and email in moves}
     renamable = {email: _leave_address(staff, user) for email, user in movers.items()}
     staff.db.flush()
@@ -70,6 +79,8 @@ def enrol(staff: Actor, people: list[Listed]) -> dict[str, str]:
         staff.db.add(user)
         if own and own is not user.account:
             users.forget_if_unused(staff.db, own)
+    if sections_change:
+        on_new_sections(staff.db)
     added = list(changes.values()).count("new")
     moved = "".join(f"; {old} is now {new}" for new, old in moves.items())
     staff.record(f"imported a roster of {len(changes)}, of whom {added} are new{moved}")

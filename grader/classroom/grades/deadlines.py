@@ -4,6 +4,7 @@ Days are calendar days in the course's zone, which may have 23 or 25 hours.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -31,21 +32,41 @@ class Deadline:
     """Before whole days are added."""
     extension_days: int = 0
     late_days: int = 0
+    teammates_late_days: int = 0
+    """The most that one of them has spent. Work that is sent for them is on time that long."""
 
     @property
-    def due_at(self) -> datetime | None:
-        days = self.extension_days + self.late_days
-        return self.start and days_later(self.start, days, self.zone)
+    def given_at(self) -> datetime | None:
+        """The deadline that staff have given, without late days."""
+        return self.start and days_later(self.start, self.extension_days, self.zone)
 
     @property
     def last_at(self) -> datetime | None:
-        """The policy's last date for late work, which never cuts an extension short."""
-        due_at, late_until = self.due_at, self.policy.late_until
-        return due_at and late_until and max(due_at, late_until)
+        """The policy's last date. It cuts late days short, but never an extension."""
+        given_at, late_until = self.given_at, self.policy.late_until
+        return given_at and late_until and max(given_at, late_until)
+
+    @property
+    def due_at(self) -> datetime | None:
+        if self.start is None:
+            return None
+        moved = days_later(self.start, self.extension_days + self.late_days, self.zone)
+        return min(moved, self.last_at or moved)
+
+    @property
+    def useful_late_days(self) -> int:
+        """As many as the policy allows, less those that would move nothing."""
+        days = range(self.policy.max_late_days + 1)
+        furthest = self.with_late_days(days[-1]).due_at
+        return bisect_left(days, True, key=lambda n: self.with_late_days(n).due_at == furthest)
+
+    def with_late_days(self, days: int) -> "Deadline":
+        return replace(self, late_days=days)
 
     @property
     def with_all_late_days(self) -> "Deadline":
-        return replace(self, late_days=max(self.late_days, self.policy.max_late_days))
+        spent = max(self.late_days, self.teammates_late_days)
+        return self.with_late_days(max(spent, self.policy.max_late_days))
 
     def lateness(self, received: datetime) -> Lateness:
         policy, start = self.policy, self.start
@@ -56,14 +77,13 @@ class Deadline:
         days = (moment.astimezone(self.zone).date() - start.astimezone(self.zone).date()).days
         days += moment > days_later(start, days, self.zone)
         days -= self.extension_days + self.late_days
+        if (last := self.last_at) and _as_exact_as(last, received) > last:
+            return Lateness(max(days, 1), 0, "After the last date for late work")
         if days <= 0:
             return Lateness()
-        if (last := self.last_at) and _as_exact_as(last, received) > last:
-            return Lateness(days, 0, "Received after the last date for late work")
-        unit, units, percent = "day", days, policy.late_percent_per_day
-        if policy.late_percent_per_hour is not None:
+        (percent, unit), units = policy.late_rate, days
+        if unit == "hour":
             units = math.ceil((moment - (self.due_at or start)) / timedelta(hours=1))
-            unit, percent = "hour", policy.late_percent_per_hour
         rate = "and late work does not count" if percent == 100 else f"at {percent:g}% each"
         return Lateness(
             days, max(0.0, 1 - units * percent / 100), f"{count(units, unit)} late, {rate}"
@@ -79,18 +99,26 @@ class Deadline:
 
 
 def deadline_of(policy: Policy, zone: ZoneInfo, user: User, standing: Standing) -> Deadline:
-    start = policy.section_due_at.get(user.section, policy.due_at)
-    if start is not None:
-        start = max(start, standing.extended_to or start).astimezone(UTC)
-        start += timedelta(hours=user.extra_hours)
-    return Deadline(policy, zone, start, standing.extension_days, standing.late_days)
+    """Of an extension by days and one to a time, the later holds. Extra hours add to either."""
+
+    def from_(start: datetime | None, days: int) -> Deadline:
+        moved = start and start.astimezone(UTC) + timedelta(hours=user.extra_hours)
+        return Deadline(policy, zone, moved, days, standing.late_days)
+
+    own = from_(policy.section_due_at.get(user.section, policy.due_at), standing.extension_days)
+    return max(own, from_(standing.extended_to, 0), key=_given) if standing.extended_to else own
 
 
 def shared(own: Deadline, team: Iterable[Deadline]) -> Deadline:
     """A team has the latest deadline that staff have given any member. Late days are one's own."""
-    given = (replace(each, late_days=0) for each in (own, *team))
-    latest = max(given, key=lambda each: each.due_at or datetime.max.replace(tzinfo=UTC))
-    return replace(latest, late_days=own.late_days)
+    others = list(team)
+    theirs = max((each.late_days for each in others), default=0)
+    latest = max([own, *others], key=_given)
+    return replace(latest, late_days=own.late_days, teammates_late_days=theirs)
+
+
+def _given(deadline: Deadline) -> datetime:
+    return deadline.given_at or datetime.max.replace(tzinfo=UTC)
 
 
 def _as_exact_as(limit: datetime, received: datetime) -> datetime:

@@ -2,8 +2,8 @@
 
 A new rule is a field of `Policy` with a default, and an input in
 `web/templates/dashboard/policy.html`. It takes effect in `arithmetic.py` or `deadlines.py` if it
-changes a grade, or in `permissions.check_may_submit` if it limits a student.
-`web/templates/module.html` tells students the rules.
+changes a grade, or in `permissions.why_not_submit` if it limits a student.
+`web/templates/module.html` tells students the rules, and `policy_checks.py` refuses contradictions.
 """
 
 import re
@@ -15,6 +15,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from grader.classroom.fields import Line, WholeInput
 from grader.errors import UsageError
+
+MAX_SECTIONS = 500
 
 
 def _in_range(moment: datetime) -> datetime:
@@ -41,7 +43,7 @@ class Policy(WholeInput):
 
     release_at: Moment | None = None
     due_at: LastMoment | None = None
-    section_due_at: Annotated[dict[Line, LastMoment], Field(max_length=500)] = {}
+    section_due_at: Annotated[dict[Line, LastMoment], Field(max_length=MAX_SECTIONS)] = {}
     grace_minutes: Annotated[int, Field(ge=0, le=1440)] = 0
     late_until: LastMoment | None = None
     late_percent_per_day: Percent = 100
@@ -68,6 +70,12 @@ class Policy(WholeInput):
     @property
     def has_deadlines(self) -> bool:
         return bool(self.due_at or self.section_due_at)
+
+    @property
+    def late_rate(self) -> tuple[float, Literal["day", "hour"]]:
+        """The percent that late work loses, and for each what."""
+        hourly = self.late_percent_per_hour
+        return (self.late_percent_per_day, "day") if hourly is None else (hourly, "hour")
 
     @property
     def limits_attempts(self) -> bool:

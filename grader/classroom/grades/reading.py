@@ -45,7 +45,7 @@ _ENTRIES_OF_ALL = _ENTRIES.where(Submission.module.in_(_MODULES))
 _ENTRIES_OF_SOME = _ENTRIES.where(
     Submission.id.in_(select(_OWNING.submission_id).where(_OWNING.user_id.in_(_IDS)))
 )
-_USERS = select(User)
+_USERS = select(User).execution_options(populate_existing=True)
 _SOME_USERS = _USERS.where(User.id.in_(_IDS))
 _STANDINGS = select(Standing).execution_options(populate_existing=True)
 _STANDINGS_OF_ALL = _STANDINGS.where(Standing.module.in_(_MODULES))

@@ -14,7 +14,8 @@ from grader.classroom.grades.arithmetic import (
 from grader.classroom.grades.deadlines import Deadline, Lateness
 from grader.classroom.grades.rules import Rules
 from grader.classroom.storage.tables import Progress, Standing, User
-from grader.grading.report import Status
+from grader.grading.report import Report, Status
+from grader.grading.scoring import kills_below_the_bar
 
 ATTEMPTS = (Status.PASS, Status.FAIL)
 
@@ -30,6 +31,15 @@ class HistoryEntry:
     assisted: bool
     blocked_on: str
     own_tests: float | None = None
+
+    def with_result(self, report: Report) -> "HistoryEntry":
+        return replace(
+            self,
+            own_tests=kills_below_the_bar(report),
+            status=report.status,
+            score=report.score,
+            assisted=report.assisted,
+        )
 
 
 @dataclass(frozen=True)
@@ -107,6 +117,9 @@ class Record:
         """The grade's own steps if this submission counts, and else those that it would have."""
         if entry.id == tally.counted_id:
             return tally.steps
+        return self.would_give(entry)
+
+    def would_give(self, entry: HistoryEntry) -> list[GradeStep]:
         if entry.status not in ATTEMPTS:
             return []
         return self._steps(entry, replace(self._by_staff, override=None))

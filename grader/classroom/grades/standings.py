@@ -100,6 +100,13 @@ def refresh_modules(db: Session, user_id: int | None = None) -> None:
         refresh(db, module_id, user_id)
 
 
+def refresh_sections(db: Session) -> None:
+    """After any number of students have changed section. Only some modules' grades can move."""
+    for module_id, rules in sorted(all_rules(db).items()):
+        if rules.policy.section_due_at:
+            refresh(db, module_id)
+
+
 def refresh_where_due(db: Session) -> None:
     """A stored grade may have been worked out in another zone, or by another release's rule."""
     dated = {key for key, rules in all_rules(db).items() if rules.policy.has_deadlines}

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.access.permissions import check_may_submit
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.grades.late_days import spend_with_submission
 from grader.classroom.grades.team_size import lock_teams
 from grader.classroom.service import Classroom
 from grader.classroom.storage.scope import ALL_COURSES
@@ -49,6 +50,7 @@ def submit(
     ref_deps: bool,
     key: str | None = None,
     received_at: datetime | None = None,
+    late_days: int = 0,
 ) -> Submission:
     """Store and queue a submission in one transaction. The same `key` gives the same one."""
     received_at = received_at or now()
@@ -64,6 +66,8 @@ def submit(
         else:
             team = _team_of(sender, module)
             check_may_submit(sender, module)
+            if late_days:
+                spend_with_submission(sender, module, late_days, received_at)
             priority = _admit(db, user, classroom.settings.max_queue)
             submission = _new_submission(user, uploads, priority)
             submission.module, submission.ref_deps = module.id, ref_deps

@@ -7,6 +7,7 @@ from grader.web.api import (
     comments,
     courses,
     coursework,
+    deadlines,
     gradebook,
     marking,
     mistakes,
@@ -27,5 +28,6 @@ router.include_router(staff.router, tags=["Staff"])
 router.include_router(gradebook.router, tags=["Gradebook"])
 router.include_router(mistakes.router, tags=["The class's mistakes"])
 router.include_router(marking.router, tags=["Marking by hand"])
+router.include_router(deadlines.router, tags=["Extensions and late days"])
 router.include_router(people.router, tags=["People"])
 router.include_router(teams.router, tags=["Teams"])

@@ -7,12 +7,14 @@ from fastapi import APIRouter, Depends, Form, Header, Path, Query, Request, Resp
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
+from grader.classroom.access.costs import cost_of
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
     own_standing,
     visible_standings,
 )
-from grader.classroom.storage.tables import State, Submission
+from grader.classroom.grades.late_days import budget_of, late_days_on
+from grader.classroom.storage.tables import State, Submission, now
 from grader.classroom.storage.turns import Turn
 from grader.classroom.submissions import listing, source, submitting
 from grader.course.locks import without_hashes
@@ -37,6 +39,9 @@ MAX_WAIT_SECONDS = 300
 router = APIRouter()
 
 Offset = Annotated[int, Query(ge=0, le=10**9)]
+LateDaysToSpend = Annotated[
+    int, Form(ge=0, le=365, description="Spend late days too, until the module has this many.")
+]
 Wait = Annotated[
     float,
     Query(ge=0, allow_inf_nan=False, description=f"Seconds to wait, cut to {MAX_WAIT_SECONDS}."),
@@ -78,9 +83,13 @@ def get_module(me: Me, target: NamedModule) -> ModuleDetail:
         for test in me.tests(target)
     ]
     hidden = len(target.judged_tests) - len(tests)
+    standing, at = own_standing(me, target), now()
+    late_days = late_days_on(standing.record, budget_of(me, me.user), at)
     return ModuleDetail.of(
         me,
-        own_standing(me, target),
+        standing,
+        late_days=late_days,
+        cost=cost_of(me, standing, late_days, at),
         brief=target.brief,
         given_files=[*target.given, *target.public_data],
         tests=tests,
@@ -111,13 +120,21 @@ async def submit(
     response: Response,
     files: list[UploadFile],
     ref_deps: Annotated[bool, Form()] = False,
+    late_days: LateDaysToSpend = 0,
     wait: Wait = 0,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
 ) -> SubmissionDocument:
     """Send Python files, notebooks or a zip. The answer comes once they are stored and queued."""
     uploads = [File(file.filename or "", await file.read()) for file in files]
     sent = await run_in_threadpool(
-        submitting.submit, classroom, me, target, uploads, ref_deps, idempotency_key
+        submitting.submit,
+        classroom,
+        me,
+        target,
+        uploads,
+        ref_deps,
+        idempotency_key,
+        late_days=late_days,
     )
     response.headers["Location"] = url_for(request, "get_submission", submission_id=sent.id)
     return await _when_done(request, turn, me, sent, wait)
@@ -133,7 +150,7 @@ def list_submissions(
     """Newest first. A student gets only their own."""
     found = listing.newest(me, only, limit + 1, offset)
     return SubmissionPage(
-        items=[SubmissionSummary.of(me, submission) for submission in found[:limit]],
+        items=SubmissionSummary.of_each(me, found[:limit]),
         next_offset=offset + limit if len(found) > limit else None,
     )
 

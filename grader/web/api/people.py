@@ -13,6 +13,7 @@ from grader.classroom.accounts.matching import Listed
 from grader.classroom.analytics.people import People, Selection, people
 from grader.classroom.fields import Input
 from grader.classroom.grades import staff_actions as grade_actions
+from grader.classroom.grades import standings
 from grader.integrations import roster
 from grader.reports.spreadsheet import spreadsheet
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
@@ -101,7 +102,7 @@ def get_person(staff: Staff, person: NamedPerson) -> PersonDetail:
 def adjust(
     staff: Staff, person: NamedPerson, target: NamedModule, adjustment: grade_actions.Adjustment
 ) -> None:
-    """Replaces the student's extension and override on this module."""
+    """Replaces `extension_days` and the override. The other fields change only if they are sent."""
     grade_actions.adjust(staff, person, target, adjustment)
 
 
@@ -142,7 +143,7 @@ def preview_roster(
 @router.post("/roster")
 def import_roster(staff: Instructor, accepted: RosterChanges) -> dict[str, str]:
     """Takes a preview's `people`. If one of them clashes with an account, nothing is imported."""
-    return enrol(staff, accepted.people)
+    return enrol(staff, accepted.people, standings.refresh_sections)
 
 
 def _url(request: Request, secret: str) -> str:

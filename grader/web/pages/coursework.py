@@ -4,18 +4,27 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 
+from grader.classroom.access.costs import Cost, cost_of
+from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
     own_standing,
 )
-from grader.classroom.storage.tables import Progress
+from grader.classroom.grades.late_days import Spending, budget_of, late_days_on
+from grader.classroom.service import Classroom
+from grader.classroom.storage.tables import Progress, Submission, now
 from grader.classroom.submissions import listing, submitting
+from grader.course.model import Module
+from grader.errors import UsageError
+from grader.grading.report import Report
 from grader.submission.uploads import File
 from grader.web.api import coursework as api
+from grader.web.api import deadlines
 from grader.web.api.gradebook import get_own_total
 from grader.web.context import Me, NamedModule, NamedSubmission, TheClassroom
 from grader.web.documents import SubmissionDocument
 from grader.web.pages.teams import team_card
 from grader.web.pages.work import code_and_comments
+from grader.web.problems import status_of
 from grader.web.rendering import redirect, render, url_for
 
 router = APIRouter()
@@ -36,18 +45,50 @@ def course_map(request: Request, me: Me) -> Response:
     passed = {module.id for module in modules if module.progress == Progress.PASSED}
     total = None if me.user.is_staff else get_own_total(me)
     return render(
-        request, "course.html", stages=list(filter(None, stages)), passed=passed, total=total
+        request,
+        "course.html",
+        stages=list(filter(None, stages)),
+        passed=passed,
+        total=total,
+        allowances=deadlines.get_own_allowances(me),
     )
 
 
 @router.get("/modules/{module}")
 def module_page(request: Request, me: Me, target: NamedModule) -> Response:
+    return _module_page(request, me, target)
+
+
+@router.post("/modules/{module}/late-days")
+def spend_late_days(
+    request: Request, me: Me, target: NamedModule, spending: Annotated[Spending, Form()]
+) -> Response:
+    try:
+        deadlines.spend_late_days(me, target, spending)
+    except UsageError as error:
+        me.db.rollback()
+        return _module_page(request, me, target, status_of(error), str(error))
+    return redirect(request, "module_page", "?done=saved", module=target.id)
+
+
+def _module_page(
+    request: Request,
+    me: Viewer,
+    target: Module,
+    status: int = 200,
+    problem: str = "",
+    code: str = "",
+) -> Response:
     module, standing = api.get_module(me, target), own_standing(me, target)
     names = [*(file.name for file in module.own_files), *module.given_files]
     files = {n: url_for(request, "get_module_file", module=target.id, name=n) for n in names}
     return render(
         request,
         "module.html",
+        status,
+        problem=problem,
+        code=code,
+        archived=me.offering.archived,
         module=module,
         standing=standing,
         files=files,
@@ -64,10 +105,30 @@ def submit(
     files: list[UploadFile] | None = None,
     code: Annotated[str, Form()] = "",
     ref_deps: Annotated[bool, Form()] = False,
+    late_days: api.LateDaysToSpend = 0,
 ) -> Response:
     uploads = [File(file.filename, file.file.read()) for file in files or () if file.filename]
     uploads += [File(target.file_name, code.encode())] if code.strip() else []
-    sent = submitting.submit(classroom, me, target, uploads, ref_deps)
+    return _send(request, classroom, me, target, uploads, ref_deps, late_days, code)
+
+
+def _send(
+    request: Request,
+    classroom: Classroom,
+    me: Viewer,
+    module: Module,
+    uploads: list[File],
+    ref_deps: bool,
+    late_days: int,
+    code: str = "",
+) -> Response:
+    """A page may be old, and a teammate may have used the last attempt since."""
+    try:
+        sent = submitting.submit(classroom, me, module, uploads, ref_deps, late_days=late_days)
+    except UsageError as error:
+        return _module_page(
+            request, me, module, status_of(error), f"Nothing was sent. {error}", code
+        )
     return redirect(request, "submission_page", submission_id=sent.id)
 
 
@@ -87,17 +148,31 @@ def submission_page(request: Request, me: Me, submission: NamedSubmission) -> Re
         submission=document,
         report=document.report,
         owner=submission.user,
+        cost=_cost_with_reference(me, submission, document.report),
         **code_and_comments(request, me, submission, document=document),
     )
 
 
 @router.post("/submissions/{submission_id}/with-reference")
 def again_with_reference(
-    request: Request, me: Me, classroom: TheClassroom, submission: NamedSubmission
+    request: Request,
+    me: Me,
+    classroom: TheClassroom,
+    submission: NamedSubmission,
+    late_days: api.LateDaysToSpend = 0,
 ) -> Response:
-    uploads = listing.uploads_of(submission)
-    sent = submitting.submit(classroom, me, me.module(submission.module), uploads, ref_deps=True)
-    return redirect(request, "submission_page", submission_id=sent.id)
+    module, uploads = me.module(submission.module), listing.uploads_of(submission)
+    return _send(request, classroom, me, module, uploads, True, late_days)
+
+
+def _cost_with_reference(me: Viewer, submission: Submission, report: Report | None) -> Cost | None:
+    """None where the page has nothing to offer."""
+    module = next((each for each in me.modules() if each.id == submission.module), None)
+    if not (module and report and report.blocked_on and me.owns(submission)):
+        return None
+    standing, at = own_standing(me, module), now()
+    late_days = late_days_on(standing.record, budget_of(me, me.user), at)
+    return cost_of(me, standing, late_days, at, assisted=True)
 
 
 @router.get("/submissions/{submission_id}/diff")

@@ -7,8 +7,6 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from grader.classroom.analytics.overview import STUCK_AFTER_ATTEMPTS
 from grader.classroom.analytics.people import PAGE_SIZE, Selection
 from grader.classroom.analytics.sections import sections
-from grader.classroom.grades.policy import Policy
-from grader.classroom.grades.staff_actions import other_tests_to_hide
 from grader.web.api import staff as api
 from grader.web.api.coursework import Offset
 from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassroom
@@ -55,25 +53,6 @@ def module_results(
         rates=api.get_rates(staff, target, only.section),
         people=api.list_students(staff, target, only),
     )
-
-
-@router.get("/modules/{module}/policy")
-def policy(request: Request, staff: Staff, target: NamedModule) -> Response:
-    return render(
-        request,
-        "dashboard/policy.html",
-        module=target,
-        policy=api.get_policy(staff, target),
-        other_tests=other_tests_to_hide(staff.db, target),
-    )
-
-
-@router.post("/modules/{module}/policy")
-def set_policy(
-    request: Request, staff: Instructor, target: NamedModule, new: Annotated[Policy, Form()]
-) -> Response:
-    api.set_policy(staff, target, new)
-    return redirect(request, "policy", "?done=saved", module=target.id)
 
 
 @router.get("/modules/{module}/catalog")

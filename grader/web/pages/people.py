@@ -5,18 +5,15 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
 from pydantic import ValidationError
 
-from grader.classroom.access.visible_standings import (
-    visible_standings,
-)
 from grader.classroom.accounts import staff_actions as account_actions
 from grader.classroom.analytics.people import Selection
 from grader.classroom.analytics.sections import sections
-from grader.classroom.grades import staff_actions as grade_actions
 from grader.classroom.storage.tables import User
 from grader.errors import UsageError
 from grader.integrations import roster
 from grader.web.api import people as api
-from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
+from grader.web.context import Instructor, NamedPerson, Staff
+from grader.web.pages.deadlines import standing_cards
 from grader.web.pages.kept_files import packed, unpacked
 from grader.web.rendering import redirect, render
 
@@ -44,18 +41,6 @@ def add_person(
 @router.get("/people/{user_id}")
 def person(request: Request, staff: Staff, whom: NamedPerson) -> Response:
     return _person_page(request, staff, whom)
-
-
-@router.post("/people/{user_id}/modules/{module}")
-def adjust(
-    request: Request,
-    staff: Staff,
-    whom: NamedPerson,
-    target: NamedModule,
-    new: Annotated[grade_actions.Adjustment, Form()],
-) -> Response:
-    api.adjust(staff, whom, target, new)
-    return redirect(request, "person", "?done=saved", user_id=whom.id)
 
 
 @router.post("/people/{user_id}/link")
@@ -107,5 +92,5 @@ def import_roster(
 
 
 def _person_page(request: Request, staff: Staff, whom: User, link: str = "") -> Response:
-    standings = visible_standings(staff, whom, staff.modules())
-    return render(request, "dashboard/person.html", person=whom, standings=standings, link=link)
+    cards = standing_cards(staff, whom, staff.modules())
+    return render(request, "dashboard/person.html", person=whom, link=link, **cards)

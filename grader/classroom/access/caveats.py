@@ -1,0 +1,37 @@
+"""What must be said beside a grade's steps: what they leave out, and what is out of date."""
+
+from grader.classroom.access.hiding import hidden_from
+from grader.classroom.access.viewer import Viewer
+from grader.classroom.grades.record import Record, Tally
+from grader.classroom.storage.tables import now
+from grader.course.model import Module
+from grader.reports.wording import count
+
+
+def caveats(viewer: Viewer, module: Module | None, record: Record, tally: Tally) -> list[str]:
+    """`record` is what the viewer may see, so nothing here tells of unpublished marks."""
+    if record.user.is_staff:
+        return ["What staff send is not counted."] if tally.steps else []
+    if not tally.counted_id or record.standing.override is not None:
+        return []
+    rules, for_staff, said = record.rules, viewer.user.is_staff, []
+    names = set(hidden_from(record.deadline, module, now()))
+    if hidden := sum(test.name in names for test in module.judged_tests) if module else 0:
+        tests = count(hidden, "hidden test")
+        said.append(
+            f"This counts {tests}, which the student's own view leaves out."
+            if for_staff
+            else f"This leaves out {tests}. With those, the grade and which submission counts "
+            "may differ."
+        )
+    if record.marks and not rules.marks_published_at:
+        said.append("The marks are not published, so the student's own view leaves them out.")
+    elif not record.marks and (rules.rubric.items or rules.policy.tests_percent < 100):
+        said.append(
+            "It has not been marked by hand yet."
+            if for_staff or rules.marks_published_at
+            else "This leaves out marks by hand, which are not published yet."
+        )
+    if tally.marks_are_stale:
+        said.append("The marks were given to another submission than the one that counts now.")
+    return said
