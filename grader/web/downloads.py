@@ -32,7 +32,7 @@ def streamed(pieces: Iterable[bytes], name: str) -> StreamingResponse:
 
 def in_place(content: bytes, media_type: str, stem: str) -> Response:
     """An image or a PDF, whose bytes have been checked, and which only our own pages may frame."""
-    # Chromium's PDF viewer does not start in a sandbox.
+    # A PDF goes to the browser's own viewer, which a sandbox could only keep from starting.
     sandbox = "; sandbox" if media_type.startswith("image/") else ""
     headers = {
         "Content-Disposition": f"inline; filename={stem}.{media_type.partition('/')[2]}",

@@ -115,8 +115,10 @@ def _narrowed(staff: Viewer, only: Filter, anonymous: list[str]) -> Select[Conve
     comments = select(Comment.id).where(Comment.submission_id == key)
 
     def an_owner(condition: ColumnElement[bool]) -> ColumnElement[bool]:
-        owners = select(User.id).join(Owner, Owner.user_id == User.id)
-        return owners.where(Owner.submission_id == key, condition).exists()
+        theirs = select(Owner.submission_id).where(
+            Owner.user_id.in_(select(User.id).where(condition))
+        )
+        return key.in_(theirs)
 
     query = select(Conversation)
     if only.module:
@@ -133,5 +135,5 @@ def _narrowed(staff: Viewer, only: Filter, anonymous: list[str]) -> Select[Conve
         named = an_owner(or_(*(column.icontains(word, autoescape=True) for column in columns)))
         said = comments.where(Comment.text.icontains(word, autoescape=True)).exists()
         # A search of anonymous text would find the names that its excerpt hides.
-        query = query.where(key.startswith(word, autoescape=True) | ~is_anonymous & (said | named))
+        query = query.where(key.startswith(word, autoescape=True) | ~is_anonymous & (named | said))
     return query

@@ -61,7 +61,7 @@ class Conversation(InCourse):
     """A submission on which a student has written. It follows from the comments."""
 
     __tablename__ = "conversations"
-    __table_args__ = (Index(None, "course_id", "state", "since"),)
+    __table_args__ = (Index(None, "course_id", "state", "since"), Index(None, "course_id", "since"))
 
     submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), primary_key=True)
     module: Mapped[str] = mapped_column(String(100))

@@ -271,6 +271,7 @@ def _conversations() -> None:
         refers={"submission_id": "submissions", "course_id": "offerings"},
     )
     _index("conversations", "course_id state since")
+    _index("conversations", "course_id since")
     _create(
         "unread_comments",
         _column("user_id", sa.Integer),
