@@ -5,6 +5,7 @@ import hmac
 import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -17,6 +18,7 @@ from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts import credentials, users
 from grader.classroom.accounts.entering import enter, is_staff_anywhere
 from grader.classroom.conversations import news
+from grader.classroom.marking.entries import count_flagged
 from grader.classroom.service import Classroom, Service
 from grader.classroom.storage.tables import Account, Purpose, Role, Submission, User
 from grader.classroom.storage.turns import Turn
@@ -155,6 +157,7 @@ def viewer_for(request: Request, service: TheService, db: Db, account: Caller) -
     request.state.place = Place(me.course, me.title, me.offering.term, me.zone, user.role)
     if not is_api(request):
         request.state.news = news.count(me)
+        request.state.count_flagged = partial(count_flagged, db)
     return me
 
 

@@ -28,6 +28,7 @@ _TEMPLATES.filters["percent"] = formatting.percent
 _DONE = {
     "saved": "Saved.",
     "regrading": "The regrade has started. Reload in a moment to see its result.",
+    "no-more": "Nothing else is free to mark.",
     "revoked": "Revoked.",
     "added": "Added. Make a link below to invite them.",
     "imported": "The roster is imported. Invitation links are below.",
@@ -49,6 +50,7 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
         url_in=state.url_for.in_course,
         user=getattr(request.state, "user", None),
         news_count=getattr(request.state, "news", 0),
+        count_flagged=getattr(request.state, "count_flagged", None),
         csrf=csrf_token(request),
         done=_DONE.get(request.query_params.get("done", "")),
         **context,

@@ -23,7 +23,7 @@ FOR_STUDENTS = re.compile(
 FOR_INSTRUCTORS = re.compile(
     r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
     r"|DELETE .*/access|.*/scoring"
-    r"|.*/marks/(publish|withdraw)|.*/rubric/(items/.+|change|remove)"
+    r"|.*/marks/(publish|withdraw|shares)|.*/rubric/(items/.+|change|remove)"
 )
 SECRETS = ("a classmate's work", "test_refusal", "Other types are not", "course secret")
 

@@ -17,9 +17,12 @@ from grader.classroom.fields import WholeInput
 from grader.classroom.grades import standings
 from grader.classroom.grades.rubric import MAX_ITEMS, ItemId, Rubric
 from grader.classroom.grades.rules import rules_of
+from grader.classroom.marking.claims import release
+from grader.classroom.marking.entries import counting_on
 from grader.classroom.marking.locking import locked, new_version
+from grader.classroom.marking.publishing import tell_of_change
 from grader.classroom.marking.rubrics import check_known, named
-from grader.classroom.storage.tables import Marking, Owner, Role, Submission, User, now
+from grader.classroom.storage.tables import Marking, Owner, Role, Share, Submission, User, now
 from grader.errors import ConflictError
 
 
@@ -79,7 +82,10 @@ def save(staff: Viewer, submission: Submission, new: NewMarks) -> None:
     marking.marker_id, marking.amended_by = staff.user.id, None
     marking.version, marking.is_finished = new_version(row), True
     staff.db.add(marking)
-    _finish(staff, submission, "marked", f": {named(rubric.among(ids))}")
+    release(staff.db, submission.module, Share.user_id.in_(counting_on(submission.id)))
+    standings.refresh(staff.db, submission.module, submission.user_id)
+    tell_of_change(staff.db, row, [submission.id])
+    _record(staff, submission, "marked", f": {named(rubric.among(ids))}")
 
 
 def unmark(staff: Viewer, submission: Submission, version: int | None = None) -> None:
@@ -97,7 +103,8 @@ def unmark(staff: Viewer, submission: Submission, version: int | None = None) ->
             f"{applying[0].submission_id}. Unmark that one, or save other marks for this one."
         )
     staff.db.execute(delete(Marking).where(Marking.submission_id.in_(theirs)))
-    _finish(staff, submission, "unmarked")
+    standings.refresh(staff.db, submission.module, submission.user_id)
+    _record(staff, submission, "unmarked")
 
 
 def _of_owners(db: Session, submission: Submission) -> list[tuple[int, Marking]]:
@@ -144,8 +151,7 @@ def _told(db: Session, rubric: Rubric, markings: list[Marking]) -> str:
     return " ".join(f"{who(each)} gave {named(rubric.among(each.items))}." for each in markings)
 
 
-def _finish(staff: Viewer, submission: Submission, verb: str, what: str = "") -> None:
-    standings.refresh(staff.db, submission.module, submission.user_id)
+def _record(staff: Viewer, submission: Submission, verb: str, what: str = "") -> None:
     is_anonymous = staff.policy(submission.module).anonymous_marking
     whose = "" if is_anonymous else f" of {submission.user.email}"
     staff.record(f"{verb} submission {submission.id}{whose} in {submission.module}{what}")

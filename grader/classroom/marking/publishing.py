@@ -1,17 +1,31 @@
 """Showing a module's marks to its students, all at once."""
 
+from collections.abc import Collection
+
+from sqlalchemy.orm import Session
+
 from grader.classroom.accounts.actor import Actor
+from grader.classroom.conversations.news import announce_marks
 from grader.classroom.marking.locking import locked
-from grader.classroom.storage.tables import now
+from grader.classroom.storage.tables import StoredPolicy, now
 from grader.course.model import Module
 
 
 def publish(staff: Actor, module: Module) -> None:
+    """Doing it twice moves no date, and tells nobody again."""
     row = locked(staff.db, module.id)
-    row.marks_published_at = row.marks_published_at or now()
+    if row.marks_published_at is None:
+        row.marks_published_at = now()
+        announce_marks(staff.db, module.id)
     staff.record(f"published the marks of {module.id}")
 
 
 def withdraw(staff: Actor, module: Module) -> None:
     locked(staff.db, module.id).marks_published_at = None
     staff.record(f"withdrew the marks of {module.id}")
+
+
+def tell_of_change(db: Session, row: StoredPolicy, submission_ids: Collection[str]) -> None:
+    """Once the standings are refreshed."""
+    if row.marks_published_at and submission_ids:
+        announce_marks(db, row.module, submission_ids)

@@ -14,6 +14,7 @@ from grader.classroom.fields import WholeInput
 from grader.classroom.grades import standings
 from grader.classroom.grades.rubric import MAX_ITEMS, ItemPercent, ItemText, Rubric, RubricItem
 from grader.classroom.marking.locking import locked
+from grader.classroom.marking.publishing import tell_of_change
 from grader.classroom.storage.tables import Marking, Role, Standing, StoredPolicy
 from grader.course.model import Module
 from grader.errors import ConflictError, ForbiddenError, NotFoundError, UsageError
@@ -103,16 +104,21 @@ def named(items: Iterable[RubricItem]) -> str:
 
 def _store(staff: Actor, row: StoredPolicy, items: list[RubricItem]) -> Rubric:
     old = {str(item.id): item for item in _items_of(row)}
-    changes = []
+    changes, altered = [], set()
     for item in items:
         if (before := old.pop(str(item.id), None)) is None:
             changes.append(f"added {named([item])}")
         elif _says(before) != _says(item):
             changes.append(f"changed {named([before])} to {named([item])}")
+            altered.add(str(item.id))
     changes += [f"removed {named([item])}" for item in old.values()]
     rubric = Rubric(items=items)
     row.rubric = rubric.model_dump_json()
     standings.refresh(staff.db, row.module)
+    if row.marks_published_at and (altered := altered.union(old)):
+        given = select(Marking.submission_id, Marking.items).filter_by(module=row.module)
+        theirs = [key for key, ids in staff.db.execute(given) if altered.intersection(ids)]
+        tell_of_change(staff.db, row, theirs)
     staff.record(f"set the rubric of {row.module}: {'; '.join(changes) or 'the same items'}")
     return rubric
 

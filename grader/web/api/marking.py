@@ -4,13 +4,30 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from grader.classroom.fields import Line
 from grader.classroom.grades.rubric import Rubric, RubricItem
-from grader.classroom.marking import marks, publishing, rubrics
+from grader.classroom.marking import (
+    claims,
+    entries,
+    in_groups,
+    marks,
+    publishing,
+    queue,
+    rubrics,
+    sharing,
+    sheet,
+)
 from grader.web.context import Instructor, NamedModule, NamedSubmission, Staff
+from grader.web.documents import Document
 
 router = APIRouter()
 
 Number = Annotated[int | None, Query(ge=0)]
+
+
+class Next(Document):
+    submission_id: str | None
+    """Null if all is marked, or is being marked by others."""
 
 
 @router.get("/modules/{module}/rubric")
@@ -70,13 +87,64 @@ def unmark(staff: Staff, submission: NamedSubmission, version: Number = None) ->
     marks.unmark(staff, submission, version)
 
 
+@router.get("/submissions/{submission_id}/marks/sheet")
+def get_sheet(staff: Staff, submission: NamedSubmission) -> sheet.Sheet:
+    """What the marking page shows beside the code."""
+    return sheet.sheet_of(staff, submission)
+
+
+@router.post("/submissions/{submission_id}/claim", status_code=204)
+def claim_submission(staff: Staff, submission: NamedSubmission) -> None:
+    """For 30 minutes, no other marker is handed it. Your other claim in the module ends."""
+    claims.claim(staff, submission)
+
+
+@router.get("/modules/{module}/marks")
+def get_marking_progress(staff: Staff, target: NamedModule) -> entries.MarkingProgress:
+    """How many submissions are unmarked, flagged and marked, in all and for each marker."""
+    return entries.progress(staff, target)
+
+
+@router.get("/modules/{module}/marks/queue")
+def get_marking_queue(
+    staff: Staff, target: NamedModule, only: Annotated[queue.QueueFilter, Query()]
+) -> queue.Queue:
+    """The submissions that count, 50 at a time."""
+    return queue.queue(staff, target, only)
+
+
+@router.post("/modules/{module}/marks/next")
+def take_next(staff: Staff, target: NamedModule, after: Line = "") -> Next:
+    """Claim an unmarked or flagged submission, from your own share first. `after` is skipped."""
+    return Next(submission_id=claims.take_next(staff, target, after))
+
+
+@router.put("/modules/{module}/marks/shares")
+def share_out(
+    staff: Instructor, target: NamedModule, new: sharing.Sharing
+) -> entries.MarkingProgress:
+    """Share out what is unmarked, evenly or by section."""
+    sharing.share_out(staff, target, new)
+    return entries.progress(staff, target)
+
+
+@router.post("/modules/{module}/marks/group")
+def mark_group(
+    staff: Staff, target: NamedModule, change: in_groups.GroupChange
+) -> in_groups.Applied:
+    """Give an item to all whose counted submission makes one mistake, or take it from them."""
+    return in_groups.apply(staff, target, change)
+
+
 @router.post("/modules/{module}/marks/publish")
-def publish_marks(staff: Instructor, target: NamedModule) -> None:
-    """Students see their marks from now on, and later ones as they are saved."""
+def publish_marks(staff: Instructor, target: NamedModule) -> entries.MarkingProgress:
+    """Students see their marks, and later ones as they are saved. The answer says what is left."""
     publishing.publish(staff, target)
+    return entries.progress(staff, target)
 
 
 @router.post("/modules/{module}/marks/withdraw")
-def withdraw_marks(staff: Instructor, target: NamedModule) -> None:
+def withdraw_marks(staff: Instructor, target: NamedModule) -> entries.MarkingProgress:
     """Students no longer see their marks. The marks themselves are kept."""
     publishing.withdraw(staff, target)
+    return entries.progress(staff, target)

@@ -10,10 +10,13 @@ from grader.web.pages import (
     dashboard,
     deadlines,
     gradebook,
+    marking,
+    marking_queue,
     mistakes,
     people,
     policy,
     requests,
+    rubric,
     teams,
 )
 
@@ -28,6 +31,9 @@ for part in (
     policy,
     deadlines,
     gradebook,
+    marking,
+    marking_queue,
+    rubric,
     mistakes,
     people,
     teams,
