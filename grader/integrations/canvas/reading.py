@@ -1,8 +1,10 @@
 """Reads the gradebook that Canvas exports."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import chain, takewhile
 
 from grader.errors import UsageError
@@ -53,13 +55,14 @@ class CanvasFile:
 def read_gradebook(content: bytes) -> CanvasFile:
     # Students and assignments go by their ids, so a wrong guess at the encoding changes no grade.
     table, _ = table_in(content)
-    titled = {at: m for at, cell in enumerate(table.header) if (m := _ASSIGNMENT.fullmatch(cell))}
-    who = _identity_columns(table.header[: min(titled, default=None)])
+    header = [unicodedata.normalize("NFKC", cell) for cell in table.header]
+    titled = {at: m for at, cell in enumerate(header) if (m := _ASSIGNMENT.fullmatch(cell))}
+    who = _identity_columns(["" if at in titled else cell for at, cell in enumerate(header)])
     for key, times in Counter(found[2] for found in titled.values()).items():
         if times > 1:
             raise UsageError(f"{times} columns are of the assignment {key}. Keep only one.")
     points = _points_row(table.rows, who)
-    read = CanvasFile({m[2]: Assignment(m[2], m[1], points.cell(at)) for at, m in titled.items()})
+    read = CanvasFile({m[2]: _assignment(m, points.cell(at)) for at, m in titled.items()})
     places = {found[2]: at for at, found in titled.items()}
     rows = [row for row in table.rows if row is not points and not _is_nobody(row, who)]
     # Some programs leave out the empty cells at a row's end. Canvas does not.
@@ -79,6 +82,19 @@ def number_in(cell: str) -> float | None:
     """As Canvas reads it: the last point or comma is the decimal mark."""
     found = re.fullmatch(r"(-?[0-9][0-9.,]{0,20}?)(?:[.,]([0-9]{1,20}))?", cell)
     return float(f"{re.sub('[.,]', '', found[1])}.{found[2] or 0}") if found else None
+
+
+def _plain(cell: str) -> str:
+    """A number goes back to Canvas, so it loses the forms that a spreadsheet may have given it."""
+    text = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"-?[0-9]([.,][0-9]+)?[Ee][+-][0-9]{1,2}", text):
+        return f"{Decimal(text.replace(',', '.')):f}"
+    return re.sub("[ ']", "", text) if re.fullmatch(r"-?[0-9][0-9 '.,]*%?", text) else cell
+
+
+def _assignment(header: re.Match[str], points: str) -> Assignment:
+    points = _plain(points)
+    return Assignment(header[2], header[1], "" if number_in(points) is None else points)
 
 
 def _identity_columns(header: list[str]) -> dict[str, int]:
@@ -135,5 +151,5 @@ def _student(row: Row, who: dict[str, int], places: dict[str, int]) -> CanvasStu
         "" if is_rounded(student_id) else student_id,
         login,
         row.cell(who.get("section")),
-        {key: row.cell(at) for key, at in places.items()},
+        {key: _plain(row.cell(at)) for key, at in places.items()},
     )

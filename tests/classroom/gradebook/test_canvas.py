@@ -150,8 +150,10 @@ def _facts(content):
         .replace(",Manual", ",,Manual")
         .replace("Possible,", "Possible,,")
         .encode(),
+        re.sub(r"(?m)^(.*),([^,\n]*),([^,\n]*)$", r"\2,\1,\3", EXPORTED).encode(),
+        EXPORTED.replace("30.00", "3.000E+01").replace("(7)", "\uff087\uff09").encode(),
     ],
-    ids=["semicolons", "unicode text", "titled and translated", "split names"],
+    ids=["semicolons", "unicode text", "translated", "split names", "reordered", "respelt"],
 )
 def test_the_file_is_read_however_it_was_saved(content):
     assert _facts(content) == _facts(EXPORTED.encode())
