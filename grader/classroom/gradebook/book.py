@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from sqlalchemy import ColumnElement, Select, func, select
 
@@ -30,13 +29,17 @@ class GradebookRow:
 class Book:
     def __init__(self, staff: Viewer, missing: Missing = "blank", section: str = "") -> None:
         self.staff, self.missing, self.section = staff, missing, section
-        self._at = now()
+        at = now()
         self.points = {
             key: staff.policy(key).points
             for key, module in staff.course.modules.items()
-            if staff.rules(key).is_released(module, self._at)
+            if staff.rules(key).is_released(module, at)
         }
         """Of the modules that totals count: no draft, and none before its release."""
+        self._due = Due(staff, {key: staff.policy(key) for key in self.points}, at)
+        self._waiting = self._owning(UNFINISHED)
+        # A failure of the grader's own must not become a student's 0.
+        self._failed = self._owning(Submission.status == Status.ERROR)
 
     def students(self) -> Select[User]:
         query = select(User).filter_by(role=Role.STUDENT).order_by(User.name, User.email)
@@ -69,7 +72,7 @@ class Book:
             return "error"
         return "missing" if self._due.is_due(user_id, section, module) else "not due"
 
-    @cached_property
+    @property
     def exceptions(self) -> set[int]:
         """Everyone else's gaps follow from their section alone."""
         return self._due.exceptions | {key for key, _ in self._waiting | self._failed}
@@ -113,19 +116,6 @@ class Book:
         if (who.id, module) in self._waiting:
             notes.append("waiting")
         return GradeCell(grade, round(grade * rules.policy.points, 9), notes, counted_id)
-
-    @cached_property
-    def _due(self) -> Due:
-        return Due(self.staff, {key: self.staff.policy(key) for key in self.points}, self._at)
-
-    @cached_property
-    def _waiting(self) -> set[Key]:
-        return self._owning(UNFINISHED)
-
-    @cached_property
-    def _failed(self) -> set[Key]:
-        """A failure of the grader's own must not become a student's 0."""
-        return self._owning(Submission.status == Status.ERROR)
 
     def _owning(self, which: ColumnElement[bool]) -> set[Key]:
         query = select(Owner.user_id, Submission.module, User.role, User.section).where(which)

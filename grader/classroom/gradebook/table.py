@@ -18,7 +18,7 @@ from grader.errors import UsageError
 
 
 class GradebookChoices(Input):
-    """The histogram is of `module`, or else of the totals. `q` narrows only the rows."""
+    """The histogram is of `module`, or else of the totals."""
 
     q: Line = ""
     section: Line = ""
@@ -44,7 +44,8 @@ class Gradebook:
     """Drafts, and modules that are not released yet."""
     items: list[GradebookRow]
     next_page: int | None
-    histogram: Histogram
+    histogram: Histogram | None
+    """A search has none."""
 
 
 def gradebook(staff: Viewer, only: GradebookChoices) -> Gradebook:
@@ -68,7 +69,7 @@ def gradebook(staff: Viewer, only: GradebookChoices) -> Gradebook:
         left_out=[key for key in modules if key not in book.points],
         items=book.rows(found[:PAGE_SIZE], book.points),
         next_page=only.page + 1 if len(found) > PAGE_SIZE else None,
-        histogram=histogram(book, shown),
+        histogram=None if only.q else histogram(book, shown),
     )
 
 

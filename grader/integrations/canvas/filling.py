@@ -36,6 +36,8 @@ class Replaced:
     student: str
     old: str
     new: str
+    new_points: float | None
+    """If the file says what the column is worth."""
 
 
 @dataclass
@@ -155,8 +157,11 @@ class Filling:
         column.zeros += is_missing
         column.grades += not is_missing
         new = f"{as_text(ours, 'percent')}%"
-        if old and not _is_the_same(old, ours.grade, self._file.assignments[column.choice.column]):
-            column.replaced.append(Replaced(student, old, new))
+        if old:
+            out_of = number_in(self._file.assignments[column.choice.column].points)
+            if not _is_the_same(old, ours.grade, out_of):
+                points = out_of and round(ours.grade * out_of, 2)
+                column.replaced.append(Replaced(student, old, new, points))
         return new
 
     def _refusals(self) -> list[str]:
@@ -187,8 +192,8 @@ def _unfit(assignment: Assignment) -> list[str]:
     return []
 
 
-def _is_the_same(old: str, grade: float, assignment: Assignment) -> bool:
-    out_of = 100 if old.endswith("%") else number_in(assignment.points)
+def _is_the_same(old: str, grade: float, points: float | None) -> bool:
+    out_of = 100 if old.endswith("%") else points
     theirs = number_in(old.removesuffix("%").strip())
     # We round the percentage to hundredths, and Canvas then rounds the points.
     return bool(

@@ -57,7 +57,9 @@ def test_percentages_go_in_the_chosen_column_and_no_other_grade_is_lost(room):
     assert preview["only_in_canvas"] == ["Stranger, Al (line 7, ID 504)"]
     assert [name[:11] for name in preview["only_here"]] == ["Al Stranger"]
     base = preview["columns"][0]
-    assert base["replaced"] == [{"student": "Müller, Zoë", "old": "30.00", "new": "91.67%"}]
+    assert base["replaced"] == [
+        {"student": "Müller, Zoë", "old": "30.00", "new": "91.67%", "new_points": 36.67}
+    ]
     assert (base["grades"], base["kept"], base["excused"]) == (1, 2, ["Ex, Eve"])
     again = send(room, "canvas/preview", EXPORTED.replace("30.00", '"36,67"')).json()
     assert again["columns"][0]["replaced"] == []
