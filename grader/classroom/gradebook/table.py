@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import or_, select
+from sqlalchemy import select
 
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.accounts.searching import has_word
 from grader.classroom.analytics.people import PAGE_SIZE
 from grader.classroom.analytics.sections import in_section
 from grader.classroom.fields import Input, Line
 from grader.classroom.gradebook.book import Book, GradebookRow
 from grader.classroom.gradebook.cells import Caveat, Missing
 from grader.classroom.gradebook.histogram import Histogram, histogram
-from grader.classroom.storage.tables import Standing, User
+from grader.classroom.storage.tables import Standing
 from grader.errors import UsageError
 
 
@@ -53,10 +54,7 @@ def gradebook(staff: Viewer, only: GradebookChoices) -> Gradebook:
     shown = staff.module(only.module).id if only.module else None
     if shown and shown not in book.points:
         raise UsageError(f"{shown} is not released, so the gradebook leaves it out.")
-    query = book.students()
-    for word in only.q.split():
-        columns = (User.name, User.email, User.student_id)
-        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in columns)))
+    query = book.students().where(*map(has_word, only.q.split()))
     found = staff.db.scalars(query.limit(PAGE_SIZE + 1).offset((only.page - 1) * PAGE_SIZE)).all()
     sent = _with_submissions(book)
     return Gradebook(

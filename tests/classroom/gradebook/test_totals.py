@@ -1,5 +1,6 @@
 import re
 import statistics
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import update
@@ -13,7 +14,7 @@ from grader.web.formatting import change
 from tests.support.canned import SHORT_BASE
 from tests.support.gradebooks import changing, give, mark, rows_of, set_rubric, set_rules, team_up
 from tests.support.server import assert_problem
-from tests.support.toy import WORDS, WRONG, adjust, ago, send_base, send_words, set_policy
+from tests.support.toy import COURSE, WORDS, WRONG, adjust, ago, send_base, send_words, set_policy
 
 
 def book(room, **choices):
@@ -129,6 +130,23 @@ def test_drafts_and_unreleased_modules_never_count(room):
     assert "nothing to export" in room.instructor.get("/dashboard/gradebook").text
     badges = re.findall('"badge">(.*?)<', room.instructor.get("/dashboard").text)
     assert badges == ["not released", "draft"]
+
+
+def test_a_course_without_modules_has_its_pages(room, monkeypatch):
+    student, empty = room.new_client(), replace(COURSE, modules={})
+    monkeypatch.setattr(room.classroom.courses, "current", lambda db: empty)
+    assert "no modules yet" in room.instructor.get("/dashboard").text
+    assert "nothing to export" in room.instructor.get("/dashboard/gradebook").text
+    assert student.get("/api/v1/me/total").json()["so_far"]["share"] is None
+
+
+def test_the_histogram_is_of_every_page(room, monkeypatch):
+    monkeypatch.setattr("grader.classroom.gradebook.table.PAGE_SIZE", 2)
+    for name, percent in [("Ada", 89.999), ("Bo", 100), ("Cy", 9.99)]:
+        give(room, room.new_client(name=name), "base", percent)
+    first, last = book(room), book(room, page=2)
+    assert (first["next_page"], last["next_page"], list(notes(last, "base"))) == (2, None, ["Cy"])
+    assert list(last["histogram"]["bins"].values()) == [1] + [0] * 8 + [2]
 
 
 def test_staff_are_told_of_marks_and_students_count_only_published_ones(room):
