@@ -21,8 +21,12 @@ def signed_percent(share: float) -> float:
 
 
 def points(share: float, out_of: float) -> str:
+    return f"{rounded_points(share, out_of):.10g} of {out_of:.10g} point{'s' * (out_of != 1)}"
+
+
+def rounded_points(share: float, out_of: float) -> float:
     """To the nearest hundredth, but never up to full points that are missed."""
     earned = round(share * out_of, 2)
     if share < 1 and earned >= out_of:
         earned = max(0, round(out_of - 0.01, 2))
-    return f"{earned:.10g} of {out_of:.10g} point{'s' * (out_of != 1)}"
+    return earned

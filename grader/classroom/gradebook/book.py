@@ -12,6 +12,7 @@ from grader.classroom.gradebook.cells import Caveat, Gap, GradeCell, Missing, To
 from grader.classroom.gradebook.due import Due
 from grader.classroom.grades.reading import Key
 from grader.classroom.storage.tables import UNFINISHED, Owner, Role, Standing, Submission, User, now
+from grader.grading.percent import rounded_points
 from grader.grading.report import Status
 
 
@@ -115,7 +116,7 @@ class Book:
         notes += about_marks(rules, bool(counted_id), bool(marked_id), is_stale)
         if (who.id, module) in self._waiting:
             notes.append("waiting")
-        return GradeCell(grade, round(grade * rules.policy.points, 9), notes, counted_id)
+        return GradeCell(grade, rounded_points(grade, rules.policy.points), notes, counted_id)
 
     def _owning(self, which: ColumnElement[bool]) -> set[Key]:
         query = select(Owner.user_id, Submission.module, User.role, User.section).where(which)

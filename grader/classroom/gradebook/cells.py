@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from grader.classroom.grades.rules import Rules
+from grader.grading.percent import rounded_points
 
 Unit = Literal["percent", "points"]
 Missing = Literal["blank", "zero"]
@@ -27,6 +28,7 @@ class GradeCell:
 @dataclass(frozen=True)
 class Total:
     earned: float
+    """The sum of the points as they are shown, so that a row adds up."""
     possible: float
     share: float | None
 
@@ -34,9 +36,10 @@ class Total:
     def of(cls, grades: Iterable[tuple[float | None, float]]) -> "Total":
         """From each module's grade and points. One without a grade adds to neither side."""
         counted = [(grade, points) for grade, points in grades if grade is not None]
-        earned = sum(grade * points for grade, points in counted)
+        exact = sum(grade * points for grade, points in counted)
+        earned = sum(rounded_points(grade, points) for grade, points in counted)
         possible = sum(points for _, points in counted)
-        return cls(round(earned, 9), round(possible, 9), share_of(earned, possible))
+        return cls(round(earned, 9), round(possible, 9), share_of(exact, possible))
 
 
 def share_of(earned: float, possible: float) -> float | None:

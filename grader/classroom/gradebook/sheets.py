@@ -7,7 +7,7 @@ from grader.classroom.gradebook.cells import GradeCell, Unit
 from grader.classroom.grades.reading import records
 from grader.classroom.grades.record import Record
 from grader.course.model import Module
-from grader.grading.percent import rounded_percent, signed_percent
+from grader.grading.percent import rounded_percent, rounded_points, signed_percent
 from grader.reports.spreadsheet import spreadsheet
 
 _WHO = ["Email", "Name", "Student ID", "Section"]
@@ -52,7 +52,7 @@ def _steps(book: Book, record: Record, cell: GradeCell) -> Iterator[list[str]]:
     counted = next((each for each in record.history if each.id == tally.counted_id), None)
     received = counted and counted.received_at.astimezone(book.staff.zone)
     about = [
-        *(_percent(grade), _number(grade and grade * out_of), _number(out_of)),
+        *(_percent(grade), _number(grade and rounded_points(grade, out_of)), _number(out_of)),
         *(tally.counted_id or "", received.isoformat(" ", "seconds") if received else ""),
         ", ".join(cell.notes),
     ]

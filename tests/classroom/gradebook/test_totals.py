@@ -10,7 +10,6 @@ from grader.classroom.grades.reading import records
 from grader.classroom.grades.rules import all_rules
 from grader.classroom.storage.tables import State, Submission, now
 from grader.reports.spreadsheet import spreadsheet
-from grader.web.formatting import change
 from tests.support.canned import SHORT_BASE
 from tests.support.gradebooks import changing, give, mark, rows_of, set_rubric, set_rules, team_up
 from tests.support.server import assert_problem
@@ -67,6 +66,11 @@ def test_totals_weigh_modules_by_their_points(room, site):
 
 def test_full_marks_are_100_percent_however_the_points_add_up():
     assert Total.of([(1.1, 0.1), (0.9, 0.1), (1.0, 0.7), (None, 5)]).share == 1
+
+
+def test_points_add_up_as_they_are_shown():
+    assert Total.of([(1 / 3, 10)] * 3).earned == 9.99
+    assert Total.of([(0.9999, 10)]).earned == 9.99
 
 
 def test_only_work_that_is_due_becomes_0(room):
@@ -199,10 +203,10 @@ def test_the_exported_steps_are_those_of_the_page(room):
         ("'=Ada", "35.00", "14.00", sent)
     }
     assert (gap["Module"], gap["Grade"], gap["Notes"]) == ("words", "", "missing")
-    with room.classroom.sessions() as db:
-        shown = records(db, all_rules(db))[student.id, "base"].tally().steps
-    assert [(s["Description"].lstrip("'"), float(s["Change"])) for s in steps] == [
-        (step.text, float(change(step)[:-1].replace("\N{MINUS SIGN}", "-"))) for step in shown
+    page = room.instructor.get(f"/submissions/{sent}").text.replace("\N{MINUS SIGN}", "-")
+    shown = re.findall('"row">(.*?)</th><td class="number">(.*?)%', page)
+    assert [(text, float(change)) for text, change in shown[: len(steps)]] == [
+        (step["Description"].lstrip("'"), float(step["Change"])) for step in steps
     ]
 
 
