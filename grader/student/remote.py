@@ -43,6 +43,7 @@ class _OwnFile(Struct):
 
 class _Cost(Struct):
     refusal: str = ""
+    late_days_to_spend: int = 0
     notes: list[str] = []
 
 
@@ -89,6 +90,7 @@ class _Submission(Struct):
     id: str
     report: dict[str, object] | None = None
     days_late: int = 0
+    late_by: str | None = None
     more_may_come: bool = False
     worth: float | None = None
     counts: bool = False
@@ -163,6 +165,9 @@ class RemoteBackend(Backend):
         if (cost := self._details(module).cost) and not cost.refusal:
             for note in cost.notes:
                 self._say(f"{module.id}: {clean(note)}")
+            if cost.late_days_to_spend:
+                page = f"{self._client.url}/modules/{quote(module.id)}"
+                self._say(f"{module.id}: Spend late days, also after sending, at {page}")
         sent = self._client.document(
             _Submission,
             f"modules/{quote(module.id)}/submissions",
@@ -177,7 +182,8 @@ class RemoteBackend(Backend):
         for line in sent.explanation:
             self._say(clean(line))
         if sent.days_late:
-            self._say(f"It is {count(sent.days_late, 'day')} late.")
+            by = count(sent.days_late, "day") if sent.late_by is None else clean(sent.late_by)
+            self._say(f"It is {by or 'too'} late.")
         if on_record := self._details(module).on_record:
             self._say(f"Your standing on {module.id}: {on_record}.")
         self._awaited.pop(module.id, None)

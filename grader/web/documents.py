@@ -294,6 +294,8 @@ class SubmissionDocument(SubmissionSummary):
     """The report may still gain a line to look at, a hint, or the class's mutants."""
     place_in_queue: int | None
     days_late: int
+    late_by: str
+    """Such as "3 hours", in the unit of the penalty. Empty if on time or past the last date."""
     steps: list[GradeStep]
     points: float
     counted_id: str | None
@@ -318,6 +320,7 @@ class SubmissionDocument(SubmissionSummary):
             more_may_come=more,
             place_in_queue=place_in_queue(viewer, submission),
             days_late=record.lateness(entry).days,
+            late_by=record.lateness(entry).by,
             counts=tally.counted_id == entry.id,
             worth=steps[-1].total if steps else None,
             steps=steps,

@@ -22,6 +22,8 @@ class Lateness:
     kept: float = 1
     """The share of a grade that is left."""
     text: str = ""
+    by: str = ""
+    """Such as "3 hours", in the unit of the penalty. Empty past the last date."""
 
 
 @dataclass(frozen=True)
@@ -85,9 +87,8 @@ class Deadline:
         if unit == "hour":
             units = math.ceil((moment - (self.due_at or start)) / timedelta(hours=1))
         rate = "and late work does not count" if percent == 100 else f"at {percent:g}% each"
-        return Lateness(
-            days, max(0.0, 1 - units * percent / 100), f"{count(units, unit)} late, {rate}"
-        )
+        by = count(units, unit)
+        return Lateness(days, max(0.0, 1 - units * percent / 100), f"{by} late, {rate}", by)
 
     def is_over(self, at: datetime) -> bool:
         """No work can be on time any more, whatever late days are spent."""

@@ -148,6 +148,7 @@ def submission_page(request: Request, me: Me, submission: NamedSubmission) -> Re
         submission=document,
         report=document.report,
         owner=submission.user,
+        unreleased=me.course.modules.keys() - {module.id for module in me.modules()},
         cost=_cost_with_reference(me, submission, document.report),
         **code_and_comments(request, me, submission, document=document),
     )
