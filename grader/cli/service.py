@@ -116,13 +116,17 @@ def add_user(
 
     with _database(slug) as session:
         had_one = users.find_account(session, email) is not None
-        account = users.account_of(
-            users.add_user(session, email, Role(role), name, by_operator=True)
-        )
-        link = "" if had_one else credentials.issue(session, account, Purpose.PASSWORD)
+        account = users.account_of(user := users.add_user(session, email, Role(role), name))
+        needs_link = user.awaits_link or not had_one
+        link = credentials.issue(session, account, Purpose.PASSWORD) if needs_link else ""
         token = credentials.issue(session, account, Purpose.API)
     way_in = "They sign in with the account that they have."
-    if link:
+    if link and had_one:
+        way_in = (
+            "Another course's instructor could know their password. So they and their token "
+            f"enter this course once they have set a new one, at {_welcome(link)}"
+        )
+    elif link:
         way_in = f"They can set a password on the site, at {_welcome(link)}"
     typer.echo(f"Added {email} as {role}. {way_in}")
     typer.echo(f"Their API token:\n{token}")

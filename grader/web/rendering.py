@@ -29,6 +29,8 @@ _DONE = {
     "saved": "Saved.",
     "regrading": "The regrade has started. Reload in a moment to see its result.",
     "no-more": "Nothing else is free to mark.",
+    "dropped": "Dropped. They are listed under the role Dropped, where you can take them back.",
+    "erased": "Erased. The newest entry says what else that has changed.",
     "revoked": "Revoked.",
     "added": "Added. Make a link below to invite them.",
     "imported": "The roster is imported. Invitation links are below.",

@@ -22,6 +22,7 @@ FOR_STUDENTS = re.compile(
 )
 FOR_INSTRUCTORS = re.compile(
     r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
+    r"|(PUT|POST) .*/(roles?|erasure)"
     r"|DELETE .*/access|.*/scoring"
     r"|.*/marks/(publish|withdraw|shares)|.*/rubric/(items/.+|change|remove)"
 )

@@ -2,9 +2,10 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, delete, or_, select
+from sqlalchemy import bindparam, delete, exists, insert, or_, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.storage.tables import Account, Credential, Purpose, User, now
@@ -18,6 +19,10 @@ LIFETIMES = {
 IS_CURRENT = or_(
     Credential.expires_at.is_(None), Credential.expires_at > bindparam("now", callable_=now)
 )
+IS_IN_USE = Account.password_hash.is_not(None) | exists().where(
+    Credential.account_id == Account.id, Credential.purpose != Purpose.PASSWORD, IS_CURRENT
+)
+"""Someone can get into the account without a link."""
 _CURRENT = (
     select(Credential)
     .filter_by(digest=bindparam("digest"), purpose=bindparam("purpose"))
@@ -26,23 +31,30 @@ _CURRENT = (
 
 
 def issue(
-    session: Session, account: Account, purpose: Purpose, label: str = "", by: User | None = None
+    session: Session, account: Account, purpose: Purpose, label: str = "", by: int | None = None
 ) -> str:
-    """A new secret, which cannot be read back. `by` is the instructor who asks for a link."""
-    secret = f"mg_{secrets.token_urlsafe(32)}"
-    expires_at = now() + LIFETIMES[purpose] if purpose in LIFETIMES else None
-    session.add(
-        Credential(
-            account_id=account.id,
-            label=label,
-            purpose=purpose,
-            digest=_digest(secret),
-            expires_at=expires_at,
-            issued_by=by and by.account_id,
-            issued_in=by and by.course_id,
-        )
-    )
+    """A new secret, which cannot be read back. `by` is its `issued_by`."""
+    secret, facts = _new(purpose)
+    session.add(Credential(account_id=account.id, label=label, issued_by=by, **facts))
     return secret
+
+
+def issue_links(session: Session, people: Sequence[User], by: User) -> list[str]:
+    """A secret for each of them, from an instructor of their course."""
+    made = [_new(Purpose.PASSWORD) for _ in people]
+    maker = {"issued_by": by.account_id, "issued_in": by.course_id}
+    pairs = zip(people, made, strict=True)
+    if rows := [{"account_id": user.account_id, **facts, **maker} for user, (_, facts) in pairs]:
+        session.execute(insert(Credential), rows)
+    return [secret for secret, _ in made]
+
+
+def revoke_doubtful_tokens(session: Session, account: Account) -> None:
+    """Those that an instructor may have made, before the account had its present password."""
+    if account.password_set_at:
+        tokens = delete(Credential).filter_by(account_id=account.id, purpose=Purpose.API)
+        is_older = Credential.created_at < account.password_set_at
+        session.execute(tokens.where(Credential.issued_by.is_not(None), is_older))
 
 
 def replace(session: Session, account: Account, purpose: Purpose) -> str:
@@ -77,6 +89,12 @@ def sessions_and_tokens(session: Session, account: Account) -> list[Credential]:
     theirs = select(Credential).filter_by(account_id=account.id).order_by(Credential.id)
     kinds = Credential.purpose.in_((Purpose.SESSION, Purpose.API))
     return list(session.scalars(theirs.where(kinds, IS_CURRENT)))
+
+
+def _new(purpose: Purpose) -> tuple[str, dict[str, Purpose | str | datetime | None]]:
+    secret = f"mg_{secrets.token_urlsafe(32)}"
+    expires_at = now() + LIFETIMES[purpose] if purpose in LIFETIMES else None
+    return secret, {"purpose": purpose, "digest": _digest(secret), "expires_at": expires_at}
 
 
 def _digest(secret: str) -> str:

@@ -1,17 +1,18 @@
 """Adds and updates the students that a roster lists. Nobody is removed, and no role changes."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import flag_modified
 
-from grader.classroom.accounts import credentials, links, users
+from grader.classroom.accounts import links, users
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.matching import Listed, id_key, match
 from grader.classroom.accounts.users import normal_email, valid_email
-from grader.classroom.storage.database import lock
-from grader.classroom.storage.tables import Account, Purpose, Role, User
+from grader.classroom.storage.scope import ALL_COURSES
+from grader.classroom.storage.tables import Account, Credential, Purpose, Role, User
 from grader.errors import ConflictError
 
 
@@ -22,10 +23,14 @@ class Plan:
     people: dict[str, Listed]
     accounts: dict[str, User | None]
     clashes: dict[str, str]
+    absent: list[User]
+    """The students whom the roster lacks."""
 
     @property
     def changes(self) -> dict[str, str]:
         def change(listed: Listed, user: User | None) -> str:
+            if user and user.role == Role.DROPPED:
+                return "dropped"
             return "new" if user is None else "updated" if _news(listed, user) else "unchanged"
 
         return {email: change(each, self.accounts[email]) for email, each in self.people.items()}
@@ -34,6 +39,15 @@ class Plan:
     def old_addresses(self) -> dict[str, str]:
         return {new: u.email for new, u in self.accounts.items() if u and u.email != new}
 
+    @property
+    def dropped(self) -> list[User]:
+        return [user for user in self.accounts.values() if user and user.role == Role.DROPPED]
+
+    @property
+    def moves_sections(self) -> bool:
+        known = self.accounts.items()
+        return any("section" in _news(self.people[email], user) for email, user in known if user)
+
 
 def plan(staff: Actor, people: list[Listed]) -> Plan:
     rows: dict[str, Listed] = {}
@@ -41,64 +55,94 @@ def plan(staff: Actor, people: list[Listed]) -> Plan:
         row = listed.model_copy(update={"email": normal_email(listed.email)})
         if rows.setdefault(row.email, row) != row:
             raise ConflictError(f"{row.email} is listed twice, with other details.")
-    matches = match(list(rows.values()), staff.db.scalars(select(User)))
+    everyone = select(User).where(User.account_id.is_not(None)).order_by(User.name, User.email)
+    known = staff.db.scalars(everyone).all()
+    matches = match(list(rows.values()), known)
     sound = {email: row for email, row in rows.items() if email in matches.accounts}
-    return Plan(sound, matches.accounts, matches.clashes)
+    listed_users = set(matches.accounts.values())
+    absent = [
+        user
+        for user in known
+        if user.role == Role.STUDENT and user not in listed_users and user.email not in rows
+    ]
+    return Plan(sound, matches.accounts, matches.clashes, absent)
 
 
-def enrol(
-    staff: Actor, people: list[Listed], on_new_sections: Callable[[Session], None]
-) -> dict[str, str]:
-    """For each address: new, updated or unchanged.
-
-    `on_new_sections` is called once, in the same transaction, if anyone's section changes.
-    """
-    lock(staff.db, "accounts")
-    planned = plan(staff, people)
+def enrol(staff: Actor, planned: Plan) -> str:
+    """The caller has held `lock_people` since the plan, and commits. Returns a line for the log."""
+    db, moves = staff.db, planned.old_addresses
     if planned.clashes:
         raise ConflictError(f"Nothing was imported. {next(iter(planned.clashes.values()))}")
-    changes, moves = planned.changes, planned.old_addresses
-    for email, user in planned.accounts.items():
-        if user is None or email in moves:
-            valid_email(email)
-    known_people = [(planned.people[email], u) for email, u in planned.accounts.items() if u]
-    sections_change = any("section" in _news(*each) for each in known_people)
-    movers = {email: user for email, user in planned.accounts.items() if user and email in moves}
-    renamable = {email: _leave_address(staff, user) for email, user in movers.items()}
-    staff.db.flush()
-    wanted = select(Account).where(Account.email.in_(planned.people))
-    known = {account.email: account for account in staff.db.scalars(wanted)}
-    for email, listed in planned.people.items():
-        user = planned.accounts[email] or User(role=Role.STUDENT)
-        for name, value in _news(listed, user).items():
-            setattr(user, name, value)
-        if (own := renamable.get(email)) and email not in known:
-            own.email, own.vouched_by = email, staff.user.account_id
-        elif planned.accounts[email] is None or email in movers:
-            users.give_account(staff.db, user, known.get(email))
-        staff.db.add(user)
-        if own and own is not user.account:
-            users.forget_if_unused(staff.db, own)
-    if sections_change:
-        on_new_sections(staff.db)
-    added = list(changes.values()).count("new")
-    moved = "".join(f"; {old} is now {new}" for new, old in moves.items())
-    staff.record(f"imported a roster of {len(changes)}, of whom {added} are new{moved}")
-    return changes
+    new = [email for email, user in planned.accounts.items() if user is None]
+    for email in (*new, *moves):
+        valid_email(email)
+    known = {email: user for email, user in planned.accounts.items() if user}
+    left = _move_accounts(staff, {email: known[email] for email in moves})
+    accounts = _accounts_for(db, [*new, *moves])
+    trusted = users.instructors_accounts(db)
+
+    def access(email: str) -> dict[str, object]:
+        account = accounts[email]
+        return {"account_id": account.id, "awaits_link": users.must_wait(account, trusted)}
+
+    for email, user in known.items():
+        news: dict[str, object] = {**_news(planned.people[email], user)}
+        if email in moves and accounts[email].id != user.account_id:
+            news |= access(email)
+        for name in (*Listed.model_fields, "account_id", "awaits_link") if news else ():
+            # Rows that change the same columns are written by one statement.
+            setattr(user, name, news.get(name, getattr(user, name)))
+            flag_modified(user, name)
+    db.flush()
+    if new:
+        same = {"role": Role.STUDENT, "course_id": staff.user.course_id}
+        db.execute(insert(User), [planned.people[e].model_dump() | same | access(e) for e in new])
+    db.execute(delete(Credential).where(Credential.account_id.in_(left)))
+    db.execute(delete(Account).where(Account.id.in_(left)))
+    moved = "".join(f"; {old} is now {now}" for now, old in moves.items())
+    return f"imported a roster of {len(planned.people)}, of whom {len(new)} are new{moved}"
 
 
-def _leave_address(staff: Actor, user: User) -> Account | None:
-    """Returns their account if it can move with them: one that other courses have stays."""
-    account = users.account_of(user)
-    links.revoke_those_of_the_course(staff.db, user)
+def _move_accounts(staff: Actor, movers: dict[str, User]) -> list[int]:
+    """Give accounts their new addresses. Returns those that are left without a person.
+
+    One that other courses have keeps its address, and its person here gets another account.
+    """
+    db, ids = staff.db, [user.account_id for user in movers.values()]
+    links.revoke_those_of_the_course(db, *movers.values())
+    elsewhere = select(User.account_id).where(User.course_id != staff.user.course_id)
+    shared = db.scalars(elsewhere.where(User.account_id.in_(ids)), execution_options=ALL_COURSES)
+    ours = select(Account).where(Account.id.in_(set(ids) - set(shared)))
+    own = {account.id: account for account in db.scalars(ours)}
     # Addresses are unique at every step, and two people may be swapping theirs.
-    user.email = f"moving {user.id}"
-    if len(users.enrolments(staff.db, account)) > 1:
-        return None
+    rows: list[User | Account] = [*movers.values(), *own.values()]
+    for row in rows:
+        row.email = f"moving {row.id}"
+    taken = set(db.scalars(select(Account.email).where(Account.email.in_(movers))))
+    left = []
+    for email, user in movers.items():
+        if account := own.get(user.account_id or 0):
+            if email in taken:
+                left.append(account.id)
+            else:
+                account.email = email
+    # It is now only this instructor's word that whoever has these accounts has those addresses.
+    word, theirs = staff.user.account_id, Credential.account_id.in_(own)
+    db.execute(update(Account).where(Account.id.in_(own)).values(vouched_by=word))
+    db.execute(
+        update(Credential).filter_by(purpose=Purpose.API).where(theirs).values(issued_by=word)
+    )
     # A link that was sent to the old address may now reach someone else.
-    credentials.revoke_all(staff.db, account, Purpose.PASSWORD, Purpose.SIGN_IN)
-    account.email = user.email
-    return account
+    is_link = Credential.purpose.in_((Purpose.PASSWORD, Purpose.SIGN_IN))
+    db.execute(delete(Credential).where(theirs, is_link))
+    return left
+
+
+def _accounts_for(db: Session, emails: Collection[str]) -> dict[str, Account]:
+    wanted = select(Account).where(Account.email.in_(emails))
+    if missing := set(emails) - {account.email for account in db.scalars(wanted)}:
+        db.execute(insert(Account), [{"email": email} for email in sorted(missing)])
+    return {account.email: account for account in db.scalars(wanted)}
 
 
 def _news(listed: Listed, user: User) -> dict[str, str]:

@@ -27,7 +27,10 @@ def enter(db: Session, account: Account, slug: str | None) -> User:
             if user.role == Role.DROPPED:
                 raise NotInCourseError("You are no longer in this course.")
             if user.awaits_link:
-                raise ForbiddenError("To enter this course, open a link from its staff.")
+                raise ForbiddenError(
+                    "You are on this course's list. To enter it, open the link that its staff "
+                    "have sent you, or ask them for one."
+                )
             confine(db, offering)
             return user
     if slug is None:

@@ -6,13 +6,14 @@ Any other link only joins the account to its maker's course, and asks for the pa
 whose password came from an instructor reaches another's course only after such a link.
 """
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, passwords
-from grader.classroom.accounts.users import courses_taught_by, enrolments
+from grader.classroom.accounts.users import courses_taught_by, enrolments, lock_accounts
+from grader.classroom.storage.scope import course_id_of
 from grader.classroom.storage.tables import Account, Credential, Purpose, Role, User
-from grader.errors import ForbiddenError, NotFoundError
+from grader.errors import ConflictError, ForbiddenError, NotFoundError
 
 SPENT = "This link has been used or has expired. Ask the course's staff for a new one."
 
@@ -21,17 +22,24 @@ def use(db: Session, secret: str, password: str, address: str) -> Account:
     """`password` is the new one, or the present one if the link only joins a course."""
     if (link := credentials.find(db, secret, Purpose.PASSWORD)) is None:
         raise NotFoundError(SPENT)
+    checked = link.account.password_hash
     if sets_one := sets_a_password(db, link.issued_by, link.account):
         passwords.check_new(password)
     elif not passwords.authenticate(db, link.account.email, password, address):
         raise ForbiddenError("That is not the password of your account.")
-    if not credentials.redeem(db, secret, Purpose.PASSWORD):
+    lock_accounts(db)
+    db.expire_all()
+    if credentials.find(db, secret, Purpose.PASSWORD) is None:
         raise NotFoundError(SPENT)
+    account = link.account
+    if (sets_one, checked) != (sets_a_password(db, link.issued_by, account), account.password_hash):
+        raise ConflictError("Your account has just changed. Open the link again.")
+    credentials.redeem(db, secret, Purpose.PASSWORD)
     if sets_one:
         _set_password(db, link, password)
     else:
         _join(db, link)
-    return link.account
+    return account
 
 
 def governs(db: Session, instructor_account_id: int | None, account: Account) -> bool:
@@ -49,33 +57,40 @@ def sets_a_password(db: Session, issued_by: int | None, account: Account) -> boo
     return issued_by is None or _is_unused(db, account) or governs(db, issued_by, account)
 
 
+def revoke_those_of_the_course(db: Session, *people: User) -> None:
+    theirs = Credential.account_id.in_([user.account_id for user in people])
+    db.execute(delete(Credential).filter_by(issued_in=course_id_of(db)).where(theirs))
+
+
+def revoke_those_made_by(db: Session, instructors: list[User]) -> None:
+    theirs = Credential.issued_by.in_([user.account_id for user in instructors])
+    db.execute(delete(Credential).filter_by(issued_in=course_id_of(db)).where(theirs))
+
+
 def _set_password(db: Session, link: Credential, password: str) -> None:
     account, theirs = link.account, enrolments(db, link.account)
-    if any(user.awaits_link for user, _ in theirs):
+    by_instructor, is_on_another_word = (
+        link.issued_by is not None,
+        link.issued_by != account.vouched_by,
+    )
+    if by_instructor and any(user.awaits_link for user, _ in theirs):
         # Whoever had the account may not be the person for whom those courses have waited.
         credentials.revoke_all(db, account, Purpose.API)
     account.vouched_by = link.issued_by
     taught = courses_taught_by(db, link.issued_by)
     for user, offering in theirs:
-        user.awaits_link = link.issued_by is not None and offering.id not in taught
+        user.awaits_link = by_instructor and offering.id not in taught
     passwords.change(db, account, password)
+    if is_on_another_word:
+        credentials.revoke_doubtful_tokens(db, account)
 
 
 def _join(db: Session, link: Credential) -> None:
     for user, offering in enrolments(db, link.account):
-        if offering.id == link.issued_in:
+        if offering.id == link.issued_in and user.awaits_link:
             user.awaits_link = False
-
-
-def revoke_those_of_the_course(db: Session, user: User) -> None:
-    theirs = delete(Credential).filter_by(account_id=user.account_id, issued_in=user.course_id)
-    db.execute(theirs)
+            credentials.revoke_doubtful_tokens(db, link.account)
 
 
 def _is_unused(db: Session, account: Account) -> bool:
-    ways_in = exists().where(
-        Credential.account_id == account.id,
-        Credential.purpose != Purpose.PASSWORD,
-        credentials.IS_CURRENT,
-    )
-    return not account.password_hash and not db.scalar(select(ways_in))
+    return not db.scalar(select(Account.id).filter_by(id=account.id).where(credentials.IS_IN_USE))

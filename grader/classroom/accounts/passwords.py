@@ -34,12 +34,17 @@ def change(session: Session, account: Account, password: str) -> None:
     check_new(password)
     with _HASHING:
         account.password_hash = _ARGON2.hash(_encoded(password))
+    account.password_set_at = now()
     credentials.revoke_all(session, account, Purpose.SESSION, Purpose.SIGN_IN)
+    revoke_links(session, account)
+    session.execute(delete(SignInAttempt).filter_by(email=account.email))
+
+
+def revoke_links(session: Session, account: Account) -> None:
     # A course that waits for them has sent its link, which must go on working.
     waiting = [course.id for user, course in users.enrolments(session, account) if user.awaits_link]
     links = delete(Credential).filter_by(account_id=account.id, purpose=Purpose.PASSWORD)
     session.execute(links.where(func.coalesce(Credential.issued_in, 0).not_in(waiting)))
-    session.execute(delete(SignInAttempt).filter_by(email=account.email))
 
 
 def authenticate(session: Session, email: str, password: str, address: str) -> Account | None:

@@ -3,18 +3,19 @@
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
-from grader.classroom.accounts import credentials, links, users
+from grader.classroom.accounts import credentials, instructors, links, passwords, users
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.fields import Input, Line
 from grader.classroom.storage.tables import (
     Account,
+    Credential,
     Purpose,
     Role,
     User,
 )
-from grader.errors import UsageError
+from grader.errors import ConflictError, UsageError
 
 
 class NewPerson(Input):
@@ -34,36 +35,38 @@ def add_person(staff: Actor, new: NewPerson) -> User:
 def invite(staff: Actor, user: User) -> str:
     """A link's secret. It replaces this person's earlier links from the course, and no other's."""
     account = users.account_of(user)
+    if user.role == Role.DROPPED:
+        raise ConflictError(f"{user.email} was dropped. Take them back first.")
     if links.governs(staff.db, staff.user.account_id, account):
-        credentials.revoke_all(staff.db, account, Purpose.PASSWORD)
+        operators = {"account_id": account.id, "purpose": Purpose.PASSWORD, "issued_in": None}
+        staff.db.execute(delete(Credential).filter_by(**operators))
     links.revoke_those_of_the_course(staff.db, user)
-    secret = credentials.issue(staff.db, account, Purpose.PASSWORD, by=staff.user)
+    [secret] = credentials.issue_links(staff.db, [user], staff.user)
     staff.record(f"made a password link for {user.email}")
     return secret
 
 
 def invite_all(staff: Actor) -> list[tuple[User, str]]:
     """A link's secret for each student who cannot sign in yet. Earlier links go on working."""
-    students = select(User, Account).join(Account).where(User.role == Role.STUDENT)
-    waiting = students.where(Account.password_hash.is_(None) | User.awaits_link)
-    secrets = [
-        (user, credentials.issue(staff.db, account, Purpose.PASSWORD, by=staff.user))
-        for user, account in staff.db.execute(waiting.order_by(User.email)).all()
-    ]
+    students = select(User).join(Account).where(User.role == Role.STUDENT, users.CANNOT_SIGN_IN)
+    waiting = staff.db.scalars(students.order_by(User.email)).all()
+    secrets = credentials.issue_links(staff.db, waiting, staff.user)
     staff.record(f"made a password link for {len(secrets)} students")
-    return secrets
+    return list(zip(waiting, secrets, strict=True))
 
 
 def lock_out(staff: Actor, user: User) -> None:
     """Someone who is also in another's course keeps their account, and loses only this course."""
     if user.id == staff.user.id:
         raise UsageError("You cannot lock yourself out.")
+    instructors.lock_people(staff)
     account = users.account_of(user)
+    links.revoke_those_of_the_course(staff.db, user)
     if links.governs(staff.db, staff.user.account_id, account):
         account.password_hash = None
-        credentials.revoke_all(staff.db, account, *Purpose)
+        credentials.revoke_all(staff.db, account, Purpose.API, Purpose.SESSION, Purpose.SIGN_IN)
+        passwords.revoke_links(staff.db, account)
         staff.record(f"revoked the password, sessions, tokens and links of {user.email}")
     else:
         user.awaits_link = True
-        links.revoke_those_of_the_course(staff.db, user)
         staff.record(f"locked {user.email} out of this course")

@@ -6,12 +6,14 @@ from email_validator import SPECIAL_USE_DOMAIN_NAMES, EmailNotValidError, valida
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.database import lock
-from grader.classroom.storage.scope import ALL_COURSES, course_id_of
+from grader.classroom.accounts import credentials
+from grader.classroom.storage.database import lock, lock_for_writing
+from grader.classroom.storage.scope import ALL_COURSES
 from grader.classroom.storage.tables import Account, Credential, Offering, Role, User
 from grader.errors import ConflictError, NotFoundError, UsageError
 
 FIRST_INSTRUCTOR = "instructor@localhost"
+CANNOT_SIGN_IN = Account.password_hash.is_(None) | User.awaits_link
 
 
 def normal_email(text: str) -> str:
@@ -38,7 +40,7 @@ def find_user(session: Session, email: str) -> User | None:
 
 
 def get_user(session: Session, user_id: int) -> User:
-    if user := session.scalar(select(User).filter_by(id=user_id)):
+    if user := session.scalar(select(User).where(User.id == user_id, User.account_id.is_not(None))):
         return user
     raise NotFoundError("There is no such person.")
 
@@ -70,25 +72,35 @@ def add_user(
     session: Session, email: str, role: Role, name: str = "", by_operator: bool = False
 ) -> User:
     """To the session's course, with the account that they have or with a new one."""
-    lock(session, "accounts")
+    lock_accounts(session)
     if known := find_user(session, email):
-        dropped = ", who was dropped. Change their role" * (known.role == Role.DROPPED)
+        dropped = ", who was dropped. Take them back on their page" * (known.role == Role.DROPPED)
         raise ConflictError(f"There is already a user {known.email}{dropped}.")
     user = User(email=normal_email(email), role=role, name=name)
-    give_account(session, user, find_account(session, email))
-    user.awaits_link &= not by_operator
+    user.account = account = find_account(session, email) or Account(email=user.email)
+    user.awaits_link = must_wait(account, instructors_accounts(session))
+    if user.awaits_link and by_operator:
+        user.awaits_link = False
+        credentials.revoke_doubtful_tokens(session, account)
     session.add(user)
     session.flush()
     return user
 
 
-def give_account(session: Session, user: User, account: Account | None) -> None:
-    """The account that has the user's address, if any has. See `links.py` for the wait."""
-    user.awaits_link = False
-    if account and account.vouched_by is not None:
-        taught = courses_taught_by(session, account.vouched_by)
-        user.awaits_link = course_id_of(session) not in taught
-    user.account = account or Account(email=user.email)
+def lock_accounts(session: Session) -> None:
+    """For any change of who is in which course, or of whose word an account rests on."""
+    lock_for_writing(session, "accounts")
+
+
+def instructors_accounts(session: Session) -> set[int | None]:
+    """Of the session's course."""
+    teaching = select(User.account_id).filter_by(role=Role.INSTRUCTOR, awaits_link=False)
+    return set(session.scalars(teaching))
+
+
+def must_wait(account: Account, instructors: set[int | None]) -> bool:
+    """Whether it needs a link to enter the course that has these instructors. See `links.py`."""
+    return account.vouched_by is not None and account.vouched_by not in instructors
 
 
 def forget_if_unused(session: Session, account: Account) -> None:

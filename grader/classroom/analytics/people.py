@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import func, or_, select
-from sqlalchemy.orm import joinedload
+from sqlalchemy import func, select
+from sqlalchemy.orm import contains_eager
 
 from grader.classroom.accounts.actor import Actor
+from grader.classroom.accounts.searching import has_word
+from grader.classroom.accounts.users import CANNOT_SIGN_IN
 from grader.classroom.analytics.rates import making_named_mistakes
 from grader.classroom.fields import Input, Line
 from grader.classroom.grades.standings import SUSPECTED
@@ -23,6 +25,8 @@ class Selection(Input):
     q: Line = ""
     section: Line = ""
     role: Role = Role.STUDENT
+    can_sign_in: bool | None = None
+    """Whether they have a password, and this course waits for no link."""
     progress: Progress | None = None
     mutant: Line = ""
     mistake: Annotated[int, Field(ge=1, lt=2**31)] | None = None
@@ -44,6 +48,7 @@ class Row:
     name: str
     section: str
     has_password: bool
+    awaits_link: bool
     modules: dict[str, Cell]
     not_passed: dict[str, str]
     """The verdict of each test that they did not pass, in the selected module."""
@@ -57,12 +62,13 @@ class People:
 
 def people(staff: Actor, only: Selection, module: Module | None = None) -> People:
     query = select(User).filter_by(role=only.role).order_by(User.name, User.email)
-    query = query.options(joinedload(User.account))
+    # Those who have been erased have no account.
+    query = query.join(User.account).options(contains_eager(User.account))
+    if only.can_sign_in is not None:
+        query = query.where(~CANNOT_SIGN_IN if only.can_sign_in else CANNOT_SIGN_IN)
     if only.section:
-        query = query.filter_by(section=only.section)
-    for word in only.q.split():
-        columns = (User.name, User.email, User.student_id)
-        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in columns)))
+        query = query.where(User.section == only.section)
+    query = query.where(*map(has_word, only.q.split()))
     if module and only.progress:
         theirs = select(Standing.progress).filter_by(user_id=User.id, module=module.id)
         query = query.where(
@@ -87,6 +93,7 @@ def people(staff: Actor, only: Selection, module: Module | None = None) -> Peopl
             user.name,
             user.section,
             user.has_password and not user.awaits_link,
+            user.awaits_link,
             {},
             {},
         )

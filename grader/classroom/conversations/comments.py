@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.conversations import news
@@ -114,7 +115,7 @@ def changing(me: Viewer, submission: Submission, action: str) -> Iterator[None]:
         db.scalars(theirs.execution_options(populate_existing=True)).all()
         db.expire(submission, ["comments"])
         yield
-        _sum_up(me, submission)
+        sum_up(db, submission)
         if me.user.is_staff:
             is_anonymous = me.policy(submission.module).anonymous_marking
             whose = submission.module if is_anonymous else submission.user.email
@@ -137,11 +138,11 @@ def is_author(me: Viewer, comment: Comment) -> bool:
     return comment.author_id == me.user.id and (me.user.is_staff or not comment.by_staff)
 
 
-def _sum_up(me: Viewer, submission: Submission) -> None:
-    stored = me.db.get(Conversation, submission.id, populate_existing=True)
+def sum_up(db: Session, submission: Submission) -> None:
+    stored = db.get(Conversation, submission.id, populate_existing=True)
     if not (asked := [comment for comment in submission.comments if not comment.by_staff]):
         if stored:
-            me.db.delete(stored)
+            db.delete(stored)
         return
     row = stored or Conversation(submission_id=submission.id, module=submission.module)
     if waiting := [comment for comment in asked if comment.waits]:
@@ -151,4 +152,4 @@ def _sum_up(me: Viewer, submission: Submission) -> None:
         row.since = asked[-1].at
     requests = {comment.thread for comment in asked if comment.asks_regrade}
     row.asks_regrade = any(comment.thread in requests for comment in waiting or asked)
-    me.db.add(row)
+    db.add(row)

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Select, func, or_, select
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.conversations.anonymity import Mask
+from grader.classroom.conversations.news import IS_OF_A_STUDENT
 from grader.classroom.fields import Input, Line
 from grader.classroom.grades.rules import all_rules
 from grader.classroom.storage.tables import (
@@ -120,7 +121,7 @@ def _narrowed(staff: Viewer, only: Filter, anonymous: list[str]) -> Select[Conve
         )
         return key.in_(theirs)
 
-    query = select(Conversation)
+    query = select(Conversation).where(IS_OF_A_STUDENT)
     if only.module:
         query = query.filter_by(module=staff.module(only.module).id)
     if only.state:

@@ -18,6 +18,7 @@ from grader.classroom.storage.tables import (
     Conversation,
     Owner,
     RequestState,
+    Role,
     Standing,
     StoredPolicy,
     Submission,
@@ -52,7 +53,14 @@ _UNREAD = select(
     _COMMENTS.with_only_columns(func.count()).scalar_subquery()
     + _MARKS.with_only_columns(func.count()).scalar_subquery()
 )
-_OPEN = select(func.count()).select_from(Conversation).filter_by(state=RequestState.OPEN)
+IS_OF_A_STUDENT = (
+    select(Owner.user_id)
+    .join(User, User.id == Owner.user_id)
+    .where(Owner.submission_id == Conversation.submission_id, User.role == Role.STUDENT)
+    .correlate(Conversation)
+    .exists()
+)
+_OPEN = select(func.count()).where(Conversation.state == RequestState.OPEN, IS_OF_A_STUDENT)
 
 
 @dataclass(frozen=True)

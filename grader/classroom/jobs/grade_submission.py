@@ -26,8 +26,10 @@ _log = logging.getLogger(__name__)
 def run_job(context: JobContext, submission_id: str) -> bool:
     """True if it was this call that gave the submission its result."""
     waiting = context.retry_transaction(
-        lambda db: db.execute(_OWNER_AND_TRIES, {"id": submission_id}).one()
+        lambda db: db.execute(_OWNER_AND_TRIES, {"id": submission_id}).one_or_none()
     )
+    if waiting is None:
+        return False  # Its student has been erased.
 
     def begin(db: Session) -> Submission | None:
         order.lock_submissions_of(db, waiting.user_id)
@@ -46,8 +48,10 @@ def run_job(context: JobContext, submission_id: str) -> bool:
     def finish(db: Session) -> bool:
         order.lock_submissions_of(db, waiting.user_id)
         if first := db.scalar(_FINISH, {"key": submission_id}):
+            if first.user_id != waiting.user_id:  # A teammate has it from an erased sender.
+                order.lock_submissions_of(db, first.user_id)
             store_result(db, context, first, report)
-            if following := order.next_of(db, waiting.user_id):
+            if following := order.next_of(db, first.user_id):
                 context.queue.add(db, following.id, following.priority, again=True)
         return first is not None
 

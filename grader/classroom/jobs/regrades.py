@@ -76,9 +76,12 @@ def run_job(context: JobContext, regrade_id: int, position: int) -> None:
         update(Regrade).filter_by(id=regrade_id, done=position, cancelled=False).returning(Regrade)
     )
     with context.sessions.begin() as session:
-        if session.scalar(its_turn.values(done=position)) is None:
+        if (regrade := session.scalar(its_turn.values(done=position))) is None:
             return
-        item = session.get_one(RegradeItem, (regrade_id, position))
+        if (item := session.get(RegradeItem, (regrade_id, position))) is None:
+            regrade.done = position + 1  # Its student has been erased.
+            context.queue.add_regrade_step(session, regrade)
+            return
         item.tries += 1
     report = make_report(context, item.submission, item.tries)
 
@@ -88,8 +91,8 @@ def run_job(context: JobContext, regrade_id: int, position: int) -> None:
             return
         if report.status == Status.ERROR:
             regrade.errors += 1  # Our fault must not replace a result.
-        else:
-            _store(session, context, session.get_one(RegradeItem, (regrade_id, position)), report)
+        elif kept := session.get(RegradeItem, (regrade_id, position)):
+            _store(session, context, kept, report)
         context.queue.add_regrade_step(session, regrade)
 
     context.retry_transaction(finish)

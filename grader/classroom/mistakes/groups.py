@@ -13,6 +13,7 @@ from grader.classroom.mistakes.planning import left_unsigned
 from grader.classroom.mistakes.signing import failures_in
 from grader.classroom.storage.tables import (
     FollowUp,
+    Owner,
     Role,
     Specimen,
     Step,
@@ -130,8 +131,11 @@ def is_current(course: Course, module: Module) -> ColumnElement[bool]:
 
 
 def of_students(query: Select[*Columns]) -> Select[*Columns]:
-    staff = select(User.id).where(User.role != Role.STUDENT)
-    return query.where(StoredSignature.user_id.not_in(staff))
+    others = select(User.id).where(User.role != Role.STUDENT)
+    teammate = select(Owner.user_id).where(
+        Owner.submission_id == StoredSignature.submission_id, Owner.user_id.not_in(others)
+    )
+    return query.where(StoredSignature.user_id.not_in(others) | teammate.exists())
 
 
 def _member(staff: Viewer, submission_id: str) -> Member:

@@ -7,12 +7,13 @@ Only the submission whose turn it is has a job in the queue, and its end queues 
 from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.tables import UNFINISHED, State, Submission, User
+from grader.classroom.storage.tables import UNFINISHED, Role, State, Submission, User
 
 _LOCK = (
     update(User)
     .filter_by(id=bindparam("user"))
     .values(role=User.role)
+    .returning(User.role)
     .execution_options(synchronize_session=False)
 )
 _NEXT = (
@@ -23,9 +24,9 @@ _NEXT = (
 )
 
 
-def lock_submissions_of(db: Session, user_id: int) -> None:
-    """This write locks the user's row until the transaction ends."""
-    db.execute(_LOCK, {"user": user_id})
+def lock_submissions_of(db: Session, user_id: int) -> Role | None:
+    """This write locks the user's row until the transaction ends. Returns their role now."""
+    return db.scalar(_LOCK, {"user": user_id})
 
 
 def next_of(db: Session, user_id: int) -> Submission | None:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.access.permissions import check_may_submit
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.accounts.entering import NotInCourseError
 from grader.classroom.grades.late_days import spend_with_submission
 from grader.classroom.grades.team_size import lock_teams
 from grader.classroom.service import Classroom
@@ -16,6 +17,7 @@ from grader.classroom.storage.scope import ALL_COURSES
 from grader.classroom.storage.tables import (
     UNFINISHED,
     Owner,
+    Role,
     Submission,
     SubmittedFile,
     TeamMember,
@@ -58,7 +60,8 @@ def submit(
     _refuse_past_limits(uploads)
     db, user = sender.db, sender.user
     try:
-        order.lock_submissions_of(db, user.id)
+        if order.lock_submissions_of(db, user.id) == Role.DROPPED:
+            raise NotInCourseError("You are no longer in this course.")
         if submission := _sent_before(db, user, key) if key else None:
             first = (submission.module, submission.ref_deps, uploads_of(submission))
             if first != (module.id, ref_deps, uploads):

@@ -4,7 +4,6 @@ A team has the latest deadline and the most attempts of any member. So only staf
 students who differ in those, and nobody moves once hidden tests could have been shown to them.
 """
 
-from dataclasses import replace
 from datetime import datetime
 
 from grader.classroom.grades.deadlines import Deadline, deadline_of
@@ -15,7 +14,7 @@ from grader.classroom.storage.tables import now
 def own_deadline(record: Record) -> Deadline:
     """Without their team's extensions, and without late days."""
     alone = deadline_of(record.rules.policy, record.deadline.zone, record.user, record.standing)
-    return replace(alone, late_days=0)
+    return alone.with_late_days(0)
 
 
 def why_closed(record: Record) -> str:
@@ -68,4 +67,4 @@ def _is_full(record: Record) -> bool:
 
 def _given(record: Record) -> tuple[datetime | None, int]:
     extra = record.extra_attempts if record.rules.policy.max_attempts else 0
-    return replace(record.deadline, late_days=0).due_at, extra
+    return record.deadline.given_at, extra

@@ -10,6 +10,7 @@ from grader.web.api import (
     deadlines,
     gradebook,
     marking,
+    membership,
     mistakes,
     people,
     requests,
@@ -30,4 +31,5 @@ router.include_router(mistakes.router, tags=["The class's mistakes"])
 router.include_router(marking.router, tags=["Marking by hand"])
 router.include_router(deadlines.router, tags=["Extensions and late days"])
 router.include_router(people.router, tags=["People"])
+router.include_router(membership.router, tags=["People"])
 router.include_router(teams.router, tags=["Teams"])

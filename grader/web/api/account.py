@@ -39,7 +39,7 @@ def get_account(account: Caller, db: Db, request: Request) -> Account:
 @router.post("/tokens", status_code=201)
 def make_token(account: Caller, db: Db, new: NewToken) -> Secret:
     """The token serves all your courses, and is shown only this once."""
-    secret = credentials.issue(db, account, Purpose.API, new.label)
+    secret = credentials.issue(db, account, Purpose.API, new.label, by=account.vouched_by)
     db.commit()
     return Secret(secret=secret)
 

@@ -3,7 +3,7 @@
 import importlib.util
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Header, Path, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Header, Path, Query, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
@@ -141,14 +141,9 @@ async def submit(
 
 
 @router.get("/submissions")
-def list_submissions(
-    me: Me,
-    only: Annotated[listing.Filter, Depends()],
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
-    offset: Offset = 0,
-) -> SubmissionPage:
-    """Newest first. A student gets only their own."""
-    found = listing.newest(me, only, limit + 1, offset)
+def list_submissions(me: Me, only: Annotated[listing.Filter, Query()]) -> SubmissionPage:
+    """Newest first. A student gets only their own, and their teams'."""
+    found, limit, offset = listing.newest(me, only), only.limit, only.offset
     return SubmissionPage(
         items=SubmissionSummary.of_each(me, found[:limit]),
         next_offset=offset + limit if len(found) > limit else None,

@@ -6,14 +6,16 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Depends, Form, Query, Request, UploadFile
 from pydantic import Field
 
+from grader.classroom.accounts import links, users
 from grader.classroom.accounts import staff_actions as account_actions
 from grader.classroom.accounts.actor import Actor
-from grader.classroom.accounts.enrolment import enrol, plan
+from grader.classroom.accounts.enrolment import plan
 from grader.classroom.accounts.matching import Listed
 from grader.classroom.analytics.people import People, Selection, people
 from grader.classroom.fields import Input
 from grader.classroom.grades import staff_actions as grade_actions
-from grader.classroom.grades import standings
+from grader.classroom.membership import rosters
+from grader.classroom.membership.roles import Ids
 from grader.integrations import roster
 from grader.reports.spreadsheet import spreadsheet
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
@@ -24,12 +26,23 @@ from grader.web.rendering import url_for
 router = APIRouter()
 
 
-class RosterChanges(Input):
+class _Listing(Input):
     people: Annotated[list[Listed], Field(max_length=roster.MAX_PEOPLE)]
 
 
-class RosterPreview(RosterChanges):
+class RosterChanges(_Listing):
+    drop: Ids = []
+    """Of the preview's `absent`."""
+    take_back: Ids = []
+    """Of the preview's `dropped`."""
+
+
+class RosterPreview(_Listing):
     changes: dict[str, str]
+    absent: list[Person]
+    """The students whom the file lacks."""
+    dropped: list[Person]
+    """Those in the file who have been dropped."""
     old_addresses: dict[str, str]
     """For each person whose address would change, the present one."""
     problems: list[str]
@@ -46,6 +59,8 @@ class RosterPreview(RosterChanges):
         return cls(
             people=list(planned.people.values()),
             changes=planned.changes,
+            absent=[Person.model_validate(user) for user in planned.absent],
+            dropped=[Person.model_validate(user) for user in planned.dropped],
             old_addresses=planned.old_addresses,
             problems=[f"Line {line}: {why}" for line, why in clashes] + read.problems,
             notes=read.notes,
@@ -81,6 +96,8 @@ class RosterChoices:
 
 class Link(Document):
     url: str
+    sets_password: bool
+    """If not, it only lets an account that is in other courses into this one."""
 
 
 @router.get("/people")
@@ -109,12 +126,17 @@ def adjust(
 @router.post("/people/{user_id}/link", status_code=201)
 def make_link(staff: Instructor, person: NamedPerson, request: Request) -> Link:
     """A single-use link for setting a password: an invitation or a reset."""
-    return Link(url=_url(request, account_actions.invite(staff, person)))
+    url = _url(request, account_actions.invite(staff, person))
+    sets_one = links.sets_a_password(staff.db, staff.user.account_id, users.account_of(person))
+    return Link(url=url, sets_password=sets_one)
 
 
 @router.delete("/people/{user_id}/access", status_code=204)
 def lock_out(staff: Instructor, person: NamedPerson) -> None:
-    """Revoke someone's password, sessions, tokens and links. Their work stays."""
+    """Revoke someone's password, sessions, tokens and links. Their work stays.
+
+    If they are also in a course that you do not teach, they lose only their way into this one.
+    """
     account_actions.lock_out(staff, person)
 
 
@@ -143,7 +165,7 @@ def preview_roster(
 @router.post("/roster")
 def import_roster(staff: Instructor, accepted: RosterChanges) -> dict[str, str]:
     """Takes a preview's `people`. If one of them clashes with an account, nothing is imported."""
-    return enrol(staff, accepted.people, standings.refresh_sections)
+    return rosters.import_roster(staff, accepted.people, accepted.drop, accepted.take_back)
 
 
 def _url(request: Request, secret: str) -> str:

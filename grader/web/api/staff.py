@@ -3,9 +3,8 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from sqlalchemy import select
 
-from grader.classroom.accounts import users
+from grader.classroom.accounts import log, users
 from grader.classroom.analytics.overview import Overview, overview
 from grader.classroom.analytics.people import PAGE_SIZE, People, Selection, people
 from grader.classroom.analytics.rates import Rates, rates
@@ -14,7 +13,6 @@ from grader.classroom.grades import staff_actions as grade_actions
 from grader.classroom.grades.policy import Policy
 from grader.classroom.jobs import audits, regrades
 from grader.classroom.jobs.regrade_table import regraded_students
-from grader.classroom.storage.tables import LogEntry
 from grader.errors import NotFoundError
 from grader.web.api.coursework import Offset
 from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassroom
@@ -36,10 +34,11 @@ def accept_course(staff: Instructor, version: str) -> None:
 
 
 @router.get("/log")
-def get_log(staff: Staff, offset: Offset = 0) -> list[LogLine]:
+def get_log(staff: Staff, only: Annotated[log.LogFilter, Query()]) -> list[LogLine]:
     """What staff have done, newest first, 50 at a time."""
-    query = select(LogEntry).order_by(LogEntry.id.desc()).limit(PAGE_SIZE).offset(offset)
-    return [LogLine(at=e.at, email=e.actor.email, action=e.action) for e in staff.db.scalars(query)]
+    return [
+        LogLine(at=e.at, email=e.actor.email, action=e.action) for e in log.entries(staff, only)
+    ]
 
 
 @router.get("/modules/{module}/rates")

@@ -75,24 +75,15 @@ def enter(request: Request, db: Db, secret: str) -> Response:
 @router.get("/welcome/{secret}")
 def welcome_form(request: Request, db: Db, secret: str) -> Response:
     """Opening a link does not use it up, since mail scanners open links too."""
-    if (link := credentials.find(db, secret, Purpose.PASSWORD)) is None:
-        raise NotFoundError(links.SPENT)
-    # A name that another course has given them is not for this link's maker to read.
-    theirs = users.enrolments(db, link.account)
-    user = next((user for user, course in theirs if link.issued_in in (None, course.id)), None)
-    return render(
-        request,
-        "welcome.html",
-        name=user.shown_name if user else link.account.email,
-        email=link.account.email,
-        sets_password=links.sets_a_password(db, link.issued_by, link.account),
-        min_chars=passwords.MIN_CHARS,
-    )
+    return _welcome_page(request, db, secret)
 
 
 @router.post("/welcome/{secret}", dependencies=[Depends(_from_our_page), Depends(may_hash)])
 def welcome(request: Request, db: Db, secret: str, password: Typed = "") -> Response:
-    account = links.use(db, secret, password, address_of(request))
+    try:
+        account = links.use(db, secret, password, address_of(request))
+    except ForbiddenError as error:
+        return _welcome_page(request, db, secret, str(error))
     return _begin_session(request, db, account)
 
 
@@ -120,6 +111,25 @@ def change_password(
 ) -> Response:
     api.change_password(caller, db, request, new)
     return _begin_session(request, db, caller, url_for(request, "account") + "?done=saved")
+
+
+def _welcome_page(request: Request, db: Session, secret: str, complaint: str = "") -> Response:
+    if (link := credentials.find(db, secret, Purpose.PASSWORD)) is None:
+        raise NotFoundError(links.SPENT)
+    # A name that another course has given them is not for this link's maker to read.
+    theirs = users.enrolments(db, link.account)
+    user = next((user for user, course in theirs if link.issued_in in (None, course.id)), None)
+    return render(
+        request,
+        "welcome.html",
+        400 if complaint else 200,
+        name=user.shown_name if user else link.account.email,
+        email=link.account.email,
+        sets_password=links.sets_a_password(db, link.issued_by, link.account),
+        has_password=bool(link.account.password_hash),
+        complaint=complaint,
+        min_chars=passwords.MIN_CHARS,
+    )
 
 
 def _account_page(request: Request, db: Session, caller: Account, token: str = "") -> Response:

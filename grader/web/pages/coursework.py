@@ -2,20 +2,21 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 
 from grader.classroom.access.costs import Cost, cost_of
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
     own_standing,
 )
+from grader.classroom.analytics.sections import sections
 from grader.classroom.grades.late_days import Spending, budget_of, late_days_on
 from grader.classroom.service import Classroom
-from grader.classroom.storage.tables import Progress, Submission, now
+from grader.classroom.storage.tables import Progress, State, Submission, now
 from grader.classroom.submissions import listing, submitting
 from grader.course.model import Module
 from grader.errors import UsageError
-from grader.grading.report import Report
+from grader.grading.report import Report, Status
 from grader.submission.uploads import File
 from grader.web.api import coursework as api
 from grader.web.api import deadlines
@@ -133,10 +134,17 @@ def _send(
 
 
 @router.get("/submissions")
-def history(
-    request: Request, me: Me, only: Annotated[listing.Filter, Depends()], offset: api.Offset = 0
-) -> Response:
-    return render(request, "submissions.html", page=api.list_submissions(me, only, offset=offset))
+def history(request: Request, me: Me, only: Annotated[listing.Filter, Query()]) -> Response:
+    return render(
+        request,
+        "submissions.html",
+        page=api.list_submissions(me, only),
+        only=only,
+        modules=[module.id for module in me.modules()],
+        statuses=list(Status),
+        states=list(State),
+        sections=sections(me) if me.user.is_staff else [],
+    )
 
 
 @router.get("/submissions/{submission_id}")

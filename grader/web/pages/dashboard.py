@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
+from grader.classroom.accounts.log import PAGE_SIZE, LogFilter
 from grader.classroom.analytics.overview import STUCK_AFTER_ATTEMPTS
-from grader.classroom.analytics.people import PAGE_SIZE, Selection
+from grader.classroom.analytics.people import Selection
 from grader.classroom.analytics.sections import sections
 from grader.web.api import staff as api
 from grader.web.api.coursework import Offset
@@ -34,10 +35,10 @@ def accept_course(request: Request, staff: Instructor, version: str) -> Response
 
 
 @router.get("/log")
-def log(request: Request, staff: Staff, offset: Offset = 0) -> Response:
-    lines = api.get_log(staff, offset)
-    next_offset = offset + len(lines) if len(lines) == PAGE_SIZE else None
-    return render(request, "dashboard/log.html", lines=lines, next_offset=next_offset)
+def log(request: Request, staff: Staff, only: Annotated[LogFilter, Query()]) -> Response:
+    lines = api.get_log(staff, only)
+    next_offset = only.offset + len(lines) if len(lines) == PAGE_SIZE else None
+    return render(request, "dashboard/log.html", lines=lines, only=only, next_offset=next_offset)
 
 
 @router.get("/modules/{module}")

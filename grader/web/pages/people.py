@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
 from pydantic import ValidationError
 
+from grader.classroom.accounts import links, users
 from grader.classroom.accounts import staff_actions as account_actions
 from grader.classroom.analytics.people import Selection
 from grader.classroom.analytics.sections import sections
@@ -18,6 +19,8 @@ from grader.web.pages.kept_files import packed, unpacked
 from grader.web.rendering import redirect, render
 
 _DAMAGED = "This preview is damaged. Send the roster again."
+# Two lists of these must fit in the fields that a form may have.
+_MAX_TICKS = 400
 
 router = APIRouter(prefix="/dashboard")
 router.post("/invitations.csv")(api.invite_all)
@@ -45,7 +48,7 @@ def person(request: Request, staff: Staff, whom: NamedPerson) -> Response:
 
 @router.post("/people/{user_id}/link")
 def make_link(request: Request, staff: Instructor, whom: NamedPerson) -> Response:
-    return _person_page(request, staff, whom, api.make_link(staff, whom, request).url)
+    return _person_page(request, staff, whom, api.make_link(staff, whom, request))
 
 
 @router.post("/people/{user_id}/lock-out")
@@ -74,6 +77,7 @@ def preview_roster(
         preview=api.RosterPreview.of(staff, read),
         refusal=refusal,
         choices=choices,
+        max_ticks=_MAX_TICKS,
         encodings=roster.ENCODINGS,
         kept=packed(content),
     )
@@ -81,16 +85,37 @@ def preview_roster(
 
 @router.post("/roster")
 def import_roster(
-    request: Request, staff: Instructor, accepted: Annotated[str, Form()]
+    request: Request,
+    staff: Instructor,
+    accepted: Annotated[str, Form()],
+    drop: Annotated[list[str] | None, Form()] = None,
+    take_back: Annotated[list[str] | None, Form()] = None,
 ) -> Response:
     try:
-        changes = api.RosterChanges.model_validate_json(accepted)
+        people = api.RosterChanges.model_validate_json(accepted).people
+        ticked = {"drop": _ticked(drop), "take_back": _ticked(take_back)}
+        changes = api.RosterChanges.model_validate({"people": people, **ticked})
     except ValidationError as error:
         raise UsageError(_DAMAGED) from error
     api.import_roster(staff, changes)
     return redirect(request, "people", "?done=imported")
 
 
-def _person_page(request: Request, staff: Staff, whom: User, link: str = "") -> Response:
-    cards = standing_cards(staff, whom, staff.modules())
-    return render(request, "dashboard/person.html", person=whom, link=link, **cards)
+def _ticked(values: list[str] | None) -> list[str]:
+    """The tick for all of a list has all their ids."""
+    return list({key for value in values or () for key in value.split(",")})
+
+
+def _person_page(
+    request: Request, staff: Staff, whom: User, link: api.Link | None = None
+) -> Response:
+    maker, account = staff.user.account_id, users.account_of(whom)
+    return render(
+        request,
+        "dashboard/person.html",
+        person=whom,
+        link=link,
+        governs=links.governs(staff.db, maker, account),
+        sets_password=links.sets_a_password(staff.db, maker, account),
+        **standing_cards(staff, whom, staff.modules()),
+    )

@@ -35,6 +35,7 @@ class Account(Table):
     id: Mapped[int] = mapped_column(primary_key=True)
     email: Mapped[str] = mapped_column(String(254), unique=True)
     password_hash: Mapped[str | None] = mapped_column(String(200))
+    password_set_at: Mapped[datetime | None]
     vouched_by: Mapped[int | None]
     """The account on whose word it is held that its user has this address. None: the operator."""
 
@@ -97,6 +98,7 @@ class Credential(Table):
     expires_at: Mapped[datetime | None]
 
     # Of a link that an instructor made: their account, and their course.
+    # Of a token: the instructor who vouched for the account then, and so may have made it.
     issued_by: Mapped[int | None]
     issued_in: Mapped[int | None]
 

@@ -83,6 +83,7 @@ def _accounts() -> None:
         _column("id", sa.Integer),
         _column("email", sa.String(254)),
         sa.Column("password_hash", sa.String(200)),
+        sa.Column("password_set_at", sa.DateTime),
         sa.Column("vouched_by", sa.Integer),
         sa.UniqueConstraint("email", name=op.f("uq_accounts_email")),
     )

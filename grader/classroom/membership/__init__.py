@@ -1,0 +1,1 @@
+"""Changing who is in a course: roles, dropping, erasing, and importing a roster."""
