@@ -39,6 +39,13 @@ class CourseError(GraderError):
     """A course is broken. Trying again will not help."""
 
 
+class NoVersionError(CourseError, ConflictError):
+    """A course's first files are being checked, or were refused."""
+
+    def __init__(self) -> None:
+        super().__init__("This course is not ready: its first files have not been accepted yet.")
+
+
 class NotebookError(GraderError):
     """The text says what is wrong with a notebook, and follows its name."""
 

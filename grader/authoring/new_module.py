@@ -33,6 +33,7 @@ class NewModule:
     given: tuple[Path, ...] = ()
     private: tuple[Path, ...] = ()
     memory_mib: int | None = None
+    draft: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[^\W_][\w.-]{0,60}", self.id):
@@ -64,6 +65,7 @@ class NewModule:
         about = (ast.get_docstring(main.tree) or "").strip()
         title = self.title or about.partition("\n")[0].rstrip(".") or _heading(main) or self.id
         optional = {
+            "draft": self.draft,
             "memory_mib": self.memory_mib,
             "more_files": [file.name for file in assignment.theirs[1:]],
             "given": [*(file.name for file in assignment.given), *_in_short(public)],

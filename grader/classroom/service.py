@@ -9,8 +9,10 @@ from grader.classroom.access.viewer import Viewer
 from grader.classroom.courses.versions import CourseVersions
 from grader.classroom.storage.database import database_url, open_database
 from grader.classroom.storage.queue import Queue
-from grader.classroom.storage.scope import sessions_on
+from grader.classroom.storage.scope import offering_of, sessions_on
 from grader.classroom.storage.tables import FIRST_COURSE, Offering, User
+from grader.course.manifests import CourseManifest
+from grader.course.model import Course
 from grader.settings import Settings
 from grader.submission.limited import close_idle_children
 
@@ -39,7 +41,11 @@ class Service:
         if offering.title:
             return offering.title
         with (classroom := self.classroom(offering.id)).sessions() as db:
-            return classroom.courses.current(db).manifest.title
+            is_ready = classroom.courses.any_accepted(db)
+            return classroom.courses.current(db).manifest.title if is_ready else offering.slug
+
+    def forget(self, course_id: int) -> None:
+        self._classrooms.pop(course_id, None)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -59,3 +65,9 @@ class Classroom:
 
     def viewer(self, db: Session, user: User) -> Viewer:
         return Viewer(db, self.courses.current(db), user)
+
+    def early_viewer(self, db: Session, user: User) -> Viewer:
+        """Until the course's first files are accepted, it has no module and an empty version."""
+        if self.courses.any_accepted(db):
+            return self.viewer(db, user)
+        return Viewer(db, Course(CourseManifest(offering_of(db).slug), "", {}, {}), user)

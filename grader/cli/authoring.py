@@ -57,6 +57,9 @@ def new(
     memory_mib: Annotated[
         int | None, typer.Option(min=256, metavar="N", help="Default: 512, or 2048 with packages.")
     ] = None,
+    draft: Annotated[
+        bool, typer.Option("--draft", help="Keep it from students until it is published.")
+    ] = False,
     runtime: RuntimeOption = "auto",
 ) -> None:
     """Make a module of a solution and its tests. Nothing is written unless the tests pass."""
@@ -75,6 +78,7 @@ def new(
         tuple(given or ()),
         tuple(private or ()),
         memory_mib,
+        draft,
     )
     making = Making(new_module, course_folder, say)
     with open_pool(runtime) as pool, progress_bar(module_id) as progress:

@@ -1,10 +1,13 @@
 """A loaded course. It holds its files' bytes, so a later edit on disk cannot change a run."""
 
 import functools
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+
+import msgspec
 
 from grader.course.data import DataFile, ReadData
 from grader.course.locks import INPUTS_LOCK, LOCKS, canonical, pins_in
@@ -235,6 +238,11 @@ class Course:
     files: dict[str, bytes] = field(default_factory=dict)
     """Every file that the course was loaded from. A data file has only its pointer here."""
     read_data: ReadData = field(default=lambda file: iter(()), compare=False)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """For caches that courses share. `version` is so short that an author could match one."""
+        return hashlib.sha256(msgspec.msgpack.encode(self.files)).hexdigest()
 
     @functools.cached_property
     def pins(self) -> list[str]:

@@ -113,7 +113,7 @@ class _Budget:
 
 
 def _unzip(upload: File, budget: _Budget) -> Iterator[File]:
-    with _unless_damaged(upload.name), zipfile.ZipFile(io.BytesIO(upload.content)) as archive:
+    with unless_damaged(upload.name), zipfile.ZipFile(io.BytesIO(upload.content)) as archive:
         for entry in archive.infolist():
             name = tidy_name(entry.filename)
             if re.search(r"^([/\\]|\w:)|(^|[/\\])\.\.([/\\]|$)", entry.filename):
@@ -128,14 +128,14 @@ def read_entry(
     archive: zipfile.ZipFile, entry: zipfile.ZipInfo, zip_name: str = "the zip"
 ) -> bytes:
     where = f"{tidy_name(entry.filename)} in {zip_name}"
-    _check_readable(entry, where)
-    with _unless_damaged(where), archive.open(entry) as stream:
+    check_readable(entry, where)
+    with unless_damaged(where), archive.open(entry) as stream:
         # The read is bounded, so that an entry which lies about its size is not inflated whole.
         return stream.read(entry.file_size + 1)
 
 
 @contextmanager
-def _unless_damaged(name: str) -> Iterator[None]:
+def unless_damaged(name: str) -> Iterator[None]:
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError) as e:
@@ -143,7 +143,7 @@ def _unless_damaged(name: str) -> Iterator[None]:
         raise InvalidSubmissionError(message) from e
 
 
-def _check_readable(entry: zipfile.ZipInfo, where: str) -> None:
+def check_readable(entry: zipfile.ZipInfo, where: str) -> None:
     if stat.S_ISLNK(entry.external_attr >> 16):
         raise InvalidSubmissionError(f"{where} is a link. Send the file itself.")
     if entry.flag_bits & 1:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, HTTPException, Path, Request
@@ -22,9 +22,11 @@ from grader.classroom.marking.entries import count_flagged
 from grader.classroom.service import Classroom, Service
 from grader.classroom.storage.tables import Account, Purpose, Role, Submission, User
 from grader.classroom.storage.turns import Turn
+from grader.classroom.terms.archiving import refuse_if_archived
 from grader.course.model import Course, Module
-from grader.errors import ForbiddenError
+from grader.errors import ForbiddenError, NoVersionError
 from grader.submission.uploads import MAX_FILES
+from grader.web.archived import is_open_in_an_archive
 
 SESSION_COOKIE = "grader_session"
 
@@ -47,6 +49,12 @@ class Place:
     term: str
     zone: ZoneInfo
     role: Role
+    archived: bool
+
+    @classmethod
+    def of(cls, me: Viewer) -> Self:
+        about = me.course, me.title, me.offering.term, me.zone, me.user.role
+        return cls(*about, me.offering.archived)
 
 
 def is_api(request: Request) -> bool:
@@ -149,15 +157,24 @@ Caller = Annotated[Account, Depends(_caller)]
 """For a route that belongs to no course."""
 
 
-def viewer_for(request: Request, service: TheService, db: Db, account: Caller) -> Viewer:
+def _early_viewer(request: Request, service: TheService, db: Db, account: Caller) -> Viewer:
     """From here on, the session sees only the course of the path."""
     user = enter(db, account, slug_of(request))
-    me = service.classroom(user.course_id).viewer(db, user)
-    request.state.user = user
-    request.state.place = Place(me.course, me.title, me.offering.term, me.zone, user.role)
-    if not is_api(request):
-        request.state.news = news.count(me)
-        request.state.count_flagged = partial(count_flagged, db)
+    me = service.classroom(user.course_id).early_viewer(db, user)
+    request.state.user, request.state.is_staff = user, user.is_staff
+    if me.course.version:
+        request.state.place, request.state.viewer = Place.of(me), me
+        if not is_api(request):
+            request.state.news = news.count(me)
+            request.state.count_flagged = partial(count_flagged, db)
+    if request.method not in ("GET", "HEAD") and not is_open_in_an_archive(request.scope["path"]):
+        refuse_if_archived(db)
+    return me
+
+
+def viewer_for(request: Request, service: TheService, db: Db, account: Caller) -> Viewer:
+    if not (me := _early_viewer(request, service, db, account)).course.version:
+        raise NoVersionError
     return me
 
 
@@ -185,6 +202,19 @@ async def _instructor(me: Me) -> Viewer:
 
 Staff = Annotated[Viewer, Depends(_staff)]
 Instructor = Annotated[Viewer, Depends(_instructor)]
+
+
+async def _early_staff(me: Annotated[Viewer, Depends(_early_viewer)]) -> Viewer:
+    return await _staff(me)
+
+
+async def _early_instructor(me: Annotated[Viewer, Depends(_early_viewer)]) -> Viewer:
+    return await _instructor(me)
+
+
+# These two also reach a course whose first files have not been accepted.
+EarlyStaff = Annotated[Viewer, Depends(_early_staff)]
+EarlyInstructor = Annotated[Viewer, Depends(_early_instructor)]
 
 
 def _module(module: str, me: Me) -> Module:

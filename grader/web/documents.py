@@ -100,6 +100,7 @@ class ModuleDocument(Document):
     own_files: list[OwnFile]
     needs: list[str]
     milestones: list[str]
+    draft: bool
     progress: Progress
     grade: float | None
     override_reason: str
@@ -125,7 +126,7 @@ class ModuleDocument(Document):
     @classmethod
     def of(cls, viewer: Viewer, standing: VisibleStanding, **more: object) -> Self:
         module, manifest = standing.module, standing.module.manifest
-        milestones = viewer.course.manifest.milestones
+        milestones = viewer.milestones()
         return cls(
             id=module.id,
             title=manifest.title,
@@ -135,6 +136,7 @@ class ModuleDocument(Document):
             own_files=[OwnFile(name=p.own_file, functions=list(p.functions)) for p in module.parts],
             counts=standing.policy.counts,
             needs=list(manifest.needs),
+            draft=module.id in viewer.drafts,
             milestones=[name for name, required in milestones.items() if module.id in required],
             progress=standing.tally.progress,
             grade=standing.tally.grade,

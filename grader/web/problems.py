@@ -20,6 +20,7 @@ from grader.errors import (
     ForbiddenError,
     LimitError,
     NotFoundError,
+    NoVersionError,
     TooSoonError,
     UsageError,
 )
@@ -86,6 +87,8 @@ async def _translate(request: Request, error: Exception) -> Response:
     match error:
         case NotInCourseError() if request.url.path == "/" and not slug_of(request):
             return redirect(request, "courses")
+        case NoVersionError() if getattr(request.state, "is_staff", False) and not is_api(request):
+            return redirect(request, "course_files")
         case HTTPException(status_code=400) if cause := _past_form_limit(error.detail):
             return problem(request, 413, cause)
         case HTTPException():

@@ -10,6 +10,7 @@ from starlette.datastructures import URL
 
 from grader.reports import wording
 from grader.web import formatting
+from grader.web.archived import is_open_in_an_archive
 from grader.web.context import Place, csrf_token, slug_of
 from grader.web.urls import prefixed
 
@@ -21,7 +22,9 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(wording=wording, show=formatting)
+_TEMPLATES.globals.update(
+    wording=wording, show=formatting, is_open_in_an_archive=is_open_in_an_archive
+)
 _TEMPLATES.filters["percent"] = formatting.percent
 
 # What a form's redirect may ask the next page to say.
@@ -31,6 +34,10 @@ _DONE = {
     "no-more": "Nothing else is free to mark.",
     "dropped": "Dropped. They are listed under the role Dropped, where you can take them back.",
     "erased": "Erased. The newest entry says what else that has changed.",
+    "published": "Published.",
+    "discarded": "Discarded.",
+    "copied": "This is the copy. Check its dates, and then add its students.",
+    "deleted": "The course is deleted.",
     "revoked": "Revoked.",
     "added": "Added. Make a link below to invite them.",
     "imported": "The roster is imported. Invitation links are below.",
@@ -53,6 +60,7 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
         user=getattr(request.state, "user", None),
         news_count=getattr(request.state, "news", 0),
         count_flagged=getattr(request.state, "count_flagged", None),
+        viewer=getattr(request.state, "viewer", None),
         csrf=csrf_token(request),
         done=_DONE.get(request.query_params.get("done", "")),
         **context,

@@ -19,6 +19,7 @@ from grader.classroom.grades import standings
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.jobs.worker import Worker
 from grader.classroom.service import Classroom, Service
+from grader.classroom.storage.scope import offering_of
 from grader.classroom.storage.tables import Purpose, Review
 from grader.course.model import Course
 from grader.errors import CourseError, UsageError
@@ -53,8 +54,9 @@ def serve(
         course = _first_course(classroom, say)
         stack.callback(PeriodicCallback("course watch", _LOOK_AT_COURSE_SECONDS, watch.look).close)
         with classroom.sessions.begin() as db:
-            standings.refresh_where_due(db)
-        if with_demo:
+            if not (is_archived := offering_of(db).archived):
+                standings.refresh_where_due(db)
+        if with_demo and not is_archived:
             made_up_class.fill(classroom)
 
         address = _address(host, listener)

@@ -58,7 +58,10 @@ def test_test_cases_operators_and_helpers_need_no_rewriting(tmp_path):
     write_tree(
         tmp_path, {"vector.py": VECTOR, "checks.py": VECTOR_TESTS, "samples.py": "THREE = 3"}
     )
-    made = call_command("grader", "new", "v", "vector.py", "checks.py", "--quick", cwd=tmp_path)
+    made = call_command(
+        "grader", "new", "v", "vector.py", "checks.py", "--quick", "--draft", cwd=tmp_path
+    )
+    assert "draft = true" in (tmp_path / "reference/v/module.toml").read_text()
     assert made.returncode == 0 and not (tmp_path / "mutants").exists()
     assert "agrees with everything, passes Sums::test_sum" in made.stdout
     assert (tmp_path / "reference/v/test_vector.py").read_text() == VECTOR_TESTS

@@ -23,6 +23,7 @@ FOR_STUDENTS = re.compile(
 FOR_INSTRUCTORS = re.compile(
     r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
     r"|(PUT|POST) .*/(roles?|erasure)"
+    r"|(PUT|POST|DELETE) .*/(courses|course(/.*)?|draft)|GET .*/course/(copy|archived|export.zip)"
     r"|DELETE .*/access|.*/scoring"
     r"|.*/marks/(publish|withdraw|shares)|.*/rubric/(items/.+|change|remove)"
 )
@@ -148,6 +149,8 @@ def test_schemathesis_finds_no_500(toy, tmp_path):
         *("--max-examples", 10, "--phases", "coverage,fuzzing"),
         # It would revoke its own token.
         *("--exclude-path", "/api/v1/me/access/{access_id}"),
+        # And these would change the course for the tests that follow.
+        *("--exclude-path-regex", "/(course/(archived|settings)|draft)$"),
         cwd=tmp_path,
     )
     assert done.returncode == 0, done.stdout

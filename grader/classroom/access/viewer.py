@@ -10,14 +10,17 @@ from grader.classroom.access import redaction
 from grader.classroom.access.hiding import hidden_from
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.grades.deadlines import Deadline
+from grader.classroom.grades.drafts import drafts_in, kept_from_students
 from grader.classroom.grades.policy import Policy
 from grader.classroom.grades.reading import records
 from grader.classroom.grades.record import HistoryEntry
 from grader.classroom.grades.rules import Rules, all_rules, read
 from grader.classroom.storage.tables import (
+    EARLIER_TERMS,
     Owner,
     State,
     Submission,
+    User,
     now,
 )
 from grader.course.model import CatalogTest, Module
@@ -28,6 +31,7 @@ from grader.reports.stored import from_json
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 _SUBMISSION = select(Submission).filter_by(id=bindparam("id"))
+_PLACEHOLDER = select(User.id).filter_by(email=EARLIER_TERMS).correlate(None)
 
 
 class Viewer(Actor):
@@ -49,6 +53,24 @@ class Viewer(Actor):
             )
         return visible[module_id.casefold()]
 
+    @cached_property
+    def drafts(self) -> set[str]:
+        return drafts_in(self.course, self._rules)
+
+    @cached_property
+    def kept_from_students(self) -> set[str]:
+        return kept_from_students(self.course, self._rules)
+
+    def is_out(self, module: Module, at: datetime) -> bool:
+        """Whether students have it by then."""
+        is_kept = module.id in self.kept_from_students
+        return not is_kept and self.policy(module.id).is_released(at)
+
+    def milestones(self) -> dict[str, tuple[str, ...]]:
+        """One that takes a draft is left out whole, or it could be shown as met too soon."""
+        milestones = self.course.manifest.milestones.items()
+        return {name: taken for name, taken in milestones if self._unknown.isdisjoint(taken)}
+
     def tests(self, module: Module) -> list[CatalogTest]:
         hidden = self.hidden_tests(module.id)
         return [test for test in module.judged_tests if test.name not in hidden]
@@ -56,7 +78,9 @@ class Viewer(Actor):
     def submissions(self) -> Select[Submission]:
         everything = select(Submission)
         if self.user.is_staff:
-            return everything
+            return everything.where(Submission.user_id.not_in(_PLACEHOLDER))
+        if self._unknown:
+            everything = everything.where(Submission.module.not_in(self._unknown))
         own = Submission.id.in_(select(Owner.submission_id).filter_by(user_id=self.user.id))
         return everything.where(own).options(selectinload(Submission.results))
 
@@ -67,7 +91,7 @@ class Viewer(Actor):
     def submission(self, submission_id: str) -> Submission:
         """Another student's submission is refused just like one that does not exist."""
         found = self.db.scalar(_SUBMISSION, {"id": submission_id})
-        if found is None or not (self.user.is_staff or self.owns(found)):
+        if found is None or not (self.user.is_staff or self._is_open_to_them(found)):
             raise NotFoundError("There is no such submission.")
         return found
 
@@ -116,9 +140,16 @@ class Viewer(Actor):
         return hidden_from(self._own_deadline(module_id), module, now())
 
     def _is_released(self, module_id: str) -> bool:
-        rules, module = self.rules(module_id), self.course.modules.get(module_id)
-        is_out = rules.is_released(module, now()) if module else rules.policy.is_released(now())
-        return self.user.is_staff or is_out
+        is_out = self.policy(module_id).is_released(now())
+        return self.user.is_staff or (is_out and module_id not in self._unknown)
+
+    def _is_open_to_them(self, submission: Submission) -> bool:
+        return self.owns(submission) and submission.module not in self._unknown
+
+    @property
+    def _unknown(self) -> set[str]:
+        """The modules of which this person is told nothing."""
+        return set() if self.user.is_staff else self.kept_from_students
 
     def _hides_verdicts(self, module_id: str, status: Status | None) -> bool:
         limited = self.policy(module_id).limits_attempts

@@ -83,7 +83,7 @@ def overview(staff: Viewer, section: str) -> Overview:
             students=dict.fromkeys(Progress, 0),
             blocked_on={},
             is_draft=staff.rules(key).is_draft(module),
-            is_released=staff.rules(key).is_released(module, now()),
+            is_released=staff.is_out(module, now()),
         )
         for key, module in staff.course.modules.items()
     }

@@ -20,13 +20,13 @@ class Catalog:
 
 
 def catalog_of(course: Course, module: Module) -> Catalog:
-    if (known := _catalogs(course.version).get(module.id)) is None:
-        known = _catalogs(course.version)[module.id] = _examined(course, module)
+    if (known := _catalogs(course.digest).get(module.id)) is None:
+        known = _catalogs(course.digest)[module.id] = _examined(course, module)
     return known
 
 
 @functools.lru_cache(200)
-def _catalogs(course_version: str) -> dict[str, Catalog]:
+def _catalogs(course_digest: str) -> dict[str, Catalog]:
     return {}
 
 

@@ -9,8 +9,12 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, sessionmaker
 
-from grader.classroom.storage.tables import DataPiece
+from grader.classroom.courses.stored import files_in, packed
+from grader.classroom.storage.database import lock_for_writing
+from grader.classroom.storage.scope import ALL_COURSES
+from grader.classroom.storage.tables import DataPiece, StoredCourse
 from grader.course.data import PIECE_BYTES, DataFile
+from grader.course.files import is_pointer
 from grader.course.model import Course
 from grader.errors import BuildError
 
@@ -30,6 +34,20 @@ class StoredData:
                 if file.is_apart and stored.get(file.digest, 0) != _count(file):
                     self._store(course, file)
                     stored[file.digest] = _count(file)
+
+    @contextlib.contextmanager
+    def around_adding(self, course: Course) -> Iterator[None]:
+        """Around the transaction that adds a version. If that fails, no data is left behind."""
+        try:
+            self.store(course)
+            yield
+        except BaseException:
+            with self._sessions.begin() as db:
+                lock_for_writing(db, "course")
+                forget_unused(db, digests_in(packed(course)))
+            raise
+        # Until the version was there, another course's deletion could take a file that both have.
+        self.store(course)
 
     def read(self, file: DataFile) -> Iterator[bytes]:
         for position in range(_count(file)):
@@ -59,3 +77,21 @@ class StoredData:
 
 def _count(file: DataFile) -> int:
     return math.ceil(file.size / PIECE_BYTES)
+
+
+def digests_in(packed: bytes) -> set[str]:
+    """Of the data files of a stored version."""
+    pointers = {path: content for path, content in files_in(packed).items() if is_pointer(path)}
+    return {DataFile.from_pointer(path, pointer).digest for path, pointer in pointers.items()}
+
+
+def forget_unused(db: Session, digests: set[str]) -> None:
+    """Delete those of these files that no version of any course has."""
+    versions = db.scalars(select(StoredCourse.id), execution_options=ALL_COURSES).all()
+    for key in versions:
+        if not digests:
+            return
+        files = select(StoredCourse.files).filter_by(id=key)
+        digests = digests - digests_in(db.scalar(files, execution_options=ALL_COURSES) or b"")
+    for digest in digests:
+        db.execute(delete(DataPiece).filter_by(digest=digest))

@@ -8,7 +8,7 @@ import json
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.classroom.courses.stored import latest_offer, unpacked
+from grader.classroom.courses.stored import latest_offer, proposal, unpacked
 from grader.classroom.storage.database import lock
 from grader.classroom.storage.tables import Review, StoredCourse, StoredPolicy
 from grader.course.model import Course
@@ -32,7 +32,9 @@ def reason_to_hold(db: Session, current: Course, offered: Course) -> str:
 
 
 def held_course(db: Session) -> Course | None:
-    offer = _held_offer(db)
+    """A version that is held back, or an upload that waits to be published."""
+    upload = proposal(db)
+    offer = upload if upload and upload.review == Review.PROPOSED else _held_offer(db)
     return unpacked(offer) if offer else None
 
 

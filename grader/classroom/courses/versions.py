@@ -1,6 +1,7 @@
 """The course in use lives in the database, so that every process has the same one.
 
-A server offers what it finds on disk. A worker accepts that if each reference passes.
+A server offers what it finds on disk. A worker accepts that if each reference passes. An upload
+that passes is only proposed, unless the course has no version yet.
 """
 
 import logging
@@ -8,20 +9,21 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-import msgspec
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, sessionmaker, undefer
 
+from grader.classroom.courses import proposals
 from grader.classroom.courses.data import StoredData
 from grader.classroom.courses.holds import reason_to_hold
-from grader.classroom.courses.stored import latest_offer, unpacked
-from grader.classroom.storage.database import lock
+from grader.classroom.courses.stored import latest_of_the_folder, latest_offer, packed, unpacked
+from grader.classroom.storage.database import lock_for_writing
 from grader.classroom.storage.queue import Queue
-from grader.classroom.storage.tables import Review, StoredCourse
+from grader.classroom.storage.scope import offering_of
+from grader.classroom.storage.tables import Origin, Review, StoredCourse
 from grader.course.briefs import check_briefs
 from grader.course.loading import course_from
 from grader.course.model import Course
-from grader.errors import CourseError
+from grader.errors import CourseError, NoVersionError
 
 _LAST_ACCEPTED = select(func.max(StoredCourse.id)).filter_by(review=Review.ACCEPTED)
 
@@ -48,7 +50,7 @@ class CourseVersions:
     def current(self, db: Session) -> Course:
         key = db.scalar(_LAST_ACCEPTED)
         if key is None:
-            raise CourseError("No course has been accepted yet.")
+            raise NoVersionError
         loaded = self._loaded
         if loaded is None or loaded[0] != key:
             stored = db.get_one(StoredCourse, key, options=[undefer(StoredCourse.files)])
@@ -61,15 +63,18 @@ class CourseVersions:
         try:
             course = check_briefs(course_from(files, folder), folder)
             self._data.store(course)
-            packed = msgspec.msgpack.encode(course.files, order="sorted")
-            offered = StoredCourse(files=packed, version=course.version, review=Review.PENDING)
+            offered = StoredCourse(
+                files=packed(course), version=course.version, review=Review.PENDING
+            )
         except (CourseError, OSError) as error:
-            offered = StoredCourse(review=Review.REFUSED, problem=str(error))
+            offered = StoredCourse(version="", review=Review.REFUSED, problem=str(error))
             _log.error("course refused", extra={"problem": offered.problem})
         with self._sessions.begin() as db:
-            lock(db, "course")
-            last = latest_offer(db)
-            if last and last.version == offered.version and last.review != Review.REFUSED:
+            lock_for_writing(db, "course")
+            last = latest_of_the_folder(db)
+            # What was refused is tried again, unless an upload has taken its place since.
+            is_refused = last and last.review == Review.REFUSED and last is latest_offer(db)
+            if last and _is_the_same(last, offered) and not is_refused:
                 return
             db.add(offered)
             db.flush()
@@ -80,6 +85,10 @@ class CourseVersions:
     def offered(self, offer_id: int) -> Course:
         with self._sessions() as db:
             return unpacked(db.get_one(StoredCourse, offer_id), self._data.read)
+
+    def is_archived(self) -> bool:
+        with self._sessions() as db:
+            return offering_of(db).archived
 
     def note_progress(self, offer_id: int, step: str, review: Review) -> None:
         with self._sessions.begin() as db:
@@ -100,14 +109,33 @@ class CourseVersions:
         except CourseError as error:
             problem = str(error)
         except Exception as error:
-            problem = f"It could not be checked: {error}. Edit it, or restart, to try again."
-        review = Review.REFUSED if problem else Review.ACCEPTED
+            again = "Edit it, or restart," if offered.origin == Origin.FOLDER else "Upload it anew"
+            problem = f"It could not be checked: {error}. {again} to try again."
+        review = Review.REFUSED
         with self._sessions.begin() as db:
-            lock(db, "course")
-            if not problem and db.scalar(_LAST_ACCEPTED):
-                problem = reason_to_hold(db, self.current(db), unpacked(offered))
-                review = Review.HELD if problem else review
-            undecided = update(StoredCourse).filter_by(id=offer_id, review=Review.PENDING)
-            db.execute(undecided.values(review=review, problem=problem))
+            lock_for_writing(db, "course")
+            if db.scalar(select(StoredCourse.review).filter_by(id=offer_id)) != Review.PENDING:
+                return
+            if not problem:
+                review, problem = self._take_up(db, offered)
+            its_row = update(StoredCourse).filter_by(id=offer_id)
+            db.execute(its_row.values(review=review, problem=problem))
         facts = {"version": offered.version, "problem": problem}
         _log.log(logging.ERROR if problem else logging.INFO, f"course {review}", extra=facts)
+
+    def _take_up(self, db: Session, sound: StoredCourse) -> tuple[Review, str]:
+        course = unpacked(sound)
+        current = self.current(db) if db.scalar(_LAST_ACCEPTED) else None
+        if sound.origin == Origin.FOLDER:
+            reason = reason_to_hold(db, current, course) if current else ""
+            return Review.HELD if reason else Review.ACCEPTED, reason
+        if current is None:
+            proposals.make_drafts(db, None, course)
+            return Review.ACCEPTED, ""
+        proposals.start_audits(db, self._queue, current, course)
+        return Review.PROPOSED, ""
+
+
+def _is_the_same(one: StoredCourse, other: StoredCourse) -> bool:
+    """Files that do not load have no version."""
+    return one.version == other.version and bool(one.version or one.problem == other.problem)

@@ -17,12 +17,17 @@ class CourseWatcher:
         self._added = added or {}
         self._courses = courses
         self._folder = folder or bundled()
-        self._offered = self._seen = self._read()
-        courses.offer(self._offered, self._folder)
+        self._offered: dict[str, bytes] | None = None
+        self._seen = self._read()
+        self._offer()
 
     def look(self) -> None:
         before, self._seen = self._seen, self._read()
         if self._seen == before != self._offered:
+            self._offer()
+
+    def _offer(self) -> None:
+        if not self._courses.is_archived():
             self._courses.offer(self._seen, self._folder)
             self._offered = self._seen
 

@@ -34,7 +34,7 @@ class Book:
         self.points = {
             key: staff.policy(key).points
             for key, module in staff.course.modules.items()
-            if staff.rules(key).is_released(module, at)
+            if staff.is_out(module, at)
         }
         """Of the modules that totals count: no draft, and none before its release."""
         self._due = Due(staff, {key: staff.policy(key) for key in self.points}, at)

@@ -23,7 +23,7 @@ class OwnTotal:
 
 
 def own_total(me: Viewer) -> OwnTotal:
-    released = [m.id for m in me.modules() if me.rules(m.id).is_released(m, now())]
+    released = [m.id for m in me.modules() if me.is_out(m, now())]
     found = visible_records(me, me.user, released)
     grades = {key: found[key].tally().grade for key in released}
     points = {key: me.policy(key).points for key in released}

@@ -3,16 +3,20 @@
 from dataclasses import dataclass, field
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
 
 from grader.classroom.accounts.actor import Actor
+from grader.classroom.courses.stored import proposal
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.storage.queue import Queue
-from grader.classroom.storage.tables import StoredAudit
-from grader.course.model import Module
+from grader.classroom.storage.tables import Review, StoredAudit
+from grader.course.model import Course, Module
+from grader.environments.building import build
 from grader.mutation.audit import DEFAULT_SEEDS, Auditor
 from grader.mutation.kill_search import Fate
 from grader.reports.audits import caution_texts, difference_texts
+from grader.sandbox.host.pool import Pool
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,18 @@ def latest(staff: Actor, module: Module) -> AuditSummary | None:
     """The module's latest audit on the present version of the course."""
     query = select(StoredAudit).filter_by(module=module.id, course_version=staff.course.version)
     stored = staff.db.scalar(query.order_by(StoredAudit.id.desc()).limit(1))
-    if stored is None or stored.document is None:
-        return AuditSummary(done=False) if stored else None
+    return _read(stored) if stored else None
+
+
+def of_version(db: Session, version: str) -> dict[str, AuditSummary]:
+    """Each module's latest."""
+    query = select(StoredAudit).filter_by(course_version=version).order_by(StoredAudit.id)
+    return {stored.module: _read(stored) for stored in db.scalars(query)}
+
+
+def _read(stored: StoredAudit) -> AuditSummary:
+    if stored.document is None:
+        return AuditSummary(done=False)
     return msgspec.json.decode(stored.document, type=AuditSummary)
 
 
@@ -45,11 +59,23 @@ def start(staff: Actor, queue: Queue, module: Module) -> None:
 
 
 def run_job(context: JobContext, audit_id: int) -> None:
-    with context.sessions() as session:
-        course = context.courses.current(session)
-        stored = session.get_one(StoredAudit, audit_id)
+    with context.sessions() as db:
+        stored, upload = db.get_one(StoredAudit, audit_id), proposal(db)
+        if upload and upload.review == Review.PROPOSED and upload.version == stored.course_version:
+            course = context.courses.offered(upload.id)
+        else:
+            course = context.courses.current(db)
+    document = msgspec.json.encode(summary_of(course, stored.module, context.pool)).decode()
+    its_row = update(StoredAudit).filter_by(id=audit_id)
+    with context.sessions.begin() as db:
+        db.execute(its_row.values(document=document, course_version=course.version))
+
+
+def summary_of(course: Course, module_id: str, pool: Pool) -> AuditSummary:
     try:
-        auditor = Auditor(course, course.module(stored.module), context.pool)
+        # Another worker may have checked a proposed version, and this one has not built it.
+        build(course, pool.runtime, lambda step: None, [module := course.module(module_id)])
+        auditor = Auditor(course, module, pool)
         audit = auditor.audit(DEFAULT_SEEDS, use_cache=False, on_step=lambda done, total: None)
         fates = [judgement.fate for _, judgement in audit.generated]
         survivors = [
@@ -57,7 +83,7 @@ def run_job(context: JobContext, audit_id: int) -> None:
             for mutant, judgement in audit.generated
             if judgement.fate == Fate.SURVIVED
         ]
-        summary = AuditSummary(
+        return AuditSummary(
             sound=audit.sound,
             problems=audit.problems + difference_texts(audit) + survivors,
             cautions=caution_texts(audit),
@@ -65,7 +91,4 @@ def run_job(context: JobContext, audit_id: int) -> None:
             kill_matrix=auditor.kill_matrix(),
         )
     except Exception as error:  # A job that raises would be tried for ever.
-        summary = AuditSummary(problems=[str(error)])
-    stored.document, stored.course_version = msgspec.json.encode(summary).decode(), course.version
-    with context.sessions.begin() as session:
-        session.merge(stored)
+        return AuditSummary(problems=[str(error)])

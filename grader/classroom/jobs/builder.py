@@ -1,18 +1,19 @@
 """Builds a worker's packages and data, on a thread of its own, so that no grade waits for it."""
 
+import contextlib
 import logging
 import threading
 import time
+
+from sqlalchemy.exc import NoResultFound
 
 from grader.classroom.courses.stored import in_use_and_pending
 from grader.classroom.service import Classroom, Service
 from grader.classroom.storage.tables import Review
 from grader.course.model import Course
 from grader.environments.building import build, needs_building
-from grader.environments.sides import max_tasks, memory_bytes
-from grader.errors import GraderError
+from grader.errors import GraderError, NoVersionError
 from grader.sandbox.runtimes.base import Runtime
-from grader.settings import Settings
 
 # The course in use is looked at this often, in case it failed or someone has cleared the cache.
 _AGAIN_SECONDS = 30
@@ -33,7 +34,7 @@ class Builder:
         self._progress = threading.Condition()
 
     def is_ready(self, course: Course) -> bool:
-        return course.version in self._built or not needs_building(course)
+        return course.digest in self._built or not needs_building(course)
 
     def wait(self, seconds: float) -> None:
         """Until something has been built."""
@@ -45,10 +46,13 @@ class Builder:
             versions = in_use_and_pending(db)
         for course_id, (current, _) in versions.items():
             if current and self._is_due((current, Review.ACCEPTED), _AGAIN_SECONDS):
-                self._build_current(self._service.classroom(course_id), current)
+                with contextlib.suppress(NoResultFound, NoVersionError):  # It has been deleted.
+                    self._build_current(self._service.classroom(course_id), current)
         for course_id, (_, pending) in versions.items():
-            if pending and self._is_due((pending, Review.PENDING), _REVIEW_AGAIN_SECONDS):
-                self._build_offer(self._service.classroom(course_id), pending)
+            for offer in pending:
+                if self._is_due((offer, Review.PENDING), _REVIEW_AGAIN_SECONDS):
+                    with contextlib.suppress(NoResultFound):  # It has been discarded.
+                        self._build_offer(self._service.classroom(course_id), offer)
 
     def _build_current(self, classroom: Classroom, current: int) -> None:
         with classroom.sessions() as db:
@@ -80,7 +84,7 @@ class Builder:
 
     def _build(self, classroom: Classroom, course: Course, offer_id: int | None = None) -> str:
         def say(step: str) -> None:
-            self._built.discard(course.version)
+            self._built.discard(course.digest)
             _log.info("building", extra={"version": course.version, "step": step})
             if offer_id:
                 classroom.courses.note_progress(offer_id, step, Review.PENDING)
@@ -89,23 +93,7 @@ class Builder:
             build(course, self._runtime, say)
         except GraderError as error:
             return str(error)
-        self._built.add(course.version)
+        self._built.add(course.digest)
         with self._progress:
             self._progress.notify_all()
         return ""
-
-
-def past_a_cap(course: Course, settings: Settings) -> str:
-    """What a module asks for beyond the operator's caps. Empty if none does."""
-    for module in course.modules.values():
-        asked = {
-            "memory_mib": memory_bytes(course, module) >> 20,
-            "threads": max_tasks(module) if module.catalog.threads else 1,
-            "cpu_seconds": module.manifest.cpu_seconds or 0,
-        }
-        for key, amount in asked.items():
-            if amount > (cap := getattr(settings, f"max_{key}")):
-                return (
-                    f"{module.id} has {key} = {amount:g}, and GRADER_MAX_{key.upper()} is {cap:g}."
-                )
-    return ""

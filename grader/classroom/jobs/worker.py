@@ -4,7 +4,6 @@ import contextlib
 import logging
 import secrets
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from sqlalchemy import bindparam, select
@@ -12,11 +11,12 @@ from sqlalchemy.orm import Session
 
 from grader.classroom import memory
 from grader.classroom.jobs import audits, grade_submission, regrades
-from grader.classroom.jobs.builder import Builder, past_a_cap
+from grader.classroom.jobs.builder import Builder
 from grader.classroom.jobs.context import JobContext, JobContexts, retry_transaction
 from grader.classroom.jobs.follow_ups.background import Background
 from grader.classroom.jobs.heartbeats import BEATS_PER_TAKEOVER, Heartbeats
 from grader.classroom.jobs.periodic import PeriodicCallback
+from grader.classroom.jobs.review import first_problem, past_a_cap
 from grader.classroom.service import Service
 from grader.classroom.storage.database import UNAVAILABLE
 from grader.classroom.storage.queue import Consumer, JobKind
@@ -79,10 +79,17 @@ class Worker:
         _log.info("worker started", extra={"worker": self.name, "runtime": own.runtime})
 
     def _run_job(self, job: str) -> None:
-        course_id = retry_transaction(self._service.sessions, partial(_course_of, job))
-        if course_id is None:
-            return  # Its course has been deleted, or its student erased.
-        context = self._contexts.of(course_id)
+        """A job ends quietly if its course is deleted, its student erased or its zip discarded."""
+        course_of_it = partial(retry_transaction, self._service.sessions, partial(_course_of, job))
+        if (course_id := course_of_it()) is None:
+            return
+        try:
+            self._run_in(self._contexts.of(course_id), job)
+        except Exception:
+            if course_of_it() is not None:
+                raise
+
+    def _run_in(self, context: JobContext, job: str) -> None:
         match job.split(":"):
             case [JobKind.COURSE, offer_id]:
                 context.courses.review(int(offer_id), partial(self._first_problem, context))
@@ -109,12 +116,7 @@ class Worker:
         settings = self._service.settings
         if (problem := past_a_cap(course, settings)) or not self._builder.is_ready(course):
             return problem or None
-        check = context.grader(course).reference_problem
-        with ThreadPoolExecutor(settings.workers) as threads:
-            problems = threads.map(
-                partial(check, max_cpu_seconds=settings.max_cpu_seconds), course.modules.values()
-            )
-            return next(filter(None, problems), "")
+        return first_problem(context.grader(course), settings)
 
     def _take_over(self) -> None:
         # Holders are read before heartbeats, since a worker beats before it takes a job.

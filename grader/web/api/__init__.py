@@ -16,6 +16,7 @@ from grader.web.api import (
     requests,
     staff,
     teams,
+    updates,
 )
 from grader.web.problems import DOCUMENTED
 
@@ -25,6 +26,7 @@ router.include_router(comments.router, tags=["Comments and requests"])
 router.include_router(requests.router, tags=["Comments and requests"])
 router.include_router(account.router, tags=["Account"])
 router.include_router(courses.router, tags=["Courses"])
+router.include_router(updates.router, tags=["Courses"])
 router.include_router(staff.router, tags=["Staff"])
 router.include_router(gradebook.router, tags=["Gradebook"])
 router.include_router(mistakes.router, tags=["The class's mistakes"])

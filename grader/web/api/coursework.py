@@ -53,9 +53,9 @@ def get_course(me: Me) -> CourseDocument:
     """What is public of the course: its milestones, and what solutions may import."""
     course = me.course
     return CourseDocument(
-        title=course.manifest.title,
+        title=me.title,
         version=course.version,
-        milestones=course.manifest.milestones,
+        milestones=me.milestones(),
         public_files={
             path: importlib.util.decode_source(code)
             for path, code in course.public_files.items()

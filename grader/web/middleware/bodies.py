@@ -12,6 +12,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from grader.classroom.courses.zips import MAX_ZIP_BYTES
 from grader.submission.uploads import MAX_LOOSE_BYTES, MAX_UPLOAD_BYTES
 from grader.web.middleware import patience
 
@@ -20,6 +21,12 @@ MAX_BODY_BYTES = MAX_UPLOAD_BYTES + _FRAMING_BYTES
 # Decoding a URL-encoded field takes some 250 bytes for each escape, all at once.
 _MAX_ESCAPES = 10**6
 _PIECE_BYTES = 64 * 2**10
+_TAKE_A_COURSE = (
+    "/courses",
+    "/dashboard/course/update",
+    "/api/v1/courses",
+    "/api/v1/course/update",
+)
 
 Refuse = Callable[[Request, int, str, Mapping[str, str] | None], Response]
 
@@ -75,8 +82,7 @@ class WholeBodies:
 
 async def _take_in(request: Request, body: UploadFile) -> int:
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    may_hold_notebooks = kind == "multipart/form-data" and request.url.path.endswith("/submissions")
-    limit_bytes = MAX_UPLOAD_BYTES if may_hold_notebooks else MAX_LOOSE_BYTES
+    limit_bytes = _limit_of(request.url.path) if kind == "multipart/form-data" else MAX_LOOSE_BYTES
     _check_size(int(request.headers.get("content-length", 0)), limit_bytes)
     loop = asyncio.get_running_loop()
     began, size, escapes = loop.time(), 0, 0
@@ -101,6 +107,12 @@ async def _take_in(request: Request, body: UploadFile) -> int:
         detail = f"The server cannot hold this upload just now: {error.strerror}. Try again."
         raise HTTPException(503, detail, {"Retry-After": "5"}) from error
     return size
+
+
+def _limit_of(path: str) -> int:
+    if path in _TAKE_A_COURSE:
+        return MAX_ZIP_BYTES
+    return MAX_UPLOAD_BYTES if path.endswith("/submissions") else MAX_LOOSE_BYTES
 
 
 def _check_size(size: int, limit: int, escapes: int = 0) -> None:

@@ -19,6 +19,7 @@ from grader.web.pages import (
     requests,
     rubric,
     teams,
+    updates,
 )
 
 router = APIRouter(include_in_schema=False)
@@ -28,6 +29,7 @@ for part in (
     requests,
     account,
     courses,
+    updates,
     dashboard,
     policy,
     deadlines,

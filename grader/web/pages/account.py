@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, links, passwords, users
 from grader.classroom.storage.tables import Account, Purpose
-from grader.errors import ForbiddenError, NotFoundError
+from grader.errors import ForbiddenError, NotFoundError, NoVersionError
 from grader.web.api import account as api
 from grader.web.context import (
     SESSION_COOKIE,
@@ -133,7 +133,8 @@ def _welcome_page(request: Request, db: Session, secret: str, complaint: str = "
 
 
 def _account_page(request: Request, db: Session, caller: Account, token: str = "") -> Response:
-    with contextlib.suppress(NotFoundError, ForbiddenError):  # Then it has no course's frame.
+    # Then it has no course's frame.
+    with contextlib.suppress(NotFoundError, ForbiddenError, NoVersionError):
         viewer_for(request, request.app.state.service, db, caller)
     return render(
         request,

@@ -19,7 +19,7 @@ from grader.classroom.mistakes.planning import plan_signatures
 from grader.classroom.service import Service
 from grader.classroom.storage import follow_ups
 from grader.classroom.storage.database import UNAVAILABLE
-from grader.classroom.storage.tables import State, Submission
+from grader.classroom.storage.tables import Offering, State, Submission
 from grader.course.model import Course
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.runtimes.base import Runtime
@@ -74,8 +74,19 @@ class Background:
                     if current and self._is_planned(course_id, current)
                 ]
                 key = follow_ups.next_course(db, ready, heartbeats.others(db, self._worker))
-            if not (key and take_next(self._contexts.of(key), self._planned[key][1], self._worker)):
+            if not (key and self._take_next(key)):
                 return
+
+    def _take_next(self, course_id: int) -> bool:
+        try:
+            return take_next(
+                self._contexts.of(course_id), self._planned[course_id][1], self._worker
+            )
+        except Exception:
+            with self._sessions() as db:
+                if db.get(Offering, course_id):
+                    raise
+            return True  # The course has been deleted meanwhile.
 
     def _is_planned(self, course_id: int, current: int) -> bool:
         if course_id not in self._planned or self._planned[course_id][0] != current:

@@ -85,7 +85,7 @@ def _line(
         owner = Viewer(db, course, submission.user)
         if not owner.policy(module.id).show_line or db.scalar(select(later)):
             return None
-        report = owner.report(owner.submission(submission.id))
+        report = owner.report(db.get_one(Submission, submission.id))
         if report is None or report.course_version != course.version:
             return None
         request = request_of(submission.id, course, module, db)

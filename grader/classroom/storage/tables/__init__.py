@@ -12,6 +12,7 @@ from grader.classroom.storage.tables.courses import (
     FIRST_COURSE,
     DataPiece,
     Offering,
+    Origin,
     Review,
     StoredCourse,
 )
@@ -39,6 +40,7 @@ from grader.classroom.storage.tables.mistakes import (
     StoredSignature,
 )
 from grader.classroom.storage.tables.people import (
+    EARLIER_TERMS,
     STAFF,
     Account,
     Credential,
@@ -59,6 +61,7 @@ from grader.classroom.storage.tables.submissions import (
 from grader.classroom.storage.tables.teams import Team, TeamInvitation, TeamMember
 
 __all__ = [
+    "EARLIER_TERMS",
     "FIRST_COURSE",
     "STAFF",
     "UNFINISHED",
@@ -77,6 +80,7 @@ __all__ = [
     "Marking",
     "NamedMistake",
     "Offering",
+    "Origin",
     "Owner",
     "Progress",
     "Purpose",

@@ -14,6 +14,16 @@ class Review(StrEnum):
     ACCEPTED = "accepted"
     REFUSED = "refused"
     HELD = "held"
+    PROPOSED = "proposed"
+    """A sound upload, which waits for an instructor to publish it."""
+
+
+class Origin(StrEnum):
+    FOLDER = "folder"
+    """The one that a server watches."""
+    ZIP = "zip"
+    COMMAND = "command"
+    COPY = "copy"
 
 
 FIRST_COURSE = 1
@@ -49,6 +59,7 @@ class StoredCourse(InCourse):
     id: Mapped[int] = mapped_column(primary_key=True)
     offered_at: Mapped[datetime] = mapped_column(default=now)
     version: Mapped[str] = mapped_column(String(64), default="")
+    origin: Mapped[Origin] = mapped_column(default=Origin.FOLDER)
     review: Mapped[Review] = mapped_column(default=Review.PENDING)
     problem: Mapped[str] = mapped_column(Text, default="")
     """While it is pending, what is being built. Once accepted, why a worker cannot build it."""

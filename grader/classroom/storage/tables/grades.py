@@ -94,7 +94,7 @@ class Standing(InCourse):
     blocked_on: Mapped[str] = mapped_column(Text, default="")
     attempts: Mapped[int] = mapped_column(default=0)
     grade: Mapped[float | None]
-    latest_id: Mapped[str | None] = mapped_column(ForeignKey("submissions.id"))
+    latest_id: Mapped[str | None] = mapped_column(ForeignKey("submissions.id"), index=True)
     """The last submission whose tests ran."""
     counted_id: Mapped[str | None] = mapped_column(ForeignKey("submissions.id"), index=True)
     """The one that the grade is from."""

@@ -34,7 +34,7 @@ class RegradeItem(Table):
 
     regrade_id: Mapped[int] = mapped_column(ForeignKey("regrades.id"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
-    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"))
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), index=True)
     tries: Mapped[int] = mapped_column(default=0)
     moved: Mapped[bool] = mapped_column(default=False)
     old_score: Mapped[float | None]

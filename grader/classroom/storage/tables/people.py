@@ -18,6 +18,9 @@ class Role(StrEnum):
 
 STAFF = (Role.TA, Role.INSTRUCTOR)
 
+EARLIER_TERMS = "earlier-terms@placeholder.invalid"
+"""The address of the made-up person who owns the specimens that a copied course came with."""
+
 
 class Purpose(StrEnum):
     API = "api"

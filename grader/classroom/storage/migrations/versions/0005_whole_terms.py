@@ -43,6 +43,7 @@ _NEW_IDS_ONLY = ("named_mistakes", "regrades", "audits", "courses")
 
 def upgrade() -> None:
     _offerings()
+    _uploads_and_deleting()
     _accounts()
     _grades()
     _shares()
@@ -75,6 +76,13 @@ def _offerings() -> None:
         "SELECT 'main', '', '', 0, "
         "CASE WHEN EXISTS (SELECT 1 FROM submissions) THEN 0 ELSE 20 END, false"
     )
+
+
+def _uploads_and_deleting() -> None:
+    _add("courses", _column("origin", sa.String(16), "FOLDER"))
+    # Without these, deleting each submission would read both tables whole.
+    _index("standings", "latest_id")
+    _index("regrade_items", "submission_id")
 
 
 def _accounts() -> None:

@@ -1,0 +1,1 @@
+"""A course from its creation to its deletion."""
