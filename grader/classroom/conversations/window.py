@@ -1,16 +1,17 @@
 """Until when a student may ask for a regrade, and answer a comment."""
 
 import bisect
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from grader.classroom.access.hiding import hidden_from
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import record_behind
 from grader.classroom.conversations.reading import shown_since
+from grader.classroom.grades.deadlines import Deadline
 from grader.classroom.grades.policy import days_later
-from grader.classroom.grades.record import Record
 from grader.classroom.storage.tables import Marking, State, Submission, now
+from grader.course.model import Module
 
 _MINUTES_SEARCHED = 800 * 24 * 60
 
@@ -61,26 +62,23 @@ def _last_news(viewer: Viewer, submission: Submission) -> datetime:
     marking = viewer.db.get(Marking, submission.id) if published else None
     moments = [submission.results[-1].graded_at, published, record.deadline.due_at]
     moments += [marking.saved_at] if marking else []
-    return max(filter(None, [*moments, *_reveals(viewer, record, submission)]))
-
-
-def _reveals(viewer: Viewer, record: Record, submission: Submission) -> list[datetime | None]:
-    """The moments at which `Viewer.hidden_tests` gives some up."""
-    policy, deadline = record.rules.policy, record.deadline
     module = viewer.course.modules.get(submission.module)
-    by_course = set(module.hidden_tests.values()) if module else set()
-    if deadline.due_at is None:
-        return []
-    if policy.reveal == "after the deadline":
-        hides_some = policy.hidden_tests or by_course - {"hidden"}
-        return [_first_minute(deadline.due_at, deadline.is_over)] if hides_some else []
-    if "after_due_date" in by_course:
-        return [_first_minute(deadline.due_at, deadline.is_closed)]
-    return []
+    moments += [
+        _last_reveal(each, module) for each in (record.deadline, *record.deadlines.values())
+    ]
+    return max(filter(None, moments))
 
 
-def _first_minute(start: datetime, has_come: Callable[[datetime], bool]) -> datetime | None:
-    minutes = bisect.bisect_left(
-        range(_MINUTES_SEARCHED), True, key=lambda each: has_come(start + timedelta(minutes=each))
-    )
-    return start + timedelta(minutes=minutes) if minutes < _MINUTES_SEARCHED else None
+def _last_reveal(deadline: Deadline, module: Module | None) -> datetime | None:
+    """The first minute at which no hidden test is still to be shown. None if none ever is."""
+    if (start := deadline.due_at) is None:
+        return None
+
+    def hidden_after(minutes: int) -> list[str]:
+        return hidden_from(deadline, module, start + timedelta(minutes=minutes))
+
+    if (for_good := hidden_after(_MINUTES_SEARCHED)) == hidden_after(0):
+        return None
+    minutes = range(_MINUTES_SEARCHED)
+    first = bisect.bisect_left(minutes, True, key=lambda each: hidden_after(each) == for_good)
+    return start + timedelta(minutes=first)
