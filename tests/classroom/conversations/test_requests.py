@@ -4,8 +4,6 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import update
 
 from grader.classroom.conversations import inbox, requests
-from grader.classroom.conversations.news import announce_marks
-from grader.classroom.grades.standings import refresh
 from grader.classroom.storage.tables import Marking, User
 from tests.support.server import assert_problem
 from tests.support.talking import BROKEN, Talk, news
@@ -101,12 +99,9 @@ def test_a_student_can_write_only_so_much(talk, monkeypatch):
 def test_each_person_clears_their_own_news_by_reading(talk, site):
     mate = talk.add_teammate()
     talk.comment()
-    with site.classroom.sessions.begin() as db:
-        db.add(Marking(submission_id=talk.id, module="base", items=[], marker_id=talk.staff.id))
-        refresh(db, "base")
-        announce_marks(db, "base")
+    talk.staff.put(f"{talk.api}/marks", json={"items": []})
     assert news(mate) == ["comment"]
-    talk.set_published(0)
+    assert talk.staff.post("/api/v1/modules/base/marks/publish").status_code == 200
 
     talk.staff.get(talk.page)
     talk.student.get(talk.page, headers={"X-Background": "1"})
