@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from grader.classroom.analytics.sections import sections
 from grader.classroom.conversations.inbox import Filter, own_conversations
+from grader.classroom.marking.sheet import sheet_of
 from grader.web.api import requests as api
 from grader.web.context import Me, NamedSubmission, Staff, TheClassroom
 from grader.web.documents import SubmissionDocument
@@ -43,6 +44,7 @@ def request_page(request: Request, staff: Staff, submission: NamedSubmission) ->
         request,
         "dashboard/request.html",
         submission=document,
+        steps=sheet_of(staff, submission).steps if anonymous else document.steps,
         owners=[] if anonymous else [owner.user for owner in submission.owners],
         is_in_course=submission.module in staff.course.modules,
         **code_and_comments(
