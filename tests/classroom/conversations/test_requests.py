@@ -156,8 +156,8 @@ def test_the_inbox_keeps_marking_anonymous(site):
     }
     talk = Talk(site, files, name="Ada Lovelace", section="L")
     talk.ask("Please. Ada Lovelace")
-    talk.comment(file_number=2)
     adjust(site, talk.student, "base", override_percent=50, reason="Lovelace was ill")
+    talk.comment(file_number=2)
     for path in ("/dashboard/requests", "/api/v1/requests", f"/dashboard/requests/{talk.id}"):
         page = talk.staff.get(path).text
         assert "Please. [student]" in page
