@@ -61,7 +61,7 @@ def _last_news(viewer: Viewer, submission: Submission) -> datetime:
     published = record.rules.marks_published_at
     marking = viewer.db.get(Marking, submission.id) if published else None
     moments = [submission.results[-1].graded_at, published, record.deadline.due_at]
-    moments += [marking.saved_at] if marking else []
+    moments += [marking.saved_at, marking.announced_at] if marking else []
     module = viewer.course.modules.get(submission.module)
     moments += [
         _last_reveal(each, module) for each in (record.deadline, *record.deadlines.values())

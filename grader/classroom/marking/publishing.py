@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.conversations.news import announce_marks
 from grader.classroom.marking.locking import locked
-from grader.classroom.storage.tables import StoredPolicy, now
+from grader.classroom.storage.tables import Marking, StoredPolicy, now
 from grader.course.model import Module
 
 
@@ -26,6 +27,8 @@ def withdraw(staff: Actor, module: Module) -> None:
 
 
 def tell_of_change(db: Session, row: StoredPolicy, submission_ids: Collection[str]) -> None:
-    """Once the standings are refreshed."""
+    """Call it once the standings are refreshed. It gives them time to dispute the change."""
     if row.marks_published_at and submission_ids:
         announce_marks(db, row.module, submission_ids)
+        changed = update(Marking).where(Marking.submission_id.in_(submission_ids))
+        db.execute(changed.values(announced_at=now()))

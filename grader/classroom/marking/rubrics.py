@@ -104,22 +104,20 @@ def named(items: Iterable[RubricItem]) -> str:
 
 def _store(staff: Actor, row: StoredPolicy, items: list[RubricItem]) -> Rubric:
     old = {str(item.id): item for item in _items_of(row)}
-    changes, altered = [], set()
+    changes = {}
     for item in items:
         if (before := old.pop(str(item.id), None)) is None:
-            changes.append(f"added {named([item])}")
+            changes[str(item.id)] = f"added {named([item])}"
         elif _says(before) != _says(item):
-            changes.append(f"changed {named([before])} to {named([item])}")
-            altered.add(str(item.id))
-    changes += [f"removed {named([item])}" for item in old.values()]
+            changes[str(item.id)] = f"changed {named([before])} to {named([item])}"
+    changes |= {key: f"removed {named([item])}" for key, item in old.items()}
     rubric = Rubric(items=items)
     row.rubric = rubric.model_dump_json()
-    standings.refresh(staff.db, row.module)
-    if row.marks_published_at and (altered := altered.union(old)):
-        given = select(Marking.submission_id, Marking.items).filter_by(module=row.module)
-        theirs = [key for key, ids in staff.db.execute(given) if altered.intersection(ids)]
-        tell_of_change(staff.db, row, theirs)
-    staff.record(f"set the rubric of {row.module}: {'; '.join(changes) or 'the same items'}")
+    given = select(Marking.submission_id, Marking.items).filter_by(module=row.module)
+    if touched := [key for key, ids in staff.db.execute(given) if changes.keys() & ids]:
+        standings.refresh(staff.db, row.module)
+        tell_of_change(staff.db, row, touched)
+    staff.record(f"set the rubric of {row.module}: {'; '.join(changes.values()) or 'no change'}")
     return rubric
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.analytics.sections import sections
@@ -12,7 +12,7 @@ from grader.classroom.fields import Line, WholeInput
 from grader.classroom.marking.claims import shares_of
 from grader.classroom.marking.entries import entries, present_staff
 from grader.classroom.marking.locking import locked
-from grader.classroom.storage.tables import Role, Standing, User
+from grader.classroom.storage.tables import Role, Share, Standing, User
 from grader.course.model import Module
 from grader.errors import UsageError
 
@@ -60,6 +60,14 @@ def share_out(staff: Viewer, module: Module, sharing: Sharing) -> None:
     staff.record(
         f"shared out the marking of {module.id} {how} among {', '.join(names) or 'nobody'}"
     )
+
+
+def section_markers(staff: Viewer, module: Module) -> dict[str, int]:
+    """For each section whose shared students all have one marker."""
+    query = select(User.section, func.min(Share.marker_id)).join(Share, Share.user_id == User.id)
+    query = query.where(Share.module == module.id, User.role == Role.STUDENT).group_by(User.section)
+    rows = staff.db.execute(query.having(func.count(Share.marker_id.distinct()) == 1))
+    return {section: marker for section, marker in rows if marker}
 
 
 def deal(before: dict[str, int | None], markers: list[int]) -> dict[str, int]:

@@ -8,7 +8,7 @@ from grader.classroom.analytics.sections import sections
 from grader.classroom.fields import Input, Line
 from grader.classroom.marking.in_groups import GroupChange
 from grader.classroom.marking.queue import QueueFilter, count_left_out
-from grader.classroom.marking.sharing import Sharing
+from grader.classroom.marking.sharing import Sharing, section_markers
 from grader.course.model import Module
 from grader.errors import UsageError
 from grader.web.api import marking as api
@@ -35,6 +35,7 @@ def marking_queue(
         module=target,
         only=only,
         sections=sections(staff),
+        section_markers=section_markers(staff, target),
         queue=api.get_marking_queue(staff, target, only),
         progress=api.get_marking_progress(staff, target),
         left_out=count_left_out(staff, target),

@@ -23,7 +23,10 @@ def test_marks_count_for_staff_at_once_and_for_students_when_published(desk):
     assert desk.instructor.post(f"{MODULE}/marks/publish").json() == left
     assert news(student) == []
 
+    request = f"/api/v1/submissions/{student.sent}/request"
+    closed_at = student.get(request).json()["closes_at"]
     desk.set_rubric([ITEMS[0] | {"percent": -5}, ITEMS[1]])
+    assert student.get(request).json()["closes_at"] > closed_at
     assert (desk.grade(student), news(student)) == (0.85, ["marks"])
     regrade = desk.ann.post(f"{MODULE}/regrades", params={"email": student.email}).json()
     regrades.run_job(desk.site.jobs, regrade["id"], 0)
@@ -46,6 +49,8 @@ def test_a_ta_only_adds_items_and_a_used_one_goes_only_knowingly(desk):
     desk.ann.post(f"{MODULE}/rubric/items", json={"text": "No docstring", "percent": -10})
     assert desk.grade(student) == 1
     assert_problem(mark(desk.ann, student.sent, [1, "no/docs"]), 422, 'no item "no/docs"')
+    desk.set_rubric(ITEMS)
+    assert desk.grade(student) == 0.9
 
 
 def test_items_that_are_added_at_once_are_all_kept_and_none_twice(desk):

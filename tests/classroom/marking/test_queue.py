@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from datetime import timedelta
 from functools import partial
@@ -36,6 +37,8 @@ def test_the_queue_is_shared_out_and_filtered(desk):
 
     late = desk.site.new_client(name="Yaz", section="Y")
     desk.share(sections={"X": ann.id, "Y": bob.id})
+    form = desk.instructor.get("/dashboard/modules/base/marks").text
+    assert re.findall(r'value="\d+" selected>(\w+)', form) == ["Ann", "Bob"]
     yaz = send(late)
     assert desk.listed(bob, mine=True) == [yaz, yun, yve]
     mark(bob, yve, [1])

@@ -51,6 +51,8 @@ class Marking(InCourse):
     """False while it has only what was applied to a whole group."""
     amended_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     """Someone other than its marker who has since changed it along with a group."""
+    announced_at: Mapped[datetime | None]
+    """When its students were last told that it had changed, after the marks were published."""
 
 
 class Share(InCourse):

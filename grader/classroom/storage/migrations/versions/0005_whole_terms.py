@@ -144,6 +144,7 @@ def _grades() -> None:
         _column("version", sa.Integer),
         _column("is_finished", sa.Boolean),
         sa.Column("amended_by", sa.Integer),
+        sa.Column("announced_at", sa.DateTime),
         _column("course_id", sa.Integer),
         key="submission_id",
         refers={"submission_id": "submissions", "course_id": "offerings"}
