@@ -24,5 +24,5 @@ def give_earlier_work(staff: Actor, module: Module, team_id: int, user: User) ->
     db.execute(insert(Owner), [{"user_id": user.id, "submission_id": key} for key in missed])
     standings.refresh_with_failures(db, module.id, user.id)
     staff.record(
-        f"gave {user.email} {len(missed)} earlier submissions of their team to {module.id}"
+        f"gave {user.email} their team's earlier work on {module.id}: {', '.join(sorted(missed))}"
     )

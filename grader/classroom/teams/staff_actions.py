@@ -14,6 +14,7 @@ from grader.classroom.teams import lists, members
 from grader.classroom.teams.lists import ListedTeam
 from grader.course.model import Module
 from grader.errors import ConflictError, UsageError
+from grader.reports.wording import count
 
 
 class NewTeam(WholeInput):
@@ -94,7 +95,7 @@ def _set_many(
     pairs = zip(teams, wanted, strict=True)
     members.put_in(db, module.id, {user.id: team.id for team, users in pairs for user in users})
     instead = ", in place of all others" * replace
-    staff.record(f"set {len(teams)} teams for {module.id} from {source}{instead}")
+    staff.record(f"set {count(len(teams), 'team')} for {module.id} from {source}{instead}")
     return len(teams)
 
 
