@@ -55,7 +55,7 @@ def plan(staff: Actor, people: list[Listed]) -> Plan:
         row = listed.model_copy(update={"email": normal_email(listed.email)})
         if rows.setdefault(row.email, row) != row:
             raise ConflictError(f"{row.email} is listed twice, with other details.")
-    everyone = select(User).where(User.account_id.is_not(None)).order_by(User.name, User.email)
+    everyone = select(User).order_by(User.name, User.email)
     known = staff.db.scalars(everyone).all()
     matches = match(list(rows.values()), known)
     sound = {email: row for email, row in rows.items() if email in matches.accounts}

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, ValidationError, model_validator
 from sqlalchemy import select
 
+from grader.classroom.accounts import credentials
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.courses import proposals
 from grader.classroom.fields import Line, WholeInput
@@ -14,6 +15,7 @@ from grader.classroom.grades.policy import Policy, days_later
 from grader.classroom.service import Service
 from grader.classroom.storage.tables import (
     STAFF,
+    Account,
     LogEntry,
     Offering,
     Origin,
@@ -88,6 +90,8 @@ def copy(service: Service, staff: Actor, asked: Copy) -> Offering:
             raise NotFoundError("The course has been deleted meanwhile.")
         proposals.add_version(db, course, Origin.COPY, Review.ACCEPTED)
         db.add_all([*policies, *people.values()])
+        if not asked.with_staff:
+            credentials.revoke_doubtful_tokens(db, db.get_one(Account, staff.user.account_id))
         specimens.add(db, mistakes)
         db.add(LogEntry(actor=people[staff.user.id], action=f"copied {old.slug} here, {how}"))
     staff.record(f"copied the course to {offering.slug}, {how}")

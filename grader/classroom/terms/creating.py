@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import users
+from grader.classroom.accounts import credentials, users
 from grader.classroom.courses import proposals, zips
 from grader.classroom.courses.data import StoredData
 from grader.classroom.fields import Input, Line
@@ -78,6 +78,7 @@ def from_zip(
     with zips.course_in(upload) as course, _adding(service, new, course) as (own, offering):
         user = User(account_id=account.id, email=account.email, name=name, role=Role.INSTRUCTOR)
         own.add(user)
+        credentials.revoke_doubtful_tokens(own, account)
         proposals.replace(own, service.queue, course)
         own.add(LogEntry(actor=user, action=f"created the course, at version {course.version}"))
     service.queue.wake()

@@ -101,6 +101,16 @@ def test_making_the_account_first_gives_no_way_into_later_courses(site, other, e
     assert enters(token) == enters(instructor) == [False, False]
 
 
+def test_a_colleagues_token_does_not_reach_the_course_that_its_account_makes(site, other, email):
+    there = other.instructor.post("/api/v1/people", json={"email": email, "role": "instructor"})
+    colleague = token_of(site, use(site, link(other, there.json()["id"]), OTHER_PASSWORD))
+    own = token_of(site, use(site, link(other, there.json()["id"])))
+    copy = {"slug": "without-colleagues", "shift_days": 0}
+    assert own.post("/api/v1/courses/second/course/copy", json=copy).status_code == 201
+    path = "/api/v1/courses/without-colleagues/log"
+    assert (own.get(path).status_code, colleague.get(path).status_code) == (200, 401)
+
+
 def test_the_operator_does_not_let_in_an_account_that_an_instructor_may_hold(site, other, email):
     token = token_of(site, instructor := use(site, link(site, add(site, email)), OTHER_PASSWORD))
     said = call_command(
