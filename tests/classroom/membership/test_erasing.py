@@ -1,10 +1,12 @@
 import pytest
 
 from grader.classroom.jobs import grade_submission, regrades
-from tests.support.canned import CLASSMATES_WORDS, CannedGrader
+from grader.classroom.jobs.follow_ups import steps
+from grader.classroom.mistakes.signing import signed
+from tests.support.canned import CLASSMATES_WORDS, CannedGrader, canned
 from tests.support.server import assert_problem
 from tests.support.teams import new_team
-from tests.support.toy import WRONG, adjust, ago, send_base, send_words, standing
+from tests.support.toy import COURSE, WRONG, adjust, ago, send_base, send_words, standing
 
 
 def erase(site, person, typed=None):
@@ -114,3 +116,32 @@ def test_work_under_way_ends_when_its_student_is_erased(empty_site, monkeypatch,
         for position in range(3):
             regrades.run_job(site.jobs, key, position)
         assert site.instructor.get(f"/api/v1/regrades/{key}").json()["done"] == 3
+
+
+def test_a_teams_submission_is_graded_although_its_sender_is_erased_meanwhile(site, monkeypatch):
+    (ann, bo), grade, queued = new_team(site), CannedGrader.grade, []
+    monkeypatch.setattr(site.classroom.queue, "wake", lambda: None)
+    first, second = (send_base(each, wait=0).json()["id"] for each in (ann, bo))
+
+    def erase_meanwhile(grader, request):
+        erase(site, ann)
+        return grade(grader, request)
+
+    monkeypatch.setattr(CannedGrader, "grade", erase_meanwhile)
+    monkeypatch.setattr(site.classroom.queue, "add", lambda db, job, *_, **__: queued.append(job))
+    assert grade_submission.run_job(site.jobs, first)
+    assert standing(bo, "base")["grade"] == 1 and queued[-1] == second
+    assert grade_submission.run_job(site.jobs, second)
+
+
+def test_a_follow_up_under_way_stores_nothing_of_an_erased_student(empty_site, monkeypatch):
+    site, ann = empty_site, empty_site.new_client()
+    send_base(ann, WRONG)
+
+    def erase_meanwhile(context, course, submission, claimed):
+        erase(site, ann)
+        return signed(submission, "catalog", canned("base_wrong"))
+
+    monkeypatch.setattr(steps, "_result", erase_meanwhile)
+    assert [steps.take_next(site.jobs, COURSE, "worker") for _ in range(2)] == [True, False]
+    assert site.query("select * from signatures") == []
