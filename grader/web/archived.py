@@ -2,6 +2,8 @@
 
 import re
 
+from markupsafe import Markup
+
 _STILL_OPEN = re.compile(
     r"(/api/v1)?(/courses/[^/]+)?(/dashboard)?"
     r"(/course(/copy|/archived|/delete)?|/gradebook/canvas(\.csv|/preview)|/account.*|/sign-out)"
@@ -10,3 +12,8 @@ _STILL_OPEN = re.compile(
 
 def is_open_in_an_archive(path: str) -> bool:
     return bool(_STILL_OPEN.fullmatch(path.partition("?")[0]))
+
+
+def disabled(form: Markup) -> Markup:
+    """A disabled fieldset would do, but it counts a table's scrolling region as disabled too."""
+    return Markup(re.sub(r"<(input|select|textarea|button)\b", r"<\1 disabled", str(form)))

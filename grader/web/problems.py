@@ -83,6 +83,11 @@ def _past_form_limit(detail: str) -> str:
     return ""
 
 
+def _cause(error: Mapping[str, Any]) -> str:
+    field, said = ".".join(map(str, error["loc"][1:])), error["msg"].removeprefix("Value error, ")
+    return f"{field}: {said}." if field else f"{said[:1].upper()}{said[1:]}."
+
+
 async def _translate(request: Request, error: Exception) -> Response:
     match error:
         case NotInCourseError() if request.url.path == "/" and not slug_of(request):
@@ -94,8 +99,7 @@ async def _translate(request: Request, error: Exception) -> Response:
         case HTTPException():
             return problem(request, error.status_code, error.detail, error.headers)
         case RequestValidationError():
-            causes = (f"{'.'.join(map(str, e['loc'][1:]))}: {e['msg']}." for e in error.errors())
-            return problem(request, 422, " ".join(causes))
+            return problem(request, 422, " ".join(map(_cause, error.errors())))
         case DataError():
             return problem(request, 422, "A value is too long, or holds a NUL character.")
     if isinstance(error, _AWAY):

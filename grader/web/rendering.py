@@ -10,7 +10,7 @@ from starlette.datastructures import URL
 
 from grader.reports import wording
 from grader.web import formatting
-from grader.web.archived import is_open_in_an_archive
+from grader.web.archived import disabled, is_open_in_an_archive
 from grader.web.context import Place, csrf_token, slug_of
 from grader.web.urls import prefixed
 
@@ -25,6 +25,7 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.globals.update(
     wording=wording, show=formatting, is_open_in_an_archive=is_open_in_an_archive
 )
+_TEMPLATES.filters["disabled"] = disabled
 _TEMPLATES.filters["percent"] = formatting.percent
 
 # What a form's redirect may ask the next page to say.

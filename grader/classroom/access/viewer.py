@@ -69,7 +69,7 @@ class Viewer(Actor):
     def milestones(self) -> dict[str, tuple[str, ...]]:
         """One that takes a draft is left out whole, or it could be shown as met too soon."""
         milestones = self.course.manifest.milestones.items()
-        return {name: taken for name, taken in milestones if self._unknown.isdisjoint(taken)}
+        return {name: taken for name, taken in milestones if self.unknown_modules.isdisjoint(taken)}
 
     def tests(self, module: Module) -> list[CatalogTest]:
         hidden = self.hidden_tests(module.id)
@@ -79,8 +79,8 @@ class Viewer(Actor):
         everything = select(Submission)
         if self.user.is_staff:
             return everything.where(Submission.user_id.not_in(_PLACEHOLDER))
-        if self._unknown:
-            everything = everything.where(Submission.module.not_in(self._unknown))
+        if self.unknown_modules:
+            everything = everything.where(Submission.module.not_in(self.unknown_modules))
         own = Submission.id.in_(select(Owner.submission_id).filter_by(user_id=self.user.id))
         return everything.where(own).options(selectinload(Submission.results))
 
@@ -141,13 +141,13 @@ class Viewer(Actor):
 
     def _is_released(self, module_id: str) -> bool:
         is_out = self.policy(module_id).is_released(now())
-        return self.user.is_staff or (is_out and module_id not in self._unknown)
+        return self.user.is_staff or (is_out and module_id not in self.unknown_modules)
 
     def _is_open_to_them(self, submission: Submission) -> bool:
-        return self.owns(submission) and submission.module not in self._unknown
+        return self.owns(submission) and submission.module not in self.unknown_modules
 
     @property
-    def _unknown(self) -> set[str]:
+    def unknown_modules(self) -> set[str]:
         """The modules of which this person is told nothing."""
         return set() if self.user.is_staff else self.kept_from_students
 

@@ -28,6 +28,7 @@ from grader.classroom.storage.tables import (
 )
 
 _ME = bindparam("me", type_=Integer)
+_IS_KNOWN = Submission.module.not_in(bindparam("unknown", expanding=True))
 _IS_PUBLISHED = (
     select(StoredPolicy.module)
     .where(StoredPolicy.course_id == Submission.course_id, StoredPolicy.module == Submission.module)
@@ -41,13 +42,14 @@ _COMMENTS = (
     .join(Comment, Comment.id == UnreadComment.comment_id)
     .join(Submission, Submission.id == Comment.submission_id)
     .join(Owner, and_(Owner.submission_id == Submission.id, Owner.user_id == _ME))
-    .where(UnreadComment.user_id == _ME, or_(Comment.sent_at.is_not(None), _IS_PUBLISHED))
+    .where(UnreadComment.user_id == _ME, _IS_KNOWN)
+    .where(or_(Comment.sent_at.is_not(None), _IS_PUBLISHED))
 )
 _MARKS = (
     select(UnreadMarks.at, Submission.id, Submission.module)
     .select_from(UnreadMarks)
     .join(Submission, Submission.id == UnreadMarks.submission_id)
-    .where(UnreadMarks.user_id == _ME, _IS_PUBLISHED)
+    .where(UnreadMarks.user_id == _ME, _IS_KNOWN, _IS_PUBLISHED)
 )
 _UNREAD = select(
     _COMMENTS.with_only_columns(func.count()).scalar_subquery()
@@ -76,13 +78,13 @@ class News:
 
 def count(me: Viewer) -> int:
     """For a student, what they have not read. For staff, the open requests."""
-    found: int = me.db.scalars(_OPEN if me.user.is_staff else _UNREAD, {"me": me.user.id}).one()
+    found: int = me.db.scalars(_OPEN if me.user.is_staff else _UNREAD, _whose(me)).one()
     return found
 
 
 def newest(me: Viewer, limit: int) -> list[News]:
     """What is unread on one's own submissions."""
-    whose = {"me": me.user.id}
+    whose = _whose(me)
     found = [
         News("marks", at, module, key)
         for at, key, module in me.db.execute(_MARKS.order_by(UnreadMarks.at.desc()), whose)
@@ -103,6 +105,10 @@ def newest(me: Viewer, limit: int) -> list[News]:
         for comment, submission in rows
     ]
     return sorted(found, key=lambda each: each.at, reverse=True)[:limit]
+
+
+def _whose(me: Viewer) -> dict[str, object]:
+    return {"me": me.user.id, "unknown": sorted(me.unknown_modules)}
 
 
 def unread_among(me: Viewer, comments: list[Comment]) -> set[int]:

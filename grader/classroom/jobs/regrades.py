@@ -13,6 +13,7 @@ from grader.classroom.jobs.context import JobContext
 from grader.classroom.jobs.results import make_report, store_result
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import (
+    EARLIER_TERMS,
     Owner,
     Regrade,
     RegradeEffect,
@@ -34,6 +35,8 @@ def start(staff: Actor, queue: Queue, module: Module, student: User | None) -> R
     position = func.row_number().over(order_by=Submission.received_at) - 1
     chosen = select(literal(regrade.id), position, Submission.id)
     chosen = chosen.where(Submission.module == module.id, Submission.state == State.DONE)
+    made_up = select(User.id).filter_by(email=EARLIER_TERMS)
+    chosen = chosen.where(Submission.user_id.not_in(made_up))
     if student:
         chosen = chosen.join(Owner).where(Owner.user_id == student.id)
     staff.db.execute(

@@ -15,6 +15,9 @@ async function followLivePage() {
     const main = document.querySelector("main");
     const buttons = () => [...document.querySelectorAll("main button")];
     const focused = buttons().indexOf(document.activeElement);
+    // A course gains its tabs when its first files are accepted.
+    const [top, freshTop] = [document, page].map((each) => each.querySelector("header"));
+    if (top.textContent !== freshTop.textContent) top.replaceWith(freshTop);
     main.replaceWith(page.querySelector("main"));
     buttons()[focused]?.focus();
     if (document.title !== page.title) {

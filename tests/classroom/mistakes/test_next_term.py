@@ -43,6 +43,7 @@ def test_a_name_outlives_the_term_and_the_students_own_does_not(room, monkeypatc
     site.jobs.grader, later = CodeGrader, Classroom(site)
     assert later.mistakes()[0]["students"] == 0
     assert site.instructor.get("/api/v1/submissions").json()["items"] == []
+    assert site.instructor.post("/api/v1/modules/words/regrades").json()["total"] == 0
     export = zipfile.ZipFile(io.BytesIO(site.instructor.get("/api/v1/course/export.zip").content))
     assert b"quixote" not in b"".join(map(export.read, export.namelist())).lower()
 

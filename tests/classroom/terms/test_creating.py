@@ -1,5 +1,8 @@
 """A new course, its drafts and its settings."""
 
+import re
+from collections import defaultdict
+
 import pytest
 
 from grader.classroom.courses.zips import MAX_ZIP_BYTES
@@ -22,8 +25,18 @@ def test_an_instructor_creates_a_course_whose_modules_are_drafts(site):
 
     staff.put("/api/v1/modules/base/draft", json={"draft": False})
     assert standing(student, "base")["attempts_left"] == 3
-    for path in ("/", "/api/v1/course", "/api/v1/modules", "/modules/base", "/modules/other"):
-        assert "words" not in student.get(path).text, path
+
+
+def test_no_route_tells_a_student_of_a_draft(site):
+    course = uploaded_course(site)
+    staff, student = course.instructor, course.new_client()
+    sent, kept = send_words(student).json()["id"], send_base(student).json()["id"]
+    staff.post(f"/api/v1/submissions/{sent}/comments", json={"text": "Neat"}).raise_for_status()
+    staff.put("/api/v1/modules/words/draft", json={"draft": True})
+    for key in (sent, kept):
+        names = defaultdict(int, module="base", submission_id=key)
+        for path in {route.format_map(names) for method, route in routes() if method == "GET"}:
+            assert not re.search(r"\bwords\b|Neat", student.get(path).text), path
 
 
 def test_a_module_that_is_taken_back_hides_its_work_and_what_needs_it(site):
@@ -72,13 +85,10 @@ def test_a_course_without_a_version_says_so(site, problem, said):
 
 
 def test_no_route_fails_on_a_course_without_a_version(site):
-    class Ones(dict):
-        def __missing__(self, name):
-            return 0 if name == "access_id" else 1
-
     staff = uploaded_course(site, problem="It fails.").instructor
+    names = defaultdict(lambda: 1, access_id=0)
     for method, route in routes():
-        assert staff.request(method, route.format_map(Ones())).status_code < 500, route
+        assert staff.request(method, route.format_map(names)).status_code < 500, route
 
 
 def test_settings_change_only_what_is_given_and_grades_follow(site):

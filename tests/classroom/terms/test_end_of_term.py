@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from collections import defaultdict
 from datetime import datetime
 
 import pytest
@@ -81,11 +82,7 @@ def test_an_archived_course_takes_no_change_and_offers_none(site):
     assert archive(course).json()["archived"]
     assert_problem(send_base(student), 409, "archived")
 
-    class Names(dict):
-        def __missing__(self, name):
-            return 1
-
-    names = Names(module="base", submission_id=sent, user_id=student.id)
+    names = defaultdict(lambda: 1, module="base", submission_id=sent, user_id=student.id)
     still_open = re.compile(
         r"(/api/v1|/dashboard)?/(me\b.*|account.*|sign-.*|welcome/.*|courses?"
         r"|course/(copy|archived|delete)|gradebook/canvas.*)"
@@ -98,6 +95,7 @@ def test_an_archived_course_takes_no_change_and_offers_none(site):
                 page = client.get(route.format_map(names)).text
                 for action in re.findall(r'method="post"[^>]* action="([^"]*)"', page):
                     assert still_open.fullmatch(action.removeprefix(course.prefix) or "/"), route
+    assert "<input disabled" in staff.get("/dashboard/modules/base/policy").text
     assert "is archived" in student.get("/modules/base").text
     copy = {"slug": f"{course.slug}-b", "shift_days": 0}
     assert not staff.post("/api/v1/course/copy", json=copy).json()["archived"]
