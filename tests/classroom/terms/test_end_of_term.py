@@ -76,6 +76,7 @@ def test_an_archived_course_takes_no_change_and_offers_none(site):
     course = uploaded_course(site)
     staff, student = course.instructor, course.new_client()
     sent = send_base(student).json()["id"]
+    staff.post(f"/api/v1/submissions/{sent}/comments", json={"text": "Neat"}).raise_for_status()
     upload(course, TOY_FILES | {"reference/base/brief.md": "New"})
     assert_problem(archive(course), 409, "an audit is under way")
     staff.delete("/api/v1/course/update")
