@@ -11,8 +11,8 @@ from pathlib import Path
 
 from grader.environments import cache
 from tests.support.paths import ROOT
+from tests.support.release import RELEASE
 
-RELEASE = "beaef06"
 OTTER = "7.0.0"
 
 

@@ -117,6 +117,17 @@ def test_the_course_and_the_students_have_different_templates(forking):
         assert parent_of(warden_of(course)) != parent_of(warden_of(student))
 
 
+def test_two_courses_share_no_container_and_no_template(forking):
+    def template_and_container(pool, side):
+        with getattr(pool, side)() as lease:
+            return parent_of(warden_of(lease)), lease.container()
+
+    for side in ("course", "student"):
+        first, second, again = (template_and_container(forking.apart(n), side) for n in (2, 3, 2))
+        assert first[0] == again[0] != second[0]
+        assert first[1] is not second[1] and (first[1] is again[1]) == (side == "course")
+
+
 def with_package(folder, code):
     return Environment(write_tree(folder, {f"{SITE}/kept.py": code}), preloaded=("kept",))
 
