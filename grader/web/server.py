@@ -14,7 +14,7 @@ from grader.classroom import memory
 from grader.classroom.accounts import credentials, users
 from grader.classroom.courses.stored import latest_offer
 from grader.classroom.courses.watcher import CourseWatcher
-from grader.classroom.demo import first_course, made_up_class
+from grader.classroom.demo import first_course, made_up_class, term
 from grader.classroom.grades import standings
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.jobs.worker import Worker
@@ -57,18 +57,31 @@ def serve(
             if not (is_archived := offering_of(db).archived):
                 standings.refresh_where_due(db)
         if with_demo and not is_archived:
-            made_up_class.fill(classroom)
+            _begin_demo(service, stack)
 
         address = _address(host, listener)
         where = f"{settings.public_url} (from {address})" if settings.public_url else address
         say(f"Serving {course.manifest.title} at {where} {grading}")
         say(_sign_in_line(classroom, settings.public_url or address))
+        if with_demo and (secret := made_up_class.students_link(classroom)):
+            link = f"{settings.public_url or address}/enter/{secret}"
+            say(f"Or as a student, in a private window: {link}")
         # uvicorn ends the process by the signal that stopped it, so the app must close the stack.
         app = create_app(service, with_demo, lambda: server.should_exit, stack.close)
         server: uvicorn.Server = uvicorn.Server(configure(app, settings))
         _allow_many_connections()
         memory.settle()
         server.run([listener])
+
+
+def _begin_demo(service: Service, stack: contextlib.ExitStack) -> None:
+    to_mark = [made_up_class.fill(service)]
+
+    def mark() -> None:
+        if to_mark and term.mark_once_graded(service.classroom(), to_mark[0]):
+            to_mark.clear()
+
+    stack.callback(PeriodicCallback("demo marking", 1, mark).close)
 
 
 def configure(app: FastAPI, settings: Settings) -> uvicorn.Config:

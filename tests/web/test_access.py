@@ -1,6 +1,7 @@
 """Every route, as each role and as nobody."""
 
 import csv
+import inspect
 import re
 
 import pytest
@@ -32,13 +33,12 @@ SECRETS = ("a classmate's work", "test_refusal", "Other types are not", "course 
 
 def routes():
     def under(router, prefix):
-        for module in vars(router).values():
-            inner = getattr(module, "router", None)
-            for route in getattr(inner, "routes", ()):
+        for module in filter(inspect.ismodule, vars(router).values()):
+            for route in getattr(getattr(module, "router", None), "routes", ()):
                 assert isinstance(route, APIRoute)
                 yield from ((method, prefix + route.path_format) for method in route.methods)
 
-    return sorted([*under(api, "/api/v1"), *under(pages, "")])
+    return sorted({*under(api, "/api/v1"), *under(pages, "")})
 
 
 def test_the_walk_knows_every_documented_route(site):

@@ -7,13 +7,11 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from grader.classroom.access.viewer import Viewer
-from grader.classroom.accounts import users
-from grader.classroom.demo import first_course
-from grader.classroom.grades.policy import Policy, day_around
-from grader.classroom.grades.staff_actions import set_policy
+from grader.classroom.accounts import credentials, users
+from grader.classroom.demo import first_course, term
 from grader.classroom.jobs import audits
-from grader.classroom.service import Classroom
-from grader.classroom.storage.tables import Role, Submission, User, now
+from grader.classroom.service import Classroom, Service
+from grader.classroom.storage.tables import Purpose, Role, Submission, User, now
 from grader.classroom.submissions.submitting import submit
 from grader.course.model import Module
 from grader.submission.uploads import File
@@ -22,18 +20,20 @@ STUDENTS = 18
 _EMAIL = "student{}@demo.invalid"
 
 
-def fill(classroom: Classroom) -> None:
-    """A class that is there already gets only the first course's module, if it lacks that."""
+def fill(service: Service) -> str:
+    """Returns the module to mark by hand. A class that is there gets only what it lacks."""
+    classroom = service.classroom()
     with classroom.sessions() as db:
         staff = classroom.viewer(db, users.first_instructor(db))
-        is_new = not db.scalar(select(User).filter_by(role=Role.STUDENT))
-        if is_new:
-            _begin_term(staff)
-        made_up = select(User).where(User.email.like(_EMAIL.format("%"))).order_by(User.id)
-        students = [classroom.viewer(db, user) for user in db.scalars(made_up).all()]
         first = staff.course.modules.get(first_course.MODULE)
         if first and not first_course.files().items() <= staff.course.files.items():
             first = None  # It is a course's own module of that name.
+        by_hand = first or staff.modules()[0]
+        if is_new := not db.scalar(select(User).filter_by(role=Role.STUDENT)):
+            term.begin(staff, _enrol(staff), by_hand)
+            term.copy_to_next_year(service, staff)
+        made_up = select(User).where(User.email.like(_EMAIL.format("%"))).order_by(User.id)
+        students = [classroom.viewer(db, user) for user in db.scalars(made_up).all()]
         if first and not db.scalar(select(Submission).filter_by(module=first.id).limit(1)):
             for number, student in enumerate(students):
                 send = _sender(classroom, student, random.Random(number))
@@ -45,18 +45,25 @@ def fill(classroom: Classroom) -> None:
                 _study(classroom, student, others, random.Random(number))
             for module in others:
                 audits.start(staff, classroom.queue, module)
+        return by_hand.id
 
 
-def _begin_term(staff: Viewer) -> None:
-    due_at = day_around(now() + timedelta(days=7), staff.zone)[1] - timedelta(minutes=1)
-    for module in staff.modules():
-        policy = Policy(due_at=due_at, late_percent_per_day=10, show_reference=True)
-        set_policy(staff, module, policy)
+def students_link(classroom: Classroom) -> str:
+    """A secret that signs the first made-up student in, once. Empty if they are gone."""
+    with classroom.sessions.begin() as db:
+        student = users.find_user(db, _EMAIL.format(1))
+        return (
+            credentials.replace(db, users.account_of(student), Purpose.SIGN_IN) if student else ""
+        )
+
+
+def _enrol(staff: Viewer) -> list[User]:
+    students = []
     for number in range(1, STUDENTS + 1):
         name = f"Demo Student {number:02}"
-        student = users.add_user(staff.db, _EMAIL.format(number), Role.STUDENT, name)
-        student.section = f"Section {'AB'[number % 2]}"
-    staff.db.commit()
+        students.append(users.add_user(staff.db, _EMAIL.format(number), Role.STUDENT, name))
+        students[-1].section = f"Section {'AB'[number % 2]}"
+    return students
 
 
 def _sender(
