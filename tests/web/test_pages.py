@@ -5,23 +5,13 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browsing import new_page
 from tests.support.courses import QR, copy_course
 from tests.support.paths import DATA, SAMPLES
 from tests.support.processes import eventually
 from tests.support.server import Server
 from tests.support.speeds import exhaustive
 from tests.support.toy import BASE, send_base
-
-expect.set_options(timeout=30_000)
-
-
-def new_page(browser, **options):
-    """A page that fails its test on any script error or breach of the content policy."""
-    page = browser.new_context(**options).new_page()
-    page.complaints = []
-    page.on("pageerror", lambda error: page.complaints.append(error))
-    page.on("console", lambda line: line.type == "error" and page.complaints.append(line.text))
-    return page
 
 
 def click(page, name, role="button"):
