@@ -11,6 +11,12 @@ _CHARS_BESIDE_A_DIFF = 300
 
 
 def headline(report: Report) -> str:
+    has_score = report.tests and report.status != Status.BLOCKED
+    return f"{tally(report)}, score {percent(report.score)}" if has_score else tally(report)
+
+
+def tally(report: Report) -> str:
+    """The headline without its score."""
     start = f"{report.status} {report.module}"
     if report.status == Status.BLOCKED:
         return f"{start} needs {report.needs}"
@@ -19,8 +25,7 @@ def headline(report: Report) -> str:
     passed = sum(test.verdict == Verdict.PASSED for test in report.counting_tests)
     tests = "visible tests" if report.hidden_tests else "tests"
     assisted = " (assisted)" if report.assisted else ""
-    tally = f"{passed} of {len(report.counting_tests)} {tests} passed"
-    return f"{start}{assisted}: {tally}, score {percent(report.score)}"
+    return f"{start}{assisted}: {passed} of {len(report.counting_tests)} {tests} passed"
 
 
 def dependency_lines(report: Report) -> list[str]:

@@ -1,6 +1,8 @@
-"""Each page's time and queries in a class of 2,000 with 50,000 submissions, and in a tenth of it.
+"""Each page's time and queries with 20 courses, and with a tenth of everything.
 
-The rows are copies of a few reports that were really graded.
+The first has 2,000 students and 50,000 submissions, with marks, requests, teams and extensions.
+Each of the others has 100 students and 500 submissions.
+The reports are copies of a few reports that were really graded.
 """
 
 import multiprocessing
@@ -19,10 +21,15 @@ from sqlalchemy import event, insert
 from grader.classroom.accounts import credentials, users
 from grader.classroom.courses.watcher import CourseWatcher
 from grader.classroom.grades import standings
+from grader.classroom.grades.policy import Policy
+from grader.classroom.grades.rubric import Rubric
 from grader.classroom.service import Service
 from grader.classroom.storage.tables import (
     Account,
+    Comment,
+    Conversation,
     LogEntry,
+    Marking,
     Owner,
     Purpose,
     Regrade,
@@ -30,12 +37,17 @@ from grader.classroom.storage.tables import (
     RegradeItem,
     Result,
     Role,
+    Standing,
     State,
+    StoredPolicy,
     Submission,
     SubmittedFile,
+    Team,
+    TeamMember,
     User,
     now,
 )
+from grader.classroom.terms import creating
 from grader.grading.engine import Grader
 from grader.mutation.student_tests import scorer
 from grader.reports.stored import to_json
@@ -48,7 +60,15 @@ from tests.support.grading import grade
 EACH = 25
 REPEATS = 40
 PAGES = {
-    "student": ["/", "/modules/M03.3", "/submissions", "/submissions/2-24", "/account"],
+    "student": [
+        "/",
+        "/modules/M03.3",
+        "/modules/M07.0",
+        "/submissions",
+        "/submissions/2-24",
+        "/news",
+        "/account",
+    ],
     "instructor": [
         "/dashboard",
         "/dashboard?section=A",
@@ -64,8 +84,28 @@ PAGES = {
         "/dashboard/regrades/1",
         "/dashboard/gradebook",
         "/dashboard/gradebook?missing=zero&module=M03.3",
+        "/dashboard/modules/M03.3/rubric",
+        "/dashboard/modules/M03.3/marks",
+        "/dashboard/modules/M03.3/marks?state=unmarked&section=B",
+        "/dashboard/submissions/2-24/marks",
+        "/dashboard/modules/M03.3/extensions",
+        "/dashboard/modules/M03.3/holes",
+        "/dashboard/modules/M07.0/teams",
+        "/dashboard/requests",
+        "/dashboard/requests?q=nothing",
+        "/dashboard/requests/2-24",
+        "/dashboard/course",
+        "/dashboard/course/drafts",
+        "/dashboard/course/update",
+        "/dashboard/course/archived",
+        "/courses",
+        "/courses/c1/dashboard",
+        "/courses/c1/submissions",
         "/dashboard/log",
+        "/dashboard/log?q=nothing",
         "/submissions",
+        "/submissions?q=Student+2&status=FAIL",
+        "/submissions/2-24",
         "/submissions/2-24/diff?against=2-23",
     ],
 }
@@ -138,20 +178,62 @@ def fill(classroom, students):
         }
 
 
+def add_the_term(classroom, students):
+    """Half are marked, one in ten has a request and an extension, and all are in pairs."""
+    keys, here = range(2, students + 2), {"course_id": 1}
+    policies = {
+        QR.id: Policy(due_at=now() - timedelta(days=9), late_percent_per_day=2),
+        "M07.0": Policy(team_size=2),
+    }
+    rubric = Rubric(items=[{"id": n, "text": f"Item {n}", "percent": -n} for n in range(1, 9)])
+    with classroom.sessions.begin() as db:
+        for module, policy in policies.items():
+            row = StoredPolicy(module=module, document=policy.model_dump_json())
+            row.rubric, row.marks_published_at = rubric.model_dump_json(), now()
+            db.add(row)
+        for key in keys[::2]:
+            last = {"submission_id": f"{key}-{EACH - 1}"}
+            db.add(Marking(module=QR.id, items=["1", str(key % 7 + 2)], marker_id=1, **last))
+            db.execute(insert(Team).values(id=key, module="M07.0", **here))
+            db.add_all(TeamMember(user_id=key + n, module="M07.0", team_id=key) for n in (0, 1))
+        for key in keys[::10]:
+            last = {"submission_id": f"{key}-{EACH - 1}"}
+            db.add(Comment(author_id=key, by_staff=False, sent_at=now(), text="Why?", **last))
+            db.add(Conversation(module=QR.id, state="OPEN", since=now(), asks_regrade=True, **last))
+            db.get_one(Standing, (key, QR.id)).extension_days = 2
+        standings.refresh(db, QR.id)
+
+
+def add_course(service, number, students):
+    """The first course's instructor teaches it too."""
+    offering = creating.from_checked(service, creating.NewCourse(slug=f"c{number}"), COURSE)
+    with service.classroom(offering.id).sessions.begin() as db:
+        users.add_user(db, users.FIRST_INSTRUCTOR, Role.INSTRUCTOR)
+        for n in range(students):
+            user = users.add_user(db, f"c{number}s{n}@example.edu", Role.STUDENT)
+            same = {"user": user, "module": QR.id, "ref_deps": True, "seed": 0, "state": State.DONE}
+            for attempt in range(5):
+                sent = Submission(id=f"c{number}-{n}-{attempt}", status="FAIL", score=0.5, **same)
+                sent.owners = [Owner(user_id=user.id)]
+                db.add(sent)
+        standings.refresh(db, QR.id)
+
+
 def measure(students, repeats=REPEATS):
     """For each page: (median seconds, queries)."""
     with tempfile.TemporaryDirectory() as folder:
         service = Service(Settings(data_dir=Path(folder)))
         classroom = service.classroom()
         tokens, queries, found = fill(classroom, students), [], {}
-        with classroom.sessions() as db:
-            classroom.courses.current(db)
+        add_the_term(classroom, students)
+        for number in range(1, max(2, students // 100)):
+            add_course(service, number, min(students, 100))
         event.listen(service.sessions, "do_orm_execute", queries.append)
         with TestClient(create_app(service)) as client:
             for role, paths in PAGES.items():
                 for path in paths:
                     seconds = []
-                    for _ in range(repeats):
+                    for _ in range(repeats + 1):
                         queries.clear()
                         start = time.perf_counter()
                         response = client.get(
@@ -159,7 +241,7 @@ def measure(students, repeats=REPEATS):
                         )
                         seconds.append(time.perf_counter() - start)
                         assert response.status_code == 200, path
-                    found[f"{role} {path}"] = statistics.median(seconds), len(queries)
+                    found[f"{role} {path}"] = statistics.median(seconds[1:]), len(queries)
         return found
 
 

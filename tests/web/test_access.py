@@ -147,10 +147,8 @@ def test_schemathesis_finds_no_500(toy, tmp_path):
         *("schemathesis", "run", f"{toy.url}/openapi.json", "--checks", "not_a_server_error"),
         *("--header", f"Authorization: {caller.headers['authorization']}", "--seed", 1),
         *("--max-examples", 10, "--phases", "coverage,fuzzing"),
-        # It would revoke its own token.
-        *("--exclude-path", "/api/v1/me/access/{access_id}"),
-        # And these would change the course for the tests that follow.
-        *("--exclude-path-regex", "/(course/(archived|settings)|draft)$"),
+        # These would revoke its own token, repeat the others, or change the course for later tests.
+        *("--exclude-path-regex", "/me/access/|/courses/|/(course/(archived|settings)|draft)$"),
         cwd=tmp_path,
     )
     assert done.returncode == 0, done.stdout

@@ -173,7 +173,7 @@ def mark(teacher, ta, ada):
         expect(ta.page.locator("body.has-keys")).to_be_visible()
         if "Ada Byron" in ta.page.locator("h1").inner_text():
             ta.page.keyboard.press("1")
-            ta.key(ta.page.locator("pre.listing").first, "ArrowDown")
+            ta.key(ta.page.locator(".listing").first, "ArrowDown")
             ta.page.keyboard.press("Enter")
             ta.page.keyboard.type("Name this **better**.")
             ta.press("Add this comment")
