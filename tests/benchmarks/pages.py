@@ -5,13 +5,11 @@ Each of the others has 100 students and 500 submissions.
 The reports are copies of a few reports that were really graded.
 """
 
-import multiprocessing
 import random
 import statistics
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from pathlib import Path
 
@@ -19,10 +17,12 @@ from fastapi.testclient import TestClient
 from sqlalchemy import event, insert
 
 from grader.classroom.accounts import credentials, users
+from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.courses.watcher import CourseWatcher
 from grader.classroom.grades import standings
 from grader.classroom.grades.policy import Policy
 from grader.classroom.grades.rubric import Rubric
+from grader.classroom.mistakes.signing import signed
 from grader.classroom.service import Service
 from grader.classroom.storage.tables import (
     Account,
@@ -30,6 +30,7 @@ from grader.classroom.storage.tables import (
     Conversation,
     LogEntry,
     Marking,
+    NamedMistake,
     Owner,
     Purpose,
     Regrade,
@@ -37,9 +38,11 @@ from grader.classroom.storage.tables import (
     RegradeItem,
     Result,
     Role,
+    Specimen,
     Standing,
     State,
     StoredPolicy,
+    StoredSignature,
     Submission,
     SubmittedFile,
     Team,
@@ -58,7 +61,7 @@ from tests.support.courses import COURSE, QR
 from tests.support.grading import grade
 
 EACH = 25
-REPEATS = 40
+REPEATS = 20
 PAGES = {
     "student": [
         "/",
@@ -120,6 +123,12 @@ def fill(classroom, students):
         grader = Grader(COURSE, pool, scorer)
         graded = [(code, grade(grader, {"qr.py": code}, ref_deps=True)) for code in sources]
     texts = [to_json(report) for _, report in graded]
+    anyones = Submission(module=QR.id)
+    made = [signed(anyones, catalog_of(COURSE, QR).key, report) for _, report in graded]
+    # As if no mutant explained them, so that the page of mistakes has groups to show.
+    differs = {"course_id": 1, "explained": False}
+    columns = StoredSignature.__table__.c.keys()
+    signatures = [{name: getattr(each, name) for name in columns} | differs for each in made]
     with classroom.sessions.begin() as db:
         instructor = users.first_instructor(db)
         for key in range(2, students + 2):
@@ -163,6 +172,9 @@ def fill(classroom, students):
             db.execute(
                 insert(SubmittedFile), [row | file | {"content": sources[p]} for row, p in rows]
             )
+            db.execute(
+                insert(StoredSignature), [signatures[p] | row | {"user_id": key} for row, p in rows]
+            )
             latest = db.get_one(Submission, f"{key}-{EACH - 1}")
             standings.count_result(db, latest, graded[last][1])
         db.execute(
@@ -202,6 +214,8 @@ def add_the_term(classroom, students):
             db.add(Conversation(module=QR.id, state="OPEN", since=now(), asks_regrade=True, **last))
             db.get_one(Standing, (key, QR.id)).extension_days = 2
         standings.refresh(db, QR.id)
+        specimen = Specimen(submission_id=f"2-{EACH - 1}")
+        db.add(NamedMistake(module=QR.id, title="Named", hint="Mend it.", specimens=[specimen]))
 
 
 def add_course(service, number, students):
@@ -219,40 +233,52 @@ def add_course(service, number, students):
         standings.refresh(db, QR.id)
 
 
-def measure(students, repeats=REPEATS):
-    """For each page: (median seconds, queries)."""
-    with tempfile.TemporaryDirectory() as folder:
-        service = Service(Settings(data_dir=Path(folder)))
-        classroom = service.classroom()
-        tokens, queries, found = fill(classroom, students), [], {}
-        add_the_term(classroom, students)
+def build(folder, students):
+    """Returns a token for each role."""
+    with closing(Service(Settings(data_dir=folder))) as service:
+        tokens = fill(service.classroom(), students)
+        add_the_term(service.classroom(), students)
         for number in range(1, max(2, students // 100)):
             add_course(service, number, min(students, 100))
+    return tokens
+
+
+@contextmanager
+def asking(folder, tokens):
+    """Gives a function from a role and a path to the page's seconds and its number of queries."""
+    queries = []
+    with (
+        closing(Service(Settings(data_dir=folder))) as service,
+        TestClient(create_app(service)) as client,
+    ):
         event.listen(service.sessions, "do_orm_execute", queries.append)
-        with TestClient(create_app(service)) as client:
-            for role, paths in PAGES.items():
-                for path in paths:
-                    seconds = []
-                    for _ in range(repeats + 1):
-                        queries.clear()
-                        start = time.perf_counter()
-                        response = client.get(
-                            path, headers={"Authorization": f"Bearer {tokens[role]}"}
-                        )
-                        seconds.append(time.perf_counter() - start)
-                        assert response.status_code == 200, path
-                    found[f"{role} {path}"] = statistics.median(seconds[1:]), len(queries)
+
+        def ask(role, path):
+            queries.clear()
+            start = time.perf_counter()
+            response = client.get(path, headers={"Authorization": f"Bearer {tokens[role]}"})
+            assert response.status_code == 200, path
+            return time.perf_counter() - start, len(queries)
+
+        yield ask
+
+
+def measure(*sizes, repeats=REPEATS):
+    """For each page and size: (median seconds, queries). The sizes take turns."""
+    with tempfile.TemporaryDirectory() as root, ExitStack() as stack:
+        folders = {size: Path(root, str(size)) for size in sizes}
+        sites = [stack.enter_context(asking(f, build(f, size))) for size, f in folders.items()]
+        found = {}
+        for role, paths in PAGES.items():
+            for path in paths:
+                _, *rounds = [[ask(role, path) for ask in sites] for _ in range(repeats + 1)]
+                found[f"{role} {path}"] = [
+                    (statistics.median(seconds for seconds, _ in each), each[-1][1])
+                    for each in zip(*rounds, strict=True)
+                ]
         return found
 
 
-def in_own_processes(*sizes, repeats=REPEATS):
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as process:
-        return [process.submit(measure, size, repeats).result() for size in sizes]
-
-
 if __name__ == "__main__":
-    small, large = in_own_processes(200, 2000)
-    for page, (seconds, queries) in small.items():
-        slower, more = large[page]
+    for page, ((seconds, queries), (slower, more)) in measure(200, 2000).items():
         print(f"{slower / seconds:.2f}x {1000 * slower:3.0f} ms, queries {queries}/{more}: {page}")

@@ -29,7 +29,7 @@ CANVAS = """Student,ID,SIS Login ID,Section,HW1 (55012)
 "Chen, Bo",2,bo@example.edu,Lab A,
 "Diaz, Cy",3,cy@example.edu,Lab A,
 """
-DUE = datetime.now(ZoneInfo("Europe/Berlin")).replace(hour=12, minute=0) + timedelta(days=7)
+DUE = datetime.now(ZoneInfo("Asia/Tokyo")).replace(hour=12, minute=0) + timedelta(days=7)
 
 
 def test_a_term_from_its_creation_to_next_years_copy(started, browser, tmp_path):
@@ -61,10 +61,9 @@ def create_the_course(teacher):
     teacher.follow("Courses")
     teacher.sees("Create a course")
     teacher.choose("course.zip", zipped())
-    teacher.fill({"Short name": "cs1", "Term": "Autumn", "Time zone": "Europe/Berlin"})
+    teacher.fill({"Short name": "cs1", "Term": "Autumn", "Time zone": "Asia/Tokyo"})
     teacher.send("Create the course")
     teacher.sees("is in use", "2 drafts")
-    teacher.page.reload()  # It has refreshed its middle only.
     teacher.follow("General")
     teacher.fill({"Late days that each": "2"})
     teacher.send("Save the settings")

@@ -8,6 +8,7 @@ from sqlalchemy import Select, func, select
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.analytics.sections import in_section
 from grader.classroom.grades.standings import SUSPECTED
+from grader.classroom.mistakes.groups import key_of
 from grader.classroom.storage.tables import (
     LatestFailure,
     NamedMistake,
@@ -67,17 +68,9 @@ def _named(staff: Actor, module: Module, section: str) -> list[NamedRate]:
 
 def making_named_mistakes(module: Module) -> Select[int, int]:
     """Each (user, named mistake) where the user's latest submission is in one of its groups."""
-    # Without DISTINCT, a planner may pair every two members of a group before it finds specimens.
-    named = (
-        select(Specimen.mistake_id, StoredSignature.key)
-        .join(StoredSignature)
-        .filter_by(module=module.id, is_hole=False)
-        .distinct()
-        .subquery()
-    )
-    return (
-        select(Standing.user_id, named.c.mistake_id)
-        .join(StoredSignature, StoredSignature.submission_id == Standing.latest_id)
-        .join(named, named.c.key == StoredSignature.key)
-        .where(Standing.module == module.id, named.c.key != "")
-    )
+    its_key = key_of(Specimen.submission_id, ~StoredSignature.is_hole)
+    named = select(Specimen.mistake_id, its_key.label("key")).join(NamedMistake)
+    groups = named.filter_by(module=module.id).distinct().subquery()
+    latest = key_of(Standing.latest_id, StoredSignature.key != "")
+    making = select(Standing.user_id, groups.c.mistake_id).select_from(groups)
+    return making.join(Standing, groups.c.key == latest).where(Standing.module == module.id)

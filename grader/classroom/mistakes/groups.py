@@ -1,9 +1,19 @@
 """A module's submissions in groups of one signature. The database does the grouping."""
 
 from dataclasses import dataclass
-from typing import TypeVarTuple
 
-from sqlalchemy import ColumnElement, Select, and_, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    ScalarSelect,
+    Select,
+    SQLColumnExpression,
+    and_,
+    exists,
+    func,
+    select,
+    true,
+)
 from sqlalchemy.orm import Session
 
 from grader.classroom.access.additions import mistakes_like, named_mistakes, seen_on
@@ -13,9 +23,11 @@ from grader.classroom.mistakes.planning import left_unsigned
 from grader.classroom.mistakes.signing import failures_in
 from grader.classroom.storage.tables import (
     FollowUp,
+    NamedMistake,
     Owner,
     Role,
     Specimen,
+    Standing,
     Step,
     StoredSignature,
     Submission,
@@ -27,10 +39,15 @@ from grader.grading.feedback.signatures import smallest
 from grader.grading.report import TestResult
 from grader.submission import display
 
-Columns = TypeVarTuple("Columns")
-
 PAGE_SIZE = 10
 MEMBERS_SHOWN = 3
+# Grouped in this order, the signatures are read once, from their index alone.
+_INDEX_ORDER = (
+    StoredSignature.key,
+    StoredSignature.is_hole,
+    StoredSignature.explained,
+    StoredSignature.user_id,
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +81,7 @@ class Groups:
     waiting: int
     """How many submissions are still to be put in their groups."""
     left_out: int
-    """How many could not be. A worker tries them again when it starts or the course changes."""
+    """How many latest ones could not be. A worker tries again at a start or a change of course."""
 
 
 def unexplained(staff: Viewer, module: Module, offset: int = 0, holes: bool = False) -> Groups:
@@ -73,14 +90,17 @@ def unexplained(staff: Viewer, module: Module, offset: int = 0, holes: bool = Fa
     A hole is a group that passes, although it differs from the reference on generated inputs.
     """
     current = is_current(staff.course, module)
-    named = select(StoredSignature.key).join(Specimen).where(current).correlate(None)
-    students = func.count(StoredSignature.user_id.distinct())
+    named = select(key_of(Specimen.submission_id, current).label("key")).select_from(Specimen)
+    named_keys = {"", *filter(None, staff.db.scalars(named.join(NamedMistake)))}
+    # Given equalities, SQLite would not see that its index has the order of the grouping.
+    kind = and_(StoredSignature.is_hole != (not holes), StoredSignature.explained != true())
+    each = by_student(current & kind).subquery()
+    students, sent = func.count(), func.sum(each.c.sent).cast(Integer)
     sizes = (
-        of_students(select(StoredSignature.key, students, func.count()))
-        .where(current, StoredSignature.key != "", StoredSignature.key.not_in(named))
-        .where(StoredSignature.is_hole == holes, ~StoredSignature.explained)
-        .group_by(StoredSignature.key)
-        .order_by(students.desc(), func.count().desc(), StoredSignature.key)
+        select(each.c.key, students, sent)
+        .where(each.c.key.not_in(named_keys))
+        .group_by(each.c.key)
+        .order_by(students.desc(), sent.desc(), each.c.key)
     )
     rows = staff.db.execute(sizes.limit(PAGE_SIZE + 1).offset(offset)).all()
     mistakes, visible = named_mistakes(staff.db, module.id), visible_tests(staff, module)
@@ -103,18 +123,19 @@ def unexplained(staff: Viewer, module: Module, offset: int = 0, holes: bool = Fa
             )
         )
     more = offset + PAGE_SIZE if len(rows) > PAGE_SIZE else None
-    left_out = select(func.count(Submission.id)).where(left_unsigned(staff.course, module))
+    # To look at every submission would take longer than all the rest of the page.
+    is_left_out = exists().where(
+        Submission.id == Standing.latest_id, left_unsigned(staff.course, module)
+    )
+    left_out = select(func.count(Standing.latest_id.distinct())).filter_by(module=module.id)
+    left_out = left_out.where(is_left_out)
     return Groups(items, more, _waiting(staff.db, module), staff.db.scalars(left_out).one())
 
 
 def members_of(db: Session, course: Course, module: Module, key: str) -> list[StoredSignature]:
     """A few, of different students."""
-    each_students = (
-        of_students(select(func.min(StoredSignature.submission_id).label("id")))
-        .where(is_current(course, module), StoredSignature.key == key)
-        .group_by(StoredSignature.user_id)
-    )
-    ids = db.scalars(each_students.order_by("id").limit(MEMBERS_SHOWN)).all()
+    each = by_student(is_current(course, module) & (StoredSignature.key == key))
+    ids = [row.first for row in db.execute(each.order_by(*_INDEX_ORDER).limit(MEMBERS_SHOWN))]
     chosen = select(StoredSignature).where(StoredSignature.submission_id.in_(ids))
     return list(db.scalars(chosen.order_by(StoredSignature.submission_id)))
 
@@ -130,12 +151,31 @@ def is_current(course: Course, module: Module) -> ColumnElement[bool]:
     return and_(StoredSignature.module == module.id, StoredSignature.catalog == catalog)
 
 
-def of_students(query: Select[*Columns]) -> Select[*Columns]:
-    others = select(User.id).where(User.role != Role.STUDENT)
-    teammate = select(Owner.user_id).where(
-        Owner.submission_id == StoredSignature.submission_id, Owner.user_id.not_in(others)
+def by_student(which: ColumnElement[bool]) -> Select[str, int, int, str]:
+    """For each group and each present student in it: how many they `sent`, and the `first`."""
+    first = func.min(StoredSignature.submission_id)
+    others = select(User.id).where(User.role != Role.STUDENT).correlate(None)
+    shared = select(Owner.submission_id).join(Submission).where(Submission.user_id.in_(others))
+    with_a_teammate = shared.where(Owner.user_id.not_in(others)).correlate(None)
+    return (
+        select(
+            StoredSignature.key,
+            StoredSignature.user_id,
+            func.count().label("sent"),
+            first.label("first"),
+        )
+        .where(which)
+        .group_by(*_INDEX_ORDER)
+        .having(StoredSignature.user_id.not_in(others) | first.in_(with_a_teammate))
     )
-    return query.where(StoredSignature.user_id.not_in(others) | teammate.exists())
+
+
+def key_of(
+    submission_id: SQLColumnExpression[str | None], which: ColumnElement[bool]
+) -> ScalarSelect[str]:
+    """As a join, this would let SQLite begin with the signatures, and read them all."""
+    its = select(StoredSignature.key).where(StoredSignature.submission_id == submission_id, which)
+    return its.correlate_except(StoredSignature).scalar_subquery()
 
 
 def _member(staff: Viewer, submission_id: str) -> Member:

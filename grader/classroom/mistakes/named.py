@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from grader.classroom.access.additions import mistakes_like, named_mistakes, seen_on
 from grader.classroom.access.viewer import Viewer
-from grader.classroom.mistakes.groups import is_current, of_students, visible_tests
+from grader.classroom.mistakes.groups import by_student, is_current, visible_tests
 from grader.classroom.mistakes.mutants import mutants_of
 from grader.classroom.mistakes.signing import failures_in
 from grader.classroom.storage.tables import NamedMistake, StoredSignature
@@ -52,8 +52,8 @@ def _described(
     failed = [test for each in signatures for test in failures_in(each)]
     alike = {other.id for each in seen for other in mistakes_like(each, everything, visible)}
     keys = {each.key for each in signatures if each.key}
-    students = of_students(select(func.count(StoredSignature.user_id.distinct())))
-    students = students.where(is_current(staff.course, module), StoredSignature.key.in_(keys))
+    each = by_student(is_current(staff.course, module) & StoredSignature.key.in_(keys)).subquery()
+    students = select(func.count(each.c.user_id.distinct()))
     try:
         mutants, problem = mutants_of(staff.db, staff.course, module, mistake), ""
     except ConflictError as error:

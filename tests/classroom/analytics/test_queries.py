@@ -1,12 +1,9 @@
 import pytest
 
-from tests.benchmarks.pages import in_own_processes
+from tests.benchmarks.pages import measure
 
 
 @pytest.mark.exhaustive
 def test_no_page_makes_more_queries_for_a_larger_class(pool):
-    small, large = (
-        {page: queries for page, (_, queries) in found.items()}
-        for found in in_own_processes(4, 16, repeats=1)
-    )
-    assert small == large and all(small.values())
+    counts = {page: [n for _, n in both] for page, both in measure(4, 16, repeats=1).items()}
+    assert {page: both for page, both in counts.items() if not 0 < both[0] == both[1]} == {}

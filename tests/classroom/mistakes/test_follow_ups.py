@@ -296,4 +296,4 @@ def test_a_signature_that_fails_is_tried_later_and_then_owned_up_to(
         an_hour_passes()
     assert counts() == (0, 1)
     page = room.staff.get("/dashboard/modules/words/mistakes").text
-    assert "Could not be put in a group: 1 submission" in page and "No failing" not in page
+    assert "Could not be put in a group: 1 of the" in page and "No failing" not in page

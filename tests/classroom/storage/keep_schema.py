@@ -7,6 +7,8 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
+from sqlalchemy import text
+
 from tests.support.courses import copy_course
 from tests.support.paths import DATA, TOY
 from tests.support.processes import eventually
@@ -23,6 +25,8 @@ def live_a_little(server):
     set_policy(server, "words", max_attempts=9, due_at="2099-01-01T12:00")
     sent = [send_words(student, ref_deps=False), send_base(student)]
     sent += [send_words(student, WORDS.reference + b"def echo(value): pass  # \xc3\xa9\r\n")]
+    with server.engine.begin() as connection:  # So that the regrade moves something.
+        connection.execute(text("UPDATE submissions SET score = 0.5 WHERE module = 'base'"))
     adjustment = {"override_percent": 80, "reason": "Shown in person."}
     for response in (
         student.put("/api/v1/me/password", json={"password": PASSWORD}),

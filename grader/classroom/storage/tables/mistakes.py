@@ -50,6 +50,7 @@ class StoredSignature(InCourse):
             "is_hole",
             "explained",
             "user_id",
+            "submission_id",
         ),
     )
 

@@ -51,7 +51,7 @@ def upgrade() -> None:
     for table in _INDEXES:
         _put_in_the_first_course(table)
     group = ["course_id", "module", "catalog", "key", "is_hole", "explained", "user_id"]
-    op.create_index("ix_signatures_group", "signatures", group)
+    op.create_index("ix_signatures_group", "signatures", [*group, "submission_id"])
     _note_missed_bars()
     _exports()
     _conversations()
