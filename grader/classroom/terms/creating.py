@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, users
+from grader.classroom.accounts.entering import open_to
 from grader.classroom.courses import proposals, zips
 from grader.classroom.courses.data import StoredData
 from grader.classroom.fields import Input, Line
@@ -73,7 +74,7 @@ def from_zip(
     """It can be used once a worker has accepted it."""
     check_may_create(db, account)
     check_is_free(db, new.slug)
-    name = next((user.name for user, _ in users.enrolments(db, account)[::-1] if user.name), "")
+    name = next((user.name for user, _ in open_to(db, account)[::-1] if user.name), "")
     db.commit()  # No transaction waits for the unpacking.
     with zips.course_in(upload) as course, _adding(service, new, course) as (own, offering):
         user = User(account_id=account.id, email=account.email, name=name, role=Role.INSTRUCTOR)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends, Request
 
 from grader.classroom.accounts import credentials, passwords, users
-from grader.classroom.accounts.entering import enter
+from grader.classroom.accounts.entering import enter, open_to
 from grader.classroom.fields import Input, Line
 from grader.classroom.storage.tables import FIRST_COURSE, Purpose
 from grader.errors import ForbiddenError
@@ -29,11 +29,14 @@ async def may_hash_own(account: Caller, request: Request, turn: MyTurn) -> None:
 @router.get("")
 def get_account(account: Caller, db: Db, request: Request) -> Account:
     """You in this course. If the path names none and you are not in the first, in your newest."""
-    slug, theirs = slug_of(request), users.enrolments(db, account)
+    slug, theirs = slug_of(request), open_to(db, account) or users.enrolments(db, account)
     first = next((user for user, course in theirs if course.id == FIRST_COURSE), theirs[-1][0])
     user = enter(db, account, slug) if slug else first
+    person = Person.model_validate(user)
+    if user.awaits_link:  # The account may be in the hands of another course's instructor.
+        person = person.model_copy(update={"name": "", "section": "", "student_id": ""})
     access = [Access.model_validate(row) for row in credentials.sessions_and_tokens(db, account)]
-    return Account(**dict(Person.model_validate(user)), access=access)
+    return Account(**dict(person), access=access)
 
 
 @router.post("/tokens", status_code=201)

@@ -9,6 +9,7 @@ from sqlalchemy import event
 
 from tests.classroom.accounts.test_accounts import PASSWORD, post_form
 from tests.support.commands import call_command
+from tests.support.uploads import create
 
 OTHER_PASSWORD = "what the instructor chose"
 
@@ -65,6 +66,22 @@ def test_a_student_in_two_courses_gets_by_with_each_courses_link(site, other, em
     assert wrong.status_code == 400 and "not the password" in wrong.text and "Join" in wrong.text
     assert use(site, second).answer.headers["location"] == "/courses/second/"
     assert enters(student) == enters(token) == [True, True]
+
+
+def test_an_account_is_told_nothing_that_a_course_it_has_not_joined_has_of_it(site, other, email):
+    there = other.instructor.post("/api/v1/people", json={"email": email, "role": "instructor"})
+    listed = {"email": email, "name": "Kept Apart", "student_id": "8675309"}
+    site.instructor.post("/api/v1/roster", json={"people": [listed]}).raise_for_status()
+    visitor = use(site, link(other, there.json()["id"]))
+    token = token_of(site, visitor)
+    assert token.get("/api/v1/me").json()["id"] == there.json()["id"]
+    create(token, slug := f"c{secrets.token_hex(4)}").raise_for_status()
+    assert not token.get(f"/api/v1/courses/{slug}/me").json()["name"]
+    assert "Kept Apart" not in visitor.get("/account").text
+
+    token.delete(f"/api/v1/courses/{slug}?confirm={slug}").raise_for_status()
+    other.instructor.put(f"/api/v1/people/{there.json()['id']}/role", json={"role": "dropped"})
+    assert "8675309" not in token.get("/api/v1/me").raise_for_status().text
 
 
 def test_a_link_or_a_lock_out_takes_nothing_from_another_course(site, other, email):
