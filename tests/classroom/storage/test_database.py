@@ -35,6 +35,20 @@ def test_the_migrations_give_the_schema_that_the_code_expects(new_database, stor
     engine.dispose()
 
 
+def test_deleting_a_row_reads_no_table_whole_for_what_refers_to_it():
+    lacking = [
+        key.parent
+        for table in Table.metadata.sorted_tables
+        for key in table.foreign_keys
+        if key.parent.name != "course_id"  # A course is one row, and so one reading.
+        if not any(
+            key.parent is index.columns[0]
+            for index in (*table.indexes, *table.constraints - table.foreign_key_constraints)
+        )
+    ]
+    assert not lacking
+
+
 def test_each_schema_has_a_kept_database():
     revisions = (ROOT / "grader/classroom/storage/migrations/versions").glob("*.py")
     assert [path.stem for path in SCHEMAS] == sorted(path.name[:4] for path in revisions)

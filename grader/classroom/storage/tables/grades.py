@@ -44,12 +44,12 @@ class Marking(InCourse):
     module: Mapped[str] = mapped_column(String(100))
     items: Mapped[list[str]] = mapped_column(JSON)
     """Each item's id, as text."""
-    marker_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    marker_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     saved_at: Mapped[datetime] = mapped_column(default=now)
     version: Mapped[int] = mapped_column(default=1)
     is_finished: Mapped[bool] = mapped_column(default=True)
     """False while it has only what was applied to a whole group."""
-    amended_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    amended_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
     """Someone other than its marker who has since changed it along with a group."""
     announced_at: Mapped[datetime | None]
     """When its students were last told that it had changed, after the marks were published."""
@@ -63,8 +63,8 @@ class Share(InCourse):
 
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     module: Mapped[str] = mapped_column(String(100), primary_key=True)
-    marker_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
-    claimed_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    marker_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
+    claimed_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"), index=True)
     claimed_until: Mapped[datetime | None]
 
 

@@ -55,7 +55,7 @@ class StoredSignature(InCourse):
     )
 
     submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), primary_key=True)
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     module: Mapped[str] = mapped_column(String(100))
     catalog: Mapped[str] = mapped_column(String(32))
     """A digest of all in the course that bears on it."""

@@ -55,6 +55,7 @@ def upgrade() -> None:
     _note_missed_bars()
     _exports()
     _conversations()
+    _references_to_people()
 
 
 def _offerings() -> None:
@@ -327,6 +328,19 @@ def _exports() -> None:
         f"INSERT INTO regrade_effects ({columns}) SELECT {columns} "
         "FROM regrade_items JOIN submissions ON submissions.id = submission_id WHERE moved"
     )
+
+
+def _references_to_people() -> None:
+    """Without these, deleting each person of a course would read these tables whole."""
+    for table, columns in {
+        "log": ["actor_id"],
+        "markings": ["marker_id", "amended_by"],
+        "regrade_effects": ["user_id"],
+        "shares": ["marker_id", "claimed_by"],
+        "signatures": ["user_id"],
+    }.items():
+        for column in columns:
+            _index(table, column)
 
 
 def _column(name: str, kind: Any, default: Any = None) -> sa.Column[Any]:
