@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import DataError
+from sqlalchemy.exc import DataError, IntegrityError
 from sqlalchemy.exc import TimeoutError as NoConnectionError
 from starlette.exceptions import HTTPException
 
 from grader.classroom.accounts.entering import NotInCourseError
-from grader.classroom.storage.database import UNAVAILABLE
+from grader.classroom.storage.database import UNAVAILABLE, refers_to_nothing
 from grader.errors import (
     ConflictError,
     ForbiddenError,
@@ -72,6 +72,14 @@ def status_of(error: UsageError) -> int:
 def install(app: FastAPI) -> None:
     for kind in (*_STATUSES, HTTPException, RequestValidationError, DataError, *_AWAY, Exception):
         app.add_exception_handler(kind, _translate)
+    app.add_exception_handler(IntegrityError, _deleted_meanwhile)
+
+
+async def _deleted_meanwhile(request: Request, error: Exception) -> Response:
+    if not (isinstance(error, IntegrityError) and refers_to_nothing(error)):
+        raise error
+    _log.warning("a row has gone", extra={"cause": str(error.orig)})
+    return problem(request, 409, "Nothing was saved: what this is about has just been deleted.")
 
 
 def _past_form_limit(detail: str) -> str:

@@ -23,7 +23,7 @@ from grader.classroom.storage.tables import (
     UnreadComment,
     now,
 )
-from grader.errors import ForbiddenError
+from grader.errors import ForbiddenError, NotFoundError
 
 
 def _one_sign_a_line(text: object) -> object:
@@ -111,6 +111,9 @@ def changing(me: Viewer, submission: Submission, action: str) -> Iterator[None]:
     db = me.db
     try:
         lock_for_writing(db, f"comments {submission.id}")
+        is_there = select(Submission.id).filter_by(id=submission.id)
+        if not db.scalar(is_there.with_for_update(read=True, key_share=True)):
+            raise NotFoundError("There is no such submission.")  # Its student has been erased.
         theirs = select(Comment).filter_by(submission_id=submission.id)
         db.scalars(theirs.execution_options(populate_existing=True)).all()
         db.expire(submission, ["comments"])

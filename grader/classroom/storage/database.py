@@ -24,7 +24,13 @@ from sqlalchemy import (
     select,
     text,
 )
-from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, SQLAlchemyError
+from sqlalchemy.exc import (
+    IntegrityError,
+    InterfaceError,
+    InternalError,
+    OperationalError,
+    SQLAlchemyError,
+)
 from sqlalchemy.orm import Session
 
 from grader.errors import UsageError
@@ -114,6 +120,13 @@ def lock_for_writing(db: Session, name: str) -> None:
     lock(db, name)
     if db.get_bind().dialect.name == "sqlite":
         db.execute(text("UPDATE alembic_version SET version_num = version_num"))
+
+
+def refers_to_nothing(error: IntegrityError) -> bool:
+    return (
+        getattr(error.orig, "sqlstate", None) == "23503"
+        or getattr(error.orig, "sqlite_errorname", None) == "SQLITE_CONSTRAINT_FOREIGNKEY"
+    )
 
 
 def _is_sqlite(file: Path) -> bool:

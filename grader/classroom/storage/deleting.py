@@ -14,17 +14,22 @@ def delete_with_dependents(db: Session, kind: type[Table], which: ColumnElement[
 
     This goes past the session, so `which` must itself keep to one course.
     """
-    db.flush()
-    _delete(db, Table.metadata.tables[kind.__tablename__], which)
+    _delete(db, _locked(db, kind, which), which)
 
 
 def delete_dependents(
     db: Session, kind: type[Table], which: ColumnElement[bool], keep: Collection[type[Table]]
 ) -> None:
     """The same, but the rows themselves stay, and so do references from the tables in `keep`."""
+    _free(db, _locked(db, kind, which), which, [each.__tablename__ for each in keep])
+
+
+def _locked(db: Session, kind: type[Table], which: ColumnElement[bool]) -> SqlTable:
+    """From here on, no new row can come to refer to these."""
     db.flush()
-    kept = [each.__tablename__ for each in keep]
-    _free(db, Table.metadata.tables[kind.__tablename__], which, kept)
+    table = Table.metadata.tables[kind.__tablename__]
+    db.connection().execute(select(*table.primary_key).where(which).with_for_update()).all()
+    return table
 
 
 def _delete(db: Session, table: SqlTable, which: ColumnElement[bool]) -> None:

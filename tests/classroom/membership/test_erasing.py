@@ -1,12 +1,15 @@
 import pytest
 
-from grader.classroom.jobs import grade_submission, regrades
+from grader.classroom.conversations import comments
+from grader.classroom.jobs import audits, grade_submission, regrades
 from grader.classroom.jobs.follow_ups import steps
 from grader.classroom.mistakes.signing import signed
 from tests.support.canned import CLASSMATES_WORDS, CannedGrader, canned
 from tests.support.server import assert_problem
+from tests.support.talking import Talk
 from tests.support.teams import new_team
 from tests.support.toy import COURSE, WRONG, adjust, ago, send_base, send_words, standing
+from tests.support.uploads import uploaded_course
 
 
 def erase(site, person, typed=None):
@@ -116,6 +119,22 @@ def test_work_under_way_ends_when_its_student_is_erased(empty_site, monkeypatch,
         for position in range(3):
             regrades.run_job(site.jobs, key, position)
         assert site.instructor.get(f"/api/v1/regrades/{key}").json()["done"] == 3
+
+
+def test_a_comment_that_meets_an_erasure_is_refused_by_name(site, monkeypatch):
+    talk = Talk(site)
+    monkeypatch.setattr(comments, "to_html", lambda text: erase(site, talk.student).text)
+    assert_problem(talk.try_comment(), 404, "no such submission")
+
+
+def test_any_other_change_that_meets_a_deletion_is_refused_by_name(site, monkeypatch):
+    course = uploaded_course(site)
+
+    def delete_meanwhile(*_):
+        course.instructor.delete(f"/api/v1/course?confirm={course.slug}").raise_for_status()
+
+    monkeypatch.setattr(audits, "latest", delete_meanwhile)
+    assert_problem(course.instructor.post("/api/v1/modules/base/audit"), 409, "just been deleted")
 
 
 def test_a_teams_submission_is_graded_although_its_sender_is_erased_meanwhile(site, monkeypatch):
