@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, select
 
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.accounts.searching import contains, has_word
 from grader.classroom.conversations.anonymity import Mask
 from grader.classroom.conversations.news import IS_OF_A_STUDENT
 from grader.classroom.fields import Input, Line
@@ -132,9 +133,8 @@ def _narrowed(staff: Viewer, only: Filter, anonymous: list[str]) -> Select[Conve
         marked = select(Marking.module).filter_by(submission_id=key, marker_id=staff.user.id)
         query = query.where(marked.exists() | comments.filter_by(author_id=staff.user.id).exists())
     for word in only.q.split()[:_MAX_WORDS]:
-        columns = (User.name, User.email, User.student_id)
-        named = an_owner(or_(*(column.icontains(word, autoescape=True) for column in columns)))
-        said = comments.where(Comment.text.icontains(word, autoescape=True)).exists()
+        named = an_owner(has_word(word))
+        said = comments.where(contains(Comment.text, word)).exists()
         # A search of anonymous text would find the names that its excerpt hides.
         query = query.where(key.startswith(word, autoescape=True) | ~is_anonymous & (named | said))
     return query

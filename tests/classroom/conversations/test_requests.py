@@ -126,7 +126,7 @@ def test_someone_who_left_the_staff_has_no_news_of_classmates(talk, site):
 
 def test_the_inbox_is_in_order_and_can_be_narrowed(empty_site, monkeypatch):
     site, ta = empty_site, empty_site.new_client("ta")
-    talks = [Talk(site, name=name, section=name[0]) for name in ("Ann", "Bo", "Abe")]
+    talks = [Talk(site, name=name, section=name[0]) for name in ("Ann", "Bo Émile", "Abe")]
     ann, bo, abe = (talk.id for talk in talks)
     asked = [talk.ask(f"About {n}%").json()["id"] for n, talk in enumerate(talks)]
     talks[0].reply(ta, asked[0])
@@ -135,6 +135,7 @@ def test_the_inbox_is_in_order_and_can_be_narrowed(empty_site, monkeypatch):
     assert listed(ta) == [bo, abe, ann]
     assert listed(ta, section="A") == listed(ta, mine=True) == [abe, ann]
     assert listed(ta, state="answered") == listed(ta, q="ann about") == listed(ta, q="0%") == [ann]
+    assert listed(ta, q="émile") == [bo]
     assert listed(ta, module="words") == listed(site.add_course("other").instructor) == []
     assert '2<span class="unseen"> open' in ta.get("/dashboard/requests").text
 
