@@ -1,9 +1,9 @@
 """An upload waits as a proposal, which changes nothing for students until it is published.
 
-Whoever calls one of these holds the lock "course".
+Whoever changes one holds the lock "course".
 """
 
-from sqlalchemy import delete
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.courses.changes import changed_modules
@@ -43,11 +43,16 @@ def replace(db: Session, queue: Queue, course: Course) -> None:
 
 
 def start_audits(db: Session, queue: Queue, current: Course, proposed: Course) -> None:
-    for key in changed_modules(current, proposed):
-        if key in proposed.modules:
-            db.add(audit := StoredAudit(module=key, course_version=proposed.version))
-            db.flush()
-            queue.add_audit(db, audit.id)
+    keys = filter(proposed.modules.__contains__, changed_modules(current, proposed))
+    db.add_all(StoredAudit(module=key, course_version=proposed.version) for key in keys)
+    queue_next_audit(db, queue, proposed.version)
+
+
+def queue_next_audit(db: Session, queue: Queue, version: str) -> None:
+    """One at a time, or an update of every module would fill every slot for minutes."""
+    waiting = select(func.min(StoredAudit.id)).filter_by(course_version=version, document=None)
+    if key := db.scalar(waiting):
+        queue.add_audit(db, key)
 
 
 def make_drafts(db: Session, current: Course | None, course: Course) -> None:

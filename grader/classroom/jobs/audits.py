@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts.actor import Actor
+from grader.classroom.courses.proposals import queue_next_audit
 from grader.classroom.courses.stored import proposal
 from grader.classroom.jobs.context import JobContext
 from grader.classroom.storage.queue import Queue
@@ -69,6 +70,7 @@ def run_job(context: JobContext, audit_id: int) -> None:
     its_row = update(StoredAudit).filter_by(id=audit_id)
     with context.sessions.begin() as db:
         db.execute(its_row.values(document=document, course_version=course.version))
+        queue_next_audit(db, context.queue, stored.course_version)
 
 
 def summary_of(course: Course, module_id: str, pool: Pool) -> AuditSummary:

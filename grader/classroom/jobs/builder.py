@@ -30,7 +30,8 @@ class Builder:
         self._built: set[str] = set()
         self._due: dict[tuple[int, Review], float] = {}
         """When each version is next looked at."""
-        self._has_failed: set[int] = set()
+        self.stuck: set[int] = set()
+        """The courses whose version in use could not be built."""
         self._progress = threading.Condition()
 
     def is_ready(self, course: Course) -> bool:
@@ -58,12 +59,13 @@ class Builder:
         with classroom.sessions() as db:
             course = classroom.courses.current(db)
         problem = self._build(classroom, course)
-        if problem or current in self._has_failed:
+        if problem or classroom.id in self.stuck:
             classroom.courses.note_progress(current, problem, Review.ACCEPTED)
-        self._has_failed.discard(current)
         if problem:
             _log.error("cannot build the course in use", extra={"problem": problem})
-            self._has_failed.add(current)
+            self.stuck.add(classroom.id)
+        else:
+            self.stuck.discard(classroom.id)
 
     def _is_due(self, key: tuple[int, Review], then_seconds: float) -> bool:
         if is_due := time.monotonic() >= self._due.get(key, 0):

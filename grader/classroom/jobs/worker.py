@@ -67,7 +67,7 @@ class Worker:
             stack.callback(PeriodicCallback("heartbeat", pause, self._heartbeats.beat).close)
 
             self._background = Background(
-                service, self.pool.runtime, self.name, self._builder.is_ready
+                service, self.pool.runtime, self.name, self._builder.is_ready, self._builder.stuck
             )
             self._consumer = Consumer(service.engine, self.name, settings.workers, self._run_job)
             stack.callback(self._consumer.close)

@@ -70,8 +70,8 @@ class Queue:
         )
 
     def give_back(self, session: Session, job: str) -> None:
-        """For a job that a worker has taken and cannot do yet. Other courses' work goes first."""
-        self.add(session, job, _BEHIND_LIVE_WORK - (":" not in job), again=True)
+        """For a job that a worker has taken and cannot do yet. It goes behind all that waits."""
+        self.add(session, job, _BEHIND_LIVE_WORK, again=True)
 
     def add_course_review(self, session: Session, offer_id: int, again: bool = False) -> None:
         self.add(session, f"{JobKind.COURSE}:{offer_id}", _BEFORE_LIVE_WORK, again)

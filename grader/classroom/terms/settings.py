@@ -52,12 +52,14 @@ def change(staff: Actor, new: SettingsChange) -> None:
         for name, value in new.model_dump(exclude_none=True).items()
         if value != shown.get(name, getattr(offering, name))
     }
-    for name, value in changed.items():
-        setattr(offering, name, value)
-    if changed.keys() - {"title", "term"}:
-        # A result that is stored meanwhile must not be worked out by the old settings.
+    if moves_grades := changed.keys() - {"title", "term"}:
+        # A result that is stored meanwhile must not be worked out by the old settings. These come
+        # before the course's row, since whoever holds one needs that row in order to commit.
         for module_id in sorted(staff.course.modules):
             standings.lock_standings(db, module_id)
+    for name, value in changed.items():
+        setattr(offering, name, value)
+    if moves_grades:
         standings.refresh_modules(db)
     if changed:
         listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in changed.items())

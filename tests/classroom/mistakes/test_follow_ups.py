@@ -144,6 +144,8 @@ def test_follow_ups_give_way_to_grades(room):
     service.queue.wake = lambda: None
     send_words(room.site.new_client(), wait=0)
     assert background.must_give_way()
+    stuck = {room.site.classroom.id}
+    assert not Background(service, None, "a worker", lambda db: True, stuck).must_give_way()
 
 
 def test_a_run_that_must_give_way_stops_and_is_no_fault(pool):

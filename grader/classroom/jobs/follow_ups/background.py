@@ -6,7 +6,7 @@ again later, whenever a submission waits or half of the slots are grading.
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from sqlalchemy import exists, select
 
@@ -34,7 +34,10 @@ class Background:
         runtime: Runtime,
         worker: str,
         is_ready: Callable[[Course], bool],
+        stuck: Collection[int] = (),
     ) -> None:
+        """`stuck` has the courses that cannot be built. Their submissions wait for no slot."""
+        self._stuck = stuck
         self._slots = service.settings.workers
         self._worker = worker
         self._is_ready = is_ready
@@ -101,8 +104,9 @@ class Background:
     def must_give_way(self) -> bool:
         if self._is_closing or 2 * len(self._grading) >= self._slots:
             return True
+        waits = Submission.state == State.QUEUED, Submission.course_id.not_in(list(self._stuck))
         try:
             with self._sessions() as db:
-                return bool(db.scalar(select(exists().where(Submission.state == State.QUEUED))))
+                return bool(db.scalar(select(exists().where(*waits))))
         except UNAVAILABLE:  # Raised during a run, this would spoil its report.
             return True
