@@ -171,6 +171,18 @@ def test_a_reset_while_they_are_dropped_elsewhere_does_not_follow_them_back(site
     assert enters(instructor) == [True, False]
 
 
+def test_a_student_gets_back_into_an_archived_course_after_a_later_courses_link(site, email):
+    old = site.add_course("last-year")
+    use(site, link(old, there := add(old, email)), OTHER_PASSWORD)
+    old.instructor.put("/api/v1/course/archived", json={"archived": True}).raise_for_status()
+    student = use(site, link(site, add(site, email)))
+    assert student.get(f"{old.prefix}/").status_code == 403
+    assert f'/people/{there}/link"' in old.instructor.get(f"/dashboard/people/{there}").text
+    assert email in old.instructor.post("/api/v1/invitations.csv").text
+    use(site, link(old, there))
+    assert student.get(f"{old.prefix}/").status_code == student.get("/").status_code == 200
+
+
 def test_links_cancel_nobody_elses(site, other):
     ann, bo = other.new_client(), other.new_client()
 
