@@ -8,10 +8,10 @@ CREATE TABLE accounts (
 	CONSTRAINT uq_accounts_email UNIQUE (email)
 );
 INSERT INTO "accounts" VALUES(1,'instructor@localhost',NULL,NULL,NULL);
-INSERT INTO "accounts" VALUES(2,'student-3e4b4dc7@example.edu','$argon2id$v=19$m=65536,t=3,p=4$EV2c7SPt39nToD6Qs7cI2Q$kJ7ON/y+CJaTgJBI2IKWxs/loeSBBGFVCJT1l3mNHds','2026-12-31 11:48:13.237962',NULL);
-INSERT INTO "accounts" VALUES(3,'instructor-e9ea4c75@example.edu',NULL,NULL,NULL);
-INSERT INTO "accounts" VALUES(4,'student-dac23ecd@example.edu',NULL,NULL,NULL);
-INSERT INTO "accounts" VALUES(5,'student-23c2ab6f@example.edu',NULL,NULL,NULL);
+INSERT INTO "accounts" VALUES(2,'student-ca295890@example.edu','$argon2id$v=19$m=65536,t=3,p=4$qkZEOSSGprj2o9Saqc3g/w$l3pypXS2Kt6bUE2qITjF19fWYrAggKDUUWWc5wTnA9g','2026-12-31 12:09:12.931338',NULL);
+INSERT INTO "accounts" VALUES(3,'instructor-e053f091@example.edu',NULL,NULL,NULL);
+INSERT INTO "accounts" VALUES(4,'student-6ee58e44@example.edu',NULL,NULL,NULL);
+INSERT INTO "accounts" VALUES(5,'student-3fbc071d@example.edu',NULL,NULL,NULL);
 CREATE TABLE alembic_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
@@ -23,7 +23,7 @@ CREATE TABLE application_versions (
     version_timestamp INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
     created_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
 , "application_name" TEXT DEFAULT NULL);
-INSERT INTO "application_versions" VALUES('a742b7da-d67a-49f9-8142-e92b550db1b6','1',1798717689000,1798717689000,'grader');
+INSERT INTO "application_versions" VALUES('142e29ea-429f-459d-a927-3bbcfb336f26','1',1798718946000,1798718946000,'grader');
 CREATE TABLE "audits" (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	module VARCHAR(100) NOT NULL, 
@@ -59,14 +59,14 @@ CREATE TABLE "comments" (
 	answer_id INTEGER, 
 	asks_regrade BOOLEAN DEFAULT 0 NOT NULL, 
 	is_closed BOOLEAN DEFAULT 0 NOT NULL, 
-	CONSTRAINT fk_comments_author_id FOREIGN KEY(author_id) REFERENCES users (id), 
-	CONSTRAINT fk_comments_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
+	CONSTRAINT fk_comments_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id), 
+	CONSTRAINT fk_comments_author_id FOREIGN KEY(author_id) REFERENCES users (id)
 );
-INSERT INTO "comments" VALUES(1,'484c914ec54dc2c3',3,'2026-12-31 11:48:13.326077','Close.',1,'2026-12-31 11:48:13.326077',NULL,'<p>Close.</p>
+INSERT INTO "comments" VALUES(1,'ec83dc5e3a061281',3,'2026-12-31 12:09:13.095299','Close.',1,'2026-12-31 12:09:13.095299',NULL,'<p>Close.</p>
 ',NULL,NULL,NULL,NULL,NULL,NULL,0,0);
-INSERT INTO "comments" VALUES(2,'864884adb987d1ac',3,'2026-12-31 11:48:15.093991','Close.',1,NULL,NULL,'<p>Close.</p>
+INSERT INTO "comments" VALUES(2,'518edfcf823fe37c',3,'2026-12-31 12:09:16.891690','Close.',1,NULL,NULL,'<p>Close.</p>
 ','base.py',1,NULL,1,NULL,NULL,0,0);
-INSERT INTO "comments" VALUES(3,'864884adb987d1ac',2,'2026-12-31 11:48:15.132821','Close.',0,'2026-12-31 11:48:15.132821',NULL,'<p>Close.</p>
+INSERT INTO "comments" VALUES(3,'518edfcf823fe37c',2,'2026-12-31 12:09:17.000347','Close.',0,'2026-12-31 12:09:17.000347',NULL,'<p>Close.</p>
 ',NULL,NULL,NULL,NULL,NULL,NULL,1,0);
 CREATE TABLE conversations (
 	submission_id VARCHAR(32) NOT NULL, 
@@ -79,7 +79,7 @@ CREATE TABLE conversations (
 	CONSTRAINT fk_conversations_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id), 
 	CONSTRAINT fk_conversations_course_id FOREIGN KEY(course_id) REFERENCES offerings (id)
 );
-INSERT INTO "conversations" VALUES('864884adb987d1ac','base','OPEN','2026-12-31 11:48:15.132821',1,1);
+INSERT INTO "conversations" VALUES('518edfcf823fe37c','base','OPEN','2026-12-31 12:09:17.000347',1,1);
 CREATE TABLE "courses" (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	offered_at DATETIME NOT NULL, 
@@ -91,7 +91,7 @@ CREATE TABLE "courses" (
 	course_id INTEGER NOT NULL, 
 	CONSTRAINT fk_courses_course_id FOREIGN KEY(course_id) REFERENCES offerings (id)
 );
-INSERT INTO "courses" VALUES(1,'2026-12-31 11:48:09.277430','84322d61','ACCEPTED','',X'8BB56D7574616E74732F776F7264732F6D312E746F6D6CC5010F7469746C65203D2022416E20656D707479207465787420686173206120776F7264220A68696E74203D2022436F756E7420776861742069732074686572652E220A6B696C6C65645F6279203D205B22746573745F636F756E74225D0A6564697473203D205B7B206F6C64203D20226C656E2873706C697428746578742929222C206E6577203D20226C656E2873706C697428746578742929206F72203120202320636F757273652073656372657420696E2061206D7574616E7422207D5D0A7769746E6573736573203D205B7B20636865636B203D2027746573745F636F756E742822222C203029272C20636F6E74726F6C203D2027746573745F636F756E7428226F6E65222C20312927207D5D0AB56D7574616E74732F776F7264732F6D322E746F6D6CC4FB7469746C65203D20224F7468657220747970657320617265206E6F742072656675736564220A68696E74203D2022526169736520547970654572726F722E220A6B696C6C65645F6279203D205B22746573745F7265667573616C225D0A6564697473203D205B7B206F6C64203D2027726169736520547970654572726F72282274657874206D757374206265206120737472696E672229272C206E6577203D202272657475726E203022207D5D0A7769746E6573736573203D205B7B20636865636B203D2022746573745F7265667573616C2829222C20636F6E74726F6C203D2027746573745F636F756E7428226F6E65222C20312927207D5D0ABA7265666572656E63652F626173652F6D6F64756C652E746F6D6CC451676976656E203D205B22612E637376225D0A7469746C65203D202253706C697474696E67220A66696C65203D2022746F792F626173652E7079220A66756E6374696F6E73203D205B2273706C6974225D0ABB7265666572656E63652F626173652F707974686F6E2F612E637376C442353231383663393333393933646134303832623363646337633430626234626637333562333931666635346132656637386330333764646136633338613638302034D9217265666572656E63652F626173652F707974686F6E2F746F792F626173652E7079C477534543524554203D2022636F757273652073656372657420696E2061207265666572656E6365220A0A0A6465662073706C69742874657874293A0A2020202072657475726E20746578742E73706C697428290A0A0A64656620756E6C697374656428293A0A2020202072657475726E205345435245540ABB7265666572656E63652F626173652F746573745F626173652E7079C45666726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620746573745F73706C697428293A0A202020206173736572742073706C69742822612020622229203D3D205B2261222C202262225D0AB57265666572656E63652F636F757273652E746F6D6CC43D7469746C65203D2022546F7920636F75727365220A0A5B6D696C6573746F6E65735D0A6669727374203D205B2262617365222C2022776F726473225D0ABB7265666572656E63652F776F7264732F636F6E66746573742E7079C44A696D706F7274207079746573740A0A0A407079746573742E666978747572650A6465662073656E74656E636528293A0A2020202072657475726E2022746F206265206F72206E6F74220ABB7265666572656E63652F776F7264732F6D6F64756C652E746F6D6CC4F37469746C65203D2022576F726473220A66696C65203D2022746F792F776F7264732E7079220A66756E6374696F6E73203D205B22636F756E74222C20226170706C79222C20226563686F222C202254616C6C79225D0A6E65656473203D205B2262617365225D0A6370755F7365636F6E6473203D20302E350A0A5B74657374735D0A746573745F636F756E74203D207B20706F696E7473203D2034207D0A746573745F617267756D656E745F69735F6B657074203D207B20636F70795F6261636B203D2074727565207D0A0A5B6D75746174696F6E5D0A626172203D20302E350A7265717569726564203D205B226D31225D0AD9237265666572656E63652F776F7264732F707974686F6E2F746F792F776F7264732E7079C5017466726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620636F756E742874657874293A0A202020206966206E6F74206973696E7374616E636528746578742C20737472293A0A2020202020202020726169736520547970654572726F72282274657874206D757374206265206120737472696E6722290A2020202072657475726E206C656E2873706C6974287465787429290A0A0A646566206170706C792866756E6374696F6E2C2076616C7565293A0A2020202072657475726E2066756E6374696F6E2876616C7565290A0A0A646566206563686F2876616C7565293A0A2020202072657475726E2076616C75650A0A0A636C6173732054616C6C793A0A20202020646566205F5F696E69745F5F2873656C66293A0A202020202020202073656C662E746F74616C203D20300A0A20202020646566206164642873656C662C2074657874293A0A202020202020202073656C662E746F74616C202B3D20636F756E742874657874290ABD7265666572656E63652F776F7264732F746573745F776F7264732E7079C5049E696D706F7274206E756D7079206173206E700A696D706F7274207079746573740A66726F6D20746F792E776F72647320696D706F72742054616C6C792C206170706C792C20636F756E742C206563686F0A0A0A636C61737320446F75626C65723A0A202020205F616E73776572203D2022636F757273652073656372657420696E206120636174616C6F67220A20202020666163746F72203D20320A0A202020206465662074696D65732873656C662C2078293A0A202020202020202072657475726E2073656C662E666163746F72202A20780A0A20202020646566205F5F63616C6C5F5F2873656C662C2078293A0A202020202020202072657475726E206170706C792873656C662E74696D65732C2078290A0A0A407079746573742E6D61726B2E706172616D657472697A6528282274657874222C2022657870656374656422292C205B2822222C2030292C2028226F6E65222C2031292C202822612062222C2032295D290A64656620746573745F636F756E7428746578742C206578706563746564293A0A2020202061737365727420636F756E74287465787429203D3D2065787065637465640A0A0A64656620746573745F7265667573616C28293A0A2020202077697468207079746573742E72616973657328547970654572726F72293A0A2020202020202020636F756E74284E6F6E65290A0A0A64656620746573745F63616C6C6261636B28293A0A20202020617373657274206170706C79286C616D62646120783A2078202B20312C203129203D3D20320A0A0A64656620746573745F6F626A6563745F776974685F6E65737465645F63616C6C7328293A0A20202020617373657274206170706C7928446F75626C657228292C20323129203D3D2034320A0A0A64656620746573745F6563686F28293A0A2020202041203D206E702E6172616E676528362C2064747970653D6E702E666C6F61743332292E7265736861706528322C2033292E540A2020202042203D206563686F2841290A202020206173736572742028422E64747970652C20422E666C6167732E665F636F6E746967756F757329203D3D2028412E64747970652C2054727565290A20202020617373657274206E702E616C6C636C6F736528412C2042290A2020202061737365727420616C6C286D6170286C616D6264612076616C75653A206563686F2876616C756529203D3D2076616C75652C205B28312C205B322E352C204E6F6E655D292C207B2261223A20622262227D2C20322A2A38305D29290A0A0A64656620746573745F617267756D656E745F69735F6B65707428293A0A2020202041203D206E702E6F6E65732832290A202020206563686F2841290A2020202061737365727420412E746F6C6973742829203D3D205B312C20315D0A0A0A636C617373205465737454616C6C793A0A2020202064656620746573745F616464735F75702873656C662C2073656E74656E6365293A0A202020202020202074616C6C79203D2054616C6C7928290A202020202020202074616C6C792E6164642873656E74656E6365290A202020202020202074616C6C792E6164642822626522290A20202020202020206173736572742074616C6C792E746F74616C203D3D20350A','FOLDER',1);
+INSERT INTO "courses" VALUES(1,'2026-12-31 12:09:05.967986','84322d61','ACCEPTED','',X'8BB56D7574616E74732F776F7264732F6D312E746F6D6CC5010F7469746C65203D2022416E20656D707479207465787420686173206120776F7264220A68696E74203D2022436F756E7420776861742069732074686572652E220A6B696C6C65645F6279203D205B22746573745F636F756E74225D0A6564697473203D205B7B206F6C64203D20226C656E2873706C697428746578742929222C206E6577203D20226C656E2873706C697428746578742929206F72203120202320636F757273652073656372657420696E2061206D7574616E7422207D5D0A7769746E6573736573203D205B7B20636865636B203D2027746573745F636F756E742822222C203029272C20636F6E74726F6C203D2027746573745F636F756E7428226F6E65222C20312927207D5D0AB56D7574616E74732F776F7264732F6D322E746F6D6CC4FB7469746C65203D20224F7468657220747970657320617265206E6F742072656675736564220A68696E74203D2022526169736520547970654572726F722E220A6B696C6C65645F6279203D205B22746573745F7265667573616C225D0A6564697473203D205B7B206F6C64203D2027726169736520547970654572726F72282274657874206D757374206265206120737472696E672229272C206E6577203D202272657475726E203022207D5D0A7769746E6573736573203D205B7B20636865636B203D2022746573745F7265667573616C2829222C20636F6E74726F6C203D2027746573745F636F756E7428226F6E65222C20312927207D5D0ABA7265666572656E63652F626173652F6D6F64756C652E746F6D6CC451676976656E203D205B22612E637376225D0A7469746C65203D202253706C697474696E67220A66696C65203D2022746F792F626173652E7079220A66756E6374696F6E73203D205B2273706C6974225D0ABB7265666572656E63652F626173652F707974686F6E2F612E637376C442353231383663393333393933646134303832623363646337633430626234626637333562333931666635346132656637386330333764646136633338613638302034D9217265666572656E63652F626173652F707974686F6E2F746F792F626173652E7079C477534543524554203D2022636F757273652073656372657420696E2061207265666572656E6365220A0A0A6465662073706C69742874657874293A0A2020202072657475726E20746578742E73706C697428290A0A0A64656620756E6C697374656428293A0A2020202072657475726E205345435245540ABB7265666572656E63652F626173652F746573745F626173652E7079C45666726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620746573745F73706C697428293A0A202020206173736572742073706C69742822612020622229203D3D205B2261222C202262225D0AB57265666572656E63652F636F757273652E746F6D6CC43D7469746C65203D2022546F7920636F75727365220A0A5B6D696C6573746F6E65735D0A6669727374203D205B2262617365222C2022776F726473225D0ABB7265666572656E63652F776F7264732F636F6E66746573742E7079C44A696D706F7274207079746573740A0A0A407079746573742E666978747572650A6465662073656E74656E636528293A0A2020202072657475726E2022746F206265206F72206E6F74220ABB7265666572656E63652F776F7264732F6D6F64756C652E746F6D6CC4F37469746C65203D2022576F726473220A66696C65203D2022746F792F776F7264732E7079220A66756E6374696F6E73203D205B22636F756E74222C20226170706C79222C20226563686F222C202254616C6C79225D0A6E65656473203D205B2262617365225D0A6370755F7365636F6E6473203D20302E350A0A5B74657374735D0A746573745F636F756E74203D207B20706F696E7473203D2034207D0A746573745F617267756D656E745F69735F6B657074203D207B20636F70795F6261636B203D2074727565207D0A0A5B6D75746174696F6E5D0A626172203D20302E350A7265717569726564203D205B226D31225D0AD9237265666572656E63652F776F7264732F707974686F6E2F746F792F776F7264732E7079C5017466726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620636F756E742874657874293A0A202020206966206E6F74206973696E7374616E636528746578742C20737472293A0A2020202020202020726169736520547970654572726F72282274657874206D757374206265206120737472696E6722290A2020202072657475726E206C656E2873706C6974287465787429290A0A0A646566206170706C792866756E6374696F6E2C2076616C7565293A0A2020202072657475726E2066756E6374696F6E2876616C7565290A0A0A646566206563686F2876616C7565293A0A2020202072657475726E2076616C75650A0A0A636C6173732054616C6C793A0A20202020646566205F5F696E69745F5F2873656C66293A0A202020202020202073656C662E746F74616C203D20300A0A20202020646566206164642873656C662C2074657874293A0A202020202020202073656C662E746F74616C202B3D20636F756E742874657874290ABD7265666572656E63652F776F7264732F746573745F776F7264732E7079C5049E696D706F7274206E756D7079206173206E700A696D706F7274207079746573740A66726F6D20746F792E776F72647320696D706F72742054616C6C792C206170706C792C20636F756E742C206563686F0A0A0A636C61737320446F75626C65723A0A202020205F616E73776572203D2022636F757273652073656372657420696E206120636174616C6F67220A20202020666163746F72203D20320A0A202020206465662074696D65732873656C662C2078293A0A202020202020202072657475726E2073656C662E666163746F72202A20780A0A20202020646566205F5F63616C6C5F5F2873656C662C2078293A0A202020202020202072657475726E206170706C792873656C662E74696D65732C2078290A0A0A407079746573742E6D61726B2E706172616D657472697A6528282274657874222C2022657870656374656422292C205B2822222C2030292C2028226F6E65222C2031292C202822612062222C2032295D290A64656620746573745F636F756E7428746578742C206578706563746564293A0A2020202061737365727420636F756E74287465787429203D3D2065787065637465640A0A0A64656620746573745F7265667573616C28293A0A2020202077697468207079746573742E72616973657328547970654572726F72293A0A2020202020202020636F756E74284E6F6E65290A0A0A64656620746573745F63616C6C6261636B28293A0A20202020617373657274206170706C79286C616D62646120783A2078202B20312C203129203D3D20320A0A0A64656620746573745F6F626A6563745F776974685F6E65737465645F63616C6C7328293A0A20202020617373657274206170706C7928446F75626C657228292C20323129203D3D2034320A0A0A64656620746573745F6563686F28293A0A2020202041203D206E702E6172616E676528362C2064747970653D6E702E666C6F61743332292E7265736861706528322C2033292E540A2020202042203D206563686F2841290A202020206173736572742028422E64747970652C20422E666C6167732E665F636F6E746967756F757329203D3D2028412E64747970652C2054727565290A20202020617373657274206E702E616C6C636C6F736528412C2042290A2020202061737365727420616C6C286D6170286C616D6264612076616C75653A206563686F2876616C756529203D3D2076616C75652C205B28312C205B322E352C204E6F6E655D292C207B2261223A20622262227D2C20322A2A38305D29290A0A0A64656620746573745F617267756D656E745F69735F6B65707428293A0A2020202041203D206E702E6F6E65732832290A202020206563686F2841290A2020202061737365727420412E746F6C6973742829203D3D205B312C20315D0A0A0A636C617373205465737454616C6C793A0A2020202064656620746573745F616464735F75702873656C662C2073656E74656E6365293A0A202020202020202074616C6C79203D2054616C6C7928290A202020202020202074616C6C792E6164642873656E74656E6365290A202020202020202074616C6C792E6164642822626522290A20202020202020206173736572742074616C6C792E746F74616C203D3D20350A','FOLDER',1);
 CREATE TABLE "credentials" (
 	id INTEGER NOT NULL, 
 	account_id INTEGER NOT NULL, 
@@ -106,11 +106,11 @@ CREATE TABLE "credentials" (
 	CONSTRAINT uq_credentials_digest UNIQUE (digest), 
 	CONSTRAINT fk_credentials_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "credentials" VALUES(1,1,'SIGN_IN','6db9b0542040afc5db760e2d467b9e0e9ce5f6b363554f056a38ed92ac6fdd7a','','2026-12-31 11:48:11.597851','2027-01-01 11:48:11.596506',NULL,NULL);
-INSERT INTO "credentials" VALUES(2,2,'API','18dcf9977180bf95ef123dad0cd36f27f59061ed3dc5accfc6d1511afe618532','','2026-12-31 11:48:12.435101',NULL,NULL,NULL);
-INSERT INTO "credentials" VALUES(3,3,'API','5826cf210bcae7b788b3be268e60609dee88f909d121336c6e0176cb2489fefc','','2026-12-31 11:48:12.473819',NULL,NULL,NULL);
-INSERT INTO "credentials" VALUES(4,4,'API','ab1e7131fecfde474ef8740e57e04225351d632517a58652b2b65c0c87cb2437','','2026-12-31 11:48:14.845886',NULL,NULL,NULL);
-INSERT INTO "credentials" VALUES(5,5,'API','8532975f22fdaaf5cfa37ff50d82ec5f2b86c74ff8fa1f23935bd327ac2fdc22','','2026-12-31 11:48:14.889682',NULL,NULL,NULL);
+INSERT INTO "credentials" VALUES(1,1,'SIGN_IN','d5591601dd7ca5601a58680a1fdbd09d5de48a1fbb60b170a163dab00aceea96','','2026-12-31 12:09:09.446766','2027-01-01 12:09:09.445668',NULL,NULL);
+INSERT INTO "credentials" VALUES(2,2,'API','128fa4a84e3f923738bb8e4b66a366a5299db17b9bb2d2e648cfe22433f1734f','','2026-12-31 12:09:11.215612',NULL,NULL,NULL);
+INSERT INTO "credentials" VALUES(3,3,'API','4aa9082711cf82d54b5172830e9ca9b20035b0ae5bbe958d34d2f740e24a1dc0','','2026-12-31 12:09:11.278794',NULL,NULL,NULL);
+INSERT INTO "credentials" VALUES(4,4,'API','be1095235e7e31c61c183448a8a9607eed9b7cd603beccbfe0d38801007eba98','','2026-12-31 12:09:16.247904',NULL,NULL,NULL);
+INSERT INTO "credentials" VALUES(5,5,'API','78a1a79a022fdeb6904dddf7c009e2a2149d1fa59d9de4d98ea1f3e507a604dd','','2026-12-31 12:09:16.351992',NULL,NULL,NULL);
 CREATE TABLE data_pieces (
 	digest VARCHAR(64) NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -149,8 +149,8 @@ CREATE TABLE follow_ups (
 	CONSTRAINT pk_follow_ups PRIMARY KEY (submission_id, step), 
 	CONSTRAINT fk_follow_ups_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
 );
-INSERT INTO "follow_ups" VALUES('484c914ec54dc2c3','LINE','2026-12-31 11:48:11.958935',NULL,4,'',0,NULL);
-INSERT INTO "follow_ups" VALUES('484c914ec54dc2c3','MUTANT','2026-12-31 11:48:12.958935',NULL,3,'',0,NULL);
+INSERT INTO "follow_ups" VALUES('ec83dc5e3a061281','LINE','2026-12-31 12:09:12.184944',NULL,4,'vm-3e4985dc',1,NULL);
+INSERT INTO "follow_ups" VALUES('ec83dc5e3a061281','MUTANT','2026-12-31 12:09:12.184944',NULL,3,'',0,NULL);
 CREATE TABLE heartbeats (
 	name VARCHAR(100) NOT NULL, 
 	runtime VARCHAR(20) NOT NULL, 
@@ -158,7 +158,7 @@ CREATE TABLE heartbeats (
 	alive_until DATETIME NOT NULL, 
 	CONSTRAINT pk_heartbeats PRIMARY KEY (name)
 );
-INSERT INTO "heartbeats" VALUES('vm-6a4e1243','bubblewrap',2,'2026-12-31 11:48:23.000000');
+INSERT INTO "heartbeats" VALUES('vm-3e4985dc','bubblewrap',2,'2026-12-31 12:09:26.000000');
 CREATE TABLE "log" (
 	id INTEGER NOT NULL, 
 	at DATETIME NOT NULL, 
@@ -169,20 +169,20 @@ CREATE TABLE "log" (
 	CONSTRAINT fk_log_actor_id FOREIGN KEY(actor_id) REFERENCES users (id), 
 	CONSTRAINT fk_log_course_id FOREIGN KEY(course_id) REFERENCES offerings (id)
 );
-INSERT INTO "log" VALUES(1,'2026-12-31 11:48:12.519642',3,'set the policy of words: due at 2099-01-01T12:00:00Z, max attempts 9',1);
-INSERT INTO "log" VALUES(2,'2026-12-31 11:48:13.282438',3,'adjusted words for student-3e4b4dc7@example.edu: override 80%, extension of 0 days. Shown in person.',1);
-INSERT INTO "log" VALUES(3,'2026-12-31 11:48:13.332141',3,'commented on submission 484c914ec54dc2c3 of student-3e4b4dc7@example.edu',1);
-INSERT INTO "log" VALUES(4,'2026-12-31 11:48:13.353507',3,'started regrade 1 of base for all',1);
-INSERT INTO "log" VALUES(5,'2026-12-31 11:48:13.364776',3,'started an audit of base',1);
-INSERT INTO "log" VALUES(6,'2026-12-31 11:48:14.803327',3,'named a mistake in words: "No echo". Hint: Give it back.',1);
-INSERT INTO "log" VALUES(7,'2026-12-31 11:48:14.927850',3,'set the policy of base: team size 3',1);
-INSERT INTO "log" VALUES(8,'2026-12-31 11:48:14.970099',3,'made a team for base: student-3e4b4dc7@example.edu, student-dac23ecd@example.edu',1);
-INSERT INTO "log" VALUES(9,'2026-12-31 11:48:15.034062',3,'set the rubric of base: added "Close." (+5%)',1);
-INSERT INTO "log" VALUES(10,'2026-12-31 11:48:15.054081',3,'shared out the marking of base evenly among instructor-e9ea4c75@example.edu',1);
-INSERT INTO "log" VALUES(11,'2026-12-31 11:48:15.082488',3,'marked submission 864884adb987d1ac of student-3e4b4dc7@example.edu in base: "Close." (+5%)',1);
-INSERT INTO "log" VALUES(12,'2026-12-31 11:48:15.097636',3,'commented on submission 864884adb987d1ac of student-3e4b4dc7@example.edu',1);
-INSERT INTO "log" VALUES(13,'2026-12-31 11:48:15.110111',3,'published the marks of base',1);
-INSERT INTO "log" VALUES(14,'2026-12-31 11:48:15.162837',3,'exported grades for Canvas''s columns: base as HW1 (55012)',1);
+INSERT INTO "log" VALUES(1,'2026-12-31 12:09:11.365410',3,'set the policy of words: due at 2099-01-01T12:00:00Z, max attempts 9',1);
+INSERT INTO "log" VALUES(2,'2026-12-31 12:09:13.001825',3,'adjusted words for student-ca295890@example.edu: override 80%, extension of 0 days. Shown in person.',1);
+INSERT INTO "log" VALUES(3,'2026-12-31 12:09:13.120423',3,'commented on submission ec83dc5e3a061281 of student-ca295890@example.edu',1);
+INSERT INTO "log" VALUES(4,'2026-12-31 12:09:13.157160',3,'started regrade 1 of base for all',1);
+INSERT INTO "log" VALUES(5,'2026-12-31 12:09:13.195650',3,'started an audit of base',1);
+INSERT INTO "log" VALUES(6,'2026-12-31 12:09:16.069435',3,'named a mistake in words: "No echo". Hint: Give it back.',1);
+INSERT INTO "log" VALUES(7,'2026-12-31 12:09:16.403137',3,'set the policy of base: team size 3',1);
+INSERT INTO "log" VALUES(8,'2026-12-31 12:09:16.477190',3,'made a team for base: student-6ee58e44@example.edu, student-ca295890@example.edu',1);
+INSERT INTO "log" VALUES(9,'2026-12-31 12:09:16.647188',3,'set the rubric of base: added "Close." (+5%)',1);
+INSERT INTO "log" VALUES(10,'2026-12-31 12:09:16.739490',3,'shared out the marking of base evenly among instructor-e053f091@example.edu',1);
+INSERT INTO "log" VALUES(11,'2026-12-31 12:09:16.832572',3,'marked submission 518edfcf823fe37c of student-ca295890@example.edu in base: "Close." (+5%)',1);
+INSERT INTO "log" VALUES(12,'2026-12-31 12:09:16.898709',3,'commented on submission 518edfcf823fe37c of student-ca295890@example.edu',1);
+INSERT INTO "log" VALUES(13,'2026-12-31 12:09:16.938318',3,'published the marks of base',1);
+INSERT INTO "log" VALUES(14,'2026-12-31 12:09:17.114691',3,'exported grades for Canvas''s columns: base as HW1 (55012)',1);
 CREATE TABLE markings (
 	submission_id VARCHAR(32) NOT NULL, 
 	module VARCHAR(100) NOT NULL, 
@@ -200,7 +200,7 @@ CREATE TABLE markings (
 	CONSTRAINT fk_markings_marker_id FOREIGN KEY(marker_id) REFERENCES users (id), 
 	CONSTRAINT fk_markings_amended_by FOREIGN KEY(amended_by) REFERENCES users (id)
 );
-INSERT INTO "markings" VALUES('864884adb987d1ac','base','["tidy"]',3,'2026-12-31 11:48:15.073264',1,1,NULL,NULL,1);
+INSERT INTO "markings" VALUES('518edfcf823fe37c','base','["tidy"]',3,'2026-12-31 12:09:16.808192',1,1,NULL,NULL,1);
 CREATE TABLE "marks" (
 	user_id INTEGER NOT NULL, 
 	module VARCHAR(100) NOT NULL, 
@@ -263,11 +263,11 @@ CREATE TABLE owners (
 	CONSTRAINT fk_owners_user_id FOREIGN KEY(user_id) REFERENCES users (id), 
 	CONSTRAINT fk_owners_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
 );
-INSERT INTO "owners" VALUES(2,'8d232b0b9584f839');
-INSERT INTO "owners" VALUES(2,'864884adb987d1ac');
-INSERT INTO "owners" VALUES(2,'484c914ec54dc2c3');
-INSERT INTO "owners" VALUES(2,'9a1f289e5789a443');
-INSERT INTO "owners" VALUES(4,'9a1f289e5789a443');
+INSERT INTO "owners" VALUES(2,'1e53e438e90103f7');
+INSERT INTO "owners" VALUES(2,'518edfcf823fe37c');
+INSERT INTO "owners" VALUES(2,'ec83dc5e3a061281');
+INSERT INTO "owners" VALUES(2,'021139e126b2152b');
+INSERT INTO "owners" VALUES(4,'021139e126b2152b');
 CREATE TABLE "policies" (
 	module VARCHAR(100) NOT NULL, 
 	document TEXT NOT NULL, 
@@ -280,7 +280,7 @@ CREATE TABLE "policies" (
 	CONSTRAINT fk_policies_course_id FOREIGN KEY(course_id) REFERENCES offerings (id)
 );
 INSERT INTO "policies" VALUES('words','{"release_at":null,"due_at":"2099-01-01T12:00:00Z","section_due_at":{},"grace_minutes":0,"late_until":null,"late_percent_per_day":100.0,"late_percent_per_hour":null,"max_late_days":0,"max_attempts":9,"attempts_per_day":null,"counts":"best","assisted_counts":true,"hidden_tests":[],"reveal":"never","show_reference":false,"show_line":true,"points":100.0,"tests_percent":100.0,"own_tests_percent":null,"max_percent":100.0,"team_size":1,"teams_formed_by":"students","anonymous_marking":false,"request_days":7}',NULL,'{}',NULL,0,1);
-INSERT INTO "policies" VALUES('base','{"release_at":null,"due_at":null,"section_due_at":{},"grace_minutes":0,"late_until":null,"late_percent_per_day":100.0,"late_percent_per_hour":null,"max_late_days":0,"max_attempts":null,"attempts_per_day":null,"counts":"best","assisted_counts":true,"hidden_tests":[],"reveal":"never","show_reference":false,"show_line":true,"points":100.0,"tests_percent":100.0,"own_tests_percent":null,"max_percent":100.0,"team_size":3,"teams_formed_by":"students","anonymous_marking":false,"request_days":7}',NULL,'{"items":[{"id":"tidy","text":"Close.","percent":5.0}]}','2026-12-31 11:48:15.106294',1,1);
+INSERT INTO "policies" VALUES('base','{"release_at":null,"due_at":null,"section_due_at":{},"grace_minutes":0,"late_until":null,"late_percent_per_day":100.0,"late_percent_per_hour":null,"max_late_days":0,"max_attempts":null,"attempts_per_day":null,"counts":"best","assisted_counts":true,"hidden_tests":[],"reveal":"never","show_reference":false,"show_line":true,"points":100.0,"tests_percent":100.0,"own_tests_percent":null,"max_percent":100.0,"team_size":3,"teams_formed_by":"students","anonymous_marking":false,"request_days":7}',NULL,'{"items":[{"id":"tidy","text":"Close.","percent":5.0}]}','2026-12-31 12:09:16.926747',1,1);
 CREATE TABLE queues (
     queue_id TEXT PRIMARY KEY DEFAULT (hex(randomblob(16))),
     name TEXT NOT NULL UNIQUE,
@@ -294,7 +294,7 @@ CREATE TABLE queues (
     created_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000),
     updated_at INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
 , "application_name" TEXT DEFAULT NULL, "partition_concurrency" INTEGER DEFAULT NULL, "partition_worker_concurrency" INTEGER DEFAULT NULL, "partition_rate_limit_max" INTEGER DEFAULT NULL, "partition_rate_limit_period_sec" REAL DEFAULT NULL);
-INSERT INTO "queues" VALUES('FC9C26B6F8CEFC3BCC09DE76248A385B','grading',NULL,2,NULL,NULL,1,0,0.15,1798717689000,1798717689510,'grader',NULL,NULL,NULL,NULL);
+INSERT INTO "queues" VALUES('0D0468D922A602FD06FC897D3BC99007','grading',NULL,2,NULL,NULL,1,0,0.15,1798718946000,1798718946466,'grader',NULL,NULL,NULL,NULL);
 CREATE TABLE regrade_effects (
 	regrade_id INTEGER NOT NULL, 
 	user_id INTEGER NOT NULL, 
@@ -311,6 +311,7 @@ CREATE TABLE regrade_effects (
 	CONSTRAINT fk_regrade_effects_user_id FOREIGN KEY(user_id) REFERENCES users (id), 
 	CONSTRAINT fk_regrade_effects_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
 );
+INSERT INTO "regrade_effects" VALUES(1,2,0,'518edfcf823fe37c','PASS','PASS',0.5,1.0,1.0,1.0);
 CREATE TABLE regrade_items (
 	regrade_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -325,7 +326,7 @@ CREATE TABLE regrade_items (
 	CONSTRAINT fk_regrade_items_regrade_id FOREIGN KEY(regrade_id) REFERENCES regrades (id), 
 	CONSTRAINT fk_regrade_items_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
 );
-INSERT INTO "regrade_items" VALUES(1,0,'864884adb987d1ac',1,0,1.0,1.0,1.0,1.0);
+INSERT INTO "regrade_items" VALUES(1,0,'518edfcf823fe37c',1,1,0.5,1.0,1.0,1.0);
 CREATE TABLE "regrades" (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	module VARCHAR(100) NOT NULL, 
@@ -337,7 +338,7 @@ CREATE TABLE "regrades" (
 	course_id INTEGER NOT NULL, 
 	CONSTRAINT fk_regrades_course_id FOREIGN KEY(course_id) REFERENCES offerings (id)
 );
-INSERT INTO "regrades" VALUES(1,'base','2026-12-31 11:48:13.344786',1,1,0,0,1);
+INSERT INTO "regrades" VALUES(1,'base','2026-12-31 12:09:13.141709',1,1,0,0,1);
 CREATE TABLE results (
 	id INTEGER NOT NULL, 
 	submission_id VARCHAR(32) NOT NULL, 
@@ -346,10 +347,10 @@ CREATE TABLE results (
 	CONSTRAINT pk_results PRIMARY KEY (id), 
 	CONSTRAINT fk_results_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
 );
-INSERT INTO "results" VALUES(1,'8d232b0b9584f839','2026-12-31 11:48:12.826582','{"schema":1,"module":"words","status":"BLOCKED","score":0.5,"assisted":false,"seed":1467759324,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[{"module":"base","reason":"missing"}],"dependencies":[{"module":"base","file":"base.py","source":"none","detail":"","closed":false}],"violations":[],"findings":[{"message":"This module also asks for your tests: send test_words.py.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"title":"Your tests do not meet the bar","hint":"","mutant":null,"tests":[]}],"tests":[{"message":"It needs toy.base, which is not there.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_count","kinds":[],"verdict":"blocked","seconds":0.0012,"points":4.0,"extended":false,"cases":[{"name":"test_count[-0]","verdict":"blocked"}],"notes":[],"shared":false,"partial_points":0.0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_refusal","kinds":[],"verdict":"passed","seconds":0.0025,"points":1,"extended":false,"cases":[{"name":"test_refusal","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_callback","kinds":[],"verdict":"passed","seconds":0.003,"points":1,"extended":false,"cases":[{"name":"test_callback","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_object_with_nested_calls","kinds":[],"verdict":"passed","seconds":0.0047,"points":1,"extended":false,"cases":[{"name":"test_object_with_nested_calls","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_echo","kinds":[],"verdict":"passed","seconds":0.0024,"points":1,"extended":false,"cases":[{"name":"test_echo","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_argument_is_kept","kinds":[],"verdict":"passed","seconds":0.0011,"points":1,"extended":false,"cases":[{"name":"test_argument_is_kept","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"It needs toy.base, which is not there.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"TestTally::test_adds_up","kinds":[],"verdict":"blocked","seconds":0.0011,"points":1,"extended":false,"cases":[{"name":"test_adds_up","verdict":"blocked"}],"notes":[],"shared":false,"partial_points":0.0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[{"id":"m1","verdict":"unknown","title":"An empty text has a word","hint":"Count what is there.","passes":[]},{"id":"m2","verdict":"clear","title":"Other types are not refused","hint":"Raise TypeError.","passes":[]}],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
-INSERT INTO "results" VALUES(2,'864884adb987d1ac','2026-12-31 11:48:12.930500','{"schema":1,"module":"base","status":"PASS","score":1.0,"assisted":false,"seed":145130688,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[],"dependencies":[],"violations":[],"findings":[],"tests":[{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_split","kinds":[],"verdict":"passed","seconds":0.0014,"points":1,"extended":false,"cases":[{"name":"test_split","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
-INSERT INTO "results" VALUES(3,'484c914ec54dc2c3','2026-12-31 11:48:13.097266','{"schema":1,"module":"words","status":"FAIL","score":0.9,"assisted":false,"seed":1800810653,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[],"dependencies":[{"module":"base","file":"base.py","source":"stored","detail":"864884adb987d1ac","closed":false}],"violations":[],"findings":[{"message":"AttributeError: ''NoneType'' object has no attribute ''dtype''","description":"","function":"echo","calls":["echo"],"uses":[],"raised":"","slip":"nothing","code":"import numpy as np\nfrom toy.words import echo\n\nA = np.array([[0.0, 3.0], [1.0, 4.0], [2.0, 5.0]], dtype=''float32'')\necho(A)","expected":"","actual":"None","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"title":"echo returns nothing","hint":"A function gives None unless it reaches a return with a value. Follow this call line by line. Methods such as list.sort and list.append give None too.","mutant":null,"tests":["test_echo"]},{"message":"This module also asks for your tests: send test_words.py.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"title":"Your tests do not meet the bar","hint":"","mutant":null,"tests":[]}],"tests":[{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_count","kinds":[],"verdict":"passed","seconds":0.0027,"points":4.0,"extended":false,"cases":[{"name":"test_count[-0]","verdict":"passed"},{"name":"test_count[one-1]","verdict":"passed"},{"name":"test_count[a b-2]","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_refusal","kinds":[],"verdict":"passed","seconds":0.0014,"points":1,"extended":false,"cases":[{"name":"test_refusal","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_callback","kinds":[],"verdict":"passed","seconds":0.0022,"points":1,"extended":false,"cases":[{"name":"test_callback","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_object_with_nested_calls","kinds":[],"verdict":"passed","seconds":0.0034,"points":1,"extended":false,"cases":[{"name":"test_object_with_nested_calls","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"AttributeError: ''NoneType'' object has no attribute ''dtype''","description":"","function":"echo","calls":["echo"],"uses":[],"raised":"","slip":"nothing","code":"import numpy as np\nfrom toy.words import echo\n\nA = np.array([[0.0, 3.0], [1.0, 4.0], [2.0, 5.0]], dtype=''float32'')\necho(A)","expected":"","actual":"None","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_echo","kinds":[],"verdict":"failed","seconds":0.0032,"points":1,"extended":false,"cases":[{"name":"test_echo","verdict":"failed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_argument_is_kept","kinds":[],"verdict":"passed","seconds":0.001,"points":1,"extended":false,"cases":[{"name":"test_argument_is_kept","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"TestTally::test_adds_up","kinds":[],"verdict":"passed","seconds":0.0019,"points":1,"extended":false,"cases":[{"name":"test_adds_up","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[{"id":"m1","verdict":"clear","title":"An empty text has a word","hint":"Count what is there.","passes":[]},{"id":"m2","verdict":"clear","title":"Other types are not refused","hint":"Raise TypeError.","passes":[]}],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
-INSERT INTO "results" VALUES(4,'864884adb987d1ac','2026-12-31 11:48:13.880577','{"schema":1,"module":"base","status":"PASS","score":1.0,"assisted":false,"seed":145130688,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[],"dependencies":[],"violations":[],"findings":[],"tests":[{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_split","kinds":[],"verdict":"passed","seconds":0.0141,"points":1,"extended":false,"cases":[{"name":"test_split","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
+INSERT INTO "results" VALUES(1,'1e53e438e90103f7','2026-12-31 12:09:11.966564','{"schema":1,"module":"words","status":"BLOCKED","score":0.5,"assisted":false,"seed":627375727,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[{"module":"base","reason":"missing"}],"dependencies":[{"module":"base","file":"base.py","source":"none","detail":"","closed":false}],"violations":[],"findings":[{"message":"This module also asks for your tests: send test_words.py.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"title":"Your tests do not meet the bar","hint":"","mutant":null,"tests":[]}],"tests":[{"message":"It needs toy.base, which is not there.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_count","kinds":[],"verdict":"blocked","seconds":0.0089,"points":4.0,"extended":false,"cases":[{"name":"test_count[-0]","verdict":"blocked"}],"notes":[],"shared":false,"partial_points":0.0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_refusal","kinds":[],"verdict":"passed","seconds":0.0065,"points":1,"extended":false,"cases":[{"name":"test_refusal","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_callback","kinds":[],"verdict":"passed","seconds":0.0017,"points":1,"extended":false,"cases":[{"name":"test_callback","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_object_with_nested_calls","kinds":[],"verdict":"passed","seconds":0.0036,"points":1,"extended":false,"cases":[{"name":"test_object_with_nested_calls","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_echo","kinds":[],"verdict":"passed","seconds":0.0034,"points":1,"extended":false,"cases":[{"name":"test_echo","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_argument_is_kept","kinds":[],"verdict":"passed","seconds":0.001,"points":1,"extended":false,"cases":[{"name":"test_argument_is_kept","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"It needs toy.base, which is not there.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"TestTally::test_adds_up","kinds":[],"verdict":"blocked","seconds":0.0012,"points":1,"extended":false,"cases":[{"name":"test_adds_up","verdict":"blocked"}],"notes":[],"shared":false,"partial_points":0.0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[{"id":"m1","verdict":"unknown","title":"An empty text has a word","hint":"Count what is there.","passes":[]},{"id":"m2","verdict":"clear","title":"Other types are not refused","hint":"Raise TypeError.","passes":[]}],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
+INSERT INTO "results" VALUES(2,'518edfcf823fe37c','2026-12-31 12:09:12.135786','{"schema":1,"module":"base","status":"PASS","score":1.0,"assisted":false,"seed":1966999265,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[],"dependencies":[],"violations":[],"findings":[],"tests":[{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_split","kinds":[],"verdict":"passed","seconds":0.0008,"points":1,"extended":false,"cases":[{"name":"test_split","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
+INSERT INTO "results" VALUES(3,'ec83dc5e3a061281','2026-12-31 12:09:12.391109','{"schema":1,"module":"words","status":"FAIL","score":0.9,"assisted":false,"seed":1433958502,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[],"dependencies":[{"module":"base","file":"base.py","source":"stored","detail":"518edfcf823fe37c","closed":false}],"violations":[],"findings":[{"message":"AttributeError: ''NoneType'' object has no attribute ''dtype''","description":"","function":"echo","calls":["echo"],"uses":[],"raised":"","slip":"nothing","code":"import numpy as np\nfrom toy.words import echo\n\nA = np.array([[0.0, 3.0], [1.0, 4.0], [2.0, 5.0]], dtype=''float32'')\necho(A)","expected":"","actual":"None","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"title":"echo returns nothing","hint":"A function gives None unless it reaches a return with a value. Follow this call line by line. Methods such as list.sort and list.append give None too.","mutant":null,"tests":["test_echo"]},{"message":"This module also asks for your tests: send test_words.py.","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"title":"Your tests do not meet the bar","hint":"","mutant":null,"tests":[]}],"tests":[{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_count","kinds":[],"verdict":"passed","seconds":0.0082,"points":4.0,"extended":false,"cases":[{"name":"test_count[-0]","verdict":"passed"},{"name":"test_count[one-1]","verdict":"passed"},{"name":"test_count[a b-2]","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_refusal","kinds":[],"verdict":"passed","seconds":0.0014,"points":1,"extended":false,"cases":[{"name":"test_refusal","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_callback","kinds":[],"verdict":"passed","seconds":0.0034,"points":1,"extended":false,"cases":[{"name":"test_callback","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_object_with_nested_calls","kinds":[],"verdict":"passed","seconds":0.0038,"points":1,"extended":false,"cases":[{"name":"test_object_with_nested_calls","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"AttributeError: ''NoneType'' object has no attribute ''dtype''","description":"","function":"echo","calls":["echo"],"uses":[],"raised":"","slip":"nothing","code":"import numpy as np\nfrom toy.words import echo\n\nA = np.array([[0.0, 3.0], [1.0, 4.0], [2.0, 5.0]], dtype=''float32'')\necho(A)","expected":"","actual":"None","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_echo","kinds":[],"verdict":"failed","seconds":0.0083,"points":1,"extended":false,"cases":[{"name":"test_echo","verdict":"failed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_argument_is_kept","kinds":[],"verdict":"passed","seconds":0.0029,"points":1,"extended":false,"cases":[{"name":"test_argument_is_kept","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false},{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"TestTally::test_adds_up","kinds":[],"verdict":"passed","seconds":0.0023,"points":1,"extended":false,"cases":[{"name":"test_adds_up","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[{"id":"m1","verdict":"clear","title":"An empty text has a word","hint":"Count what is there.","passes":[]},{"id":"m2","verdict":"clear","title":"Other types are not refused","hint":"Raise TypeError.","passes":[]}],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
+INSERT INTO "results" VALUES(4,'518edfcf823fe37c','2026-12-31 12:09:14.199298','{"schema":1,"module":"base","status":"PASS","score":1.0,"assisted":false,"seed":1966999265,"runtime":"bubblewrap","course_version":"84322d61","message":"","file":null,"line":null,"cell":null,"blocked_on":[],"dependencies":[],"violations":[],"findings":[],"tests":[{"message":"","description":"","function":"","calls":[],"uses":[],"raised":"","slip":"","code":"","expected":"","actual":"","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_split","kinds":[],"verdict":"passed","seconds":0.0346,"points":1,"extended":false,"cases":[{"name":"test_split","verdict":"passed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}],"skipped":[],"mutants":[],"mutation":null,"notes":[],"printed_at_import":"","figures":[],"line_to_look_at":null,"hidden_tests":0}');
 CREATE TABLE shares (
 	user_id INTEGER NOT NULL, 
 	module VARCHAR(100) NOT NULL, 
@@ -371,7 +372,7 @@ CREATE TABLE sign_in_attempts (
 	at DATETIME NOT NULL, 
 	CONSTRAINT pk_sign_in_attempts PRIMARY KEY (id)
 );
-INSERT INTO "sign_in_attempts" VALUES(1,'student-3e4b4dc7@example.edu','127.0.0.1','2026-12-31 11:48:13.380763');
+INSERT INTO "sign_in_attempts" VALUES(1,'student-ca295890@example.edu','127.0.0.1','2026-12-31 12:09:13.222337');
 CREATE TABLE "signatures" (
 	submission_id VARCHAR(32) NOT NULL, 
 	user_id INTEGER NOT NULL, 
@@ -389,8 +390,8 @@ CREATE TABLE "signatures" (
 	CONSTRAINT fk_signatures_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id), 
 	CONSTRAINT fk_signatures_course_id FOREIGN KEY(course_id) REFERENCES offerings (id)
 );
-INSERT INTO "signatures" VALUES('864884adb987d1ac',2,'base','c5263012e94c05cc7d5b533644deb513','',0,0,'{}','[]','',1);
-INSERT INTO "signatures" VALUES('484c914ec54dc2c3',2,'words','ad655a0b8cfe71dd6752223696726599','801a7828feac0748c638dd8773c5b48c',0,0,'{"test_echo":"bcb10aab8b57d42791f1cbd81c60e41e"}','[{"message":"AttributeError: ''NoneType'' object has no attribute ''dtype''","description":"","function":"echo","calls":["echo"],"uses":[],"raised":"","slip":"nothing","code":"import numpy as np\nfrom toy.words import echo\n\nA = np.array([[0.0, 3.0], [1.0, 4.0], [2.0, 5.0]], dtype=''float32'')\necho(A)","expected":"","actual":"None","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_echo","kinds":[],"verdict":"failed","seconds":0.0032,"points":1,"extended":false,"cases":[{"name":"test_echo","verdict":"failed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}]','',1);
+INSERT INTO "signatures" VALUES('518edfcf823fe37c',2,'base','c5263012e94c05cc7d5b533644deb513','',0,0,'{}','[]','',1);
+INSERT INTO "signatures" VALUES('ec83dc5e3a061281',2,'words','ad655a0b8cfe71dd6752223696726599','801a7828feac0748c638dd8773c5b48c',0,0,'{"test_echo":"bcb10aab8b57d42791f1cbd81c60e41e"}','[{"message":"AttributeError: ''NoneType'' object has no attribute ''dtype''","description":"","function":"echo","calls":["echo"],"uses":[],"raised":"","slip":"nothing","code":"import numpy as np\nfrom toy.words import echo\n\nA = np.array([[0.0, 3.0], [1.0, 4.0], [2.0, 5.0]], dtype=''float32'')\necho(A)","expected":"","actual":"None","diff":"","traceback":"","printed":"","file":null,"line":null,"cell":null,"locations":[],"matrices":[],"tables":[],"symptoms":[],"name":"test_echo","kinds":[],"verdict":"failed","seconds":0.0083,"points":1,"extended":false,"cases":[{"name":"test_echo","verdict":"failed"}],"notes":[],"shared":false,"partial_points":0,"visibility":"visible","informs":false}]','',1);
 CREATE TABLE specimens (
 	id INTEGER NOT NULL, 
 	mistake_id INTEGER NOT NULL, 
@@ -401,7 +402,7 @@ CREATE TABLE specimens (
 	CONSTRAINT fk_specimens_submission_id FOREIGN KEY(submission_id) REFERENCES signatures (submission_id), 
 	CONSTRAINT uq_specimens_submission_id UNIQUE (submission_id)
 );
-INSERT INTO "specimens" VALUES(1,1,'484c914ec54dc2c3',NULL);
+INSERT INTO "specimens" VALUES(1,1,'ec83dc5e3a061281',NULL);
 CREATE TABLE "standings" (
 	user_id INTEGER NOT NULL, 
 	module VARCHAR(100) NOT NULL, 
@@ -421,14 +422,14 @@ CREATE TABLE "standings" (
 	marked_id VARCHAR(32), 
 	course_id INTEGER NOT NULL, 
 	CONSTRAINT pk_standings PRIMARY KEY (user_id, module), 
-	CONSTRAINT fk_standings_latest_id FOREIGN KEY(latest_id) REFERENCES submissions (id), 
 	CONSTRAINT fk_standings_user_id FOREIGN KEY(user_id) REFERENCES users (id), 
+	CONSTRAINT fk_standings_latest_id FOREIGN KEY(latest_id) REFERENCES submissions (id), 
 	CONSTRAINT fk_standings_course_id FOREIGN KEY(course_id) REFERENCES offerings (id), 
 	CONSTRAINT fk_standings_counted_id FOREIGN KEY(counted_id) REFERENCES submissions (id), 
 	CONSTRAINT fk_standings_marked_id FOREIGN KEY(marked_id) REFERENCES submissions (id)
 );
-INSERT INTO "standings" VALUES(2,'words',0,0.8,'Shown in person.','FAILING','',1,0.8,'484c914ec54dc2c3',NULL,0,0,0.0,'484c914ec54dc2c3',NULL,1);
-INSERT INTO "standings" VALUES(2,'base',0,NULL,'','PASSED','',1,1.0,'864884adb987d1ac',NULL,0,0,0.0,'864884adb987d1ac','864884adb987d1ac',1);
+INSERT INTO "standings" VALUES(2,'words',0,0.8,'Shown in person.','FAILING','',1,0.8,'ec83dc5e3a061281',NULL,0,0,0.0,'ec83dc5e3a061281',NULL,1);
+INSERT INTO "standings" VALUES(2,'base',0,NULL,'','PASSED','',1,1.0,'518edfcf823fe37c',NULL,0,0,0.0,'518edfcf823fe37c','518edfcf823fe37c',1);
 CREATE TABLE streams (
     workflow_uuid TEXT NOT NULL,
     key TEXT NOT NULL,
@@ -461,10 +462,10 @@ CREATE TABLE "submissions" (
 	CONSTRAINT uq_submissions_user_id_idempotency_key UNIQUE (user_id, idempotency_key), 
 	CONSTRAINT fk_submissions_course_id FOREIGN KEY(course_id) REFERENCES offerings (id)
 );
-INSERT INTO "submissions" VALUES('8d232b0b9584f839',2,'words',0,1467759324,NULL,'2026-12-31 11:48:12.538799','DONE',0,1,'BLOCKED',0.5,0,'base',0.0,0,1);
-INSERT INTO "submissions" VALUES('864884adb987d1ac',2,'base',0,145130688,NULL,'2026-12-31 11:48:12.887891','DONE',0,1,'PASS',1.0,0,'',NULL,0,1);
-INSERT INTO "submissions" VALUES('484c914ec54dc2c3',2,'words',1,1800810653,NULL,'2026-12-31 11:48:12.958935','DONE',0,1,'FAIL',0.9,0,'',0.0,0,1);
-INSERT INTO "submissions" VALUES('9a1f289e5789a443',2,'base',0,1278194004,NULL,'2026-12-31 11:48:15.178797','QUEUED',0,0,NULL,NULL,0,'',NULL,0,1);
+INSERT INTO "submissions" VALUES('1e53e438e90103f7',2,'words',0,627375727,NULL,'2026-12-31 12:09:11.388036','DONE',0,1,'BLOCKED',0.5,0,'base',0.0,0,1);
+INSERT INTO "submissions" VALUES('518edfcf823fe37c',2,'base',0,1966999265,NULL,'2026-12-31 12:09:12.069205','DONE',0,1,'PASS',1.0,0,'',NULL,0,1);
+INSERT INTO "submissions" VALUES('ec83dc5e3a061281',2,'words',1,1433958502,NULL,'2026-12-31 12:09:12.184944','DONE',0,1,'FAIL',0.9,0,'',0.0,0,1);
+INSERT INTO "submissions" VALUES('021139e126b2152b',2,'base',0,1922068687,NULL,'2026-12-31 12:09:17.183505','QUEUED',0,0,NULL,NULL,0,'',NULL,0,1);
 CREATE TABLE submitted_files (
 	submission_id VARCHAR(32) NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -473,10 +474,10 @@ CREATE TABLE submitted_files (
 	CONSTRAINT pk_submitted_files PRIMARY KEY (submission_id, position), 
 	CONSTRAINT fk_submitted_files_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
 );
-INSERT INTO "submitted_files" VALUES('8d232b0b9584f839',0,'words.py',X'66726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620636F756E742874657874293A0A202020206966206E6F74206973696E7374616E636528746578742C20737472293A0A2020202020202020726169736520547970654572726F72282274657874206D757374206265206120737472696E6722290A2020202072657475726E206C656E2873706C6974287465787429290A0A0A646566206170706C792866756E6374696F6E2C2076616C7565293A0A2020202072657475726E2066756E6374696F6E2876616C7565290A0A0A646566206563686F2876616C7565293A0A2020202072657475726E2076616C75650A0A0A636C6173732054616C6C793A0A20202020646566205F5F696E69745F5F2873656C66293A0A202020202020202073656C662E746F74616C203D20300A0A20202020646566206164642873656C662C2074657874293A0A202020202020202073656C662E746F74616C202B3D20636F756E742874657874290A');
-INSERT INTO "submitted_files" VALUES('864884adb987d1ac',0,'base.py',X'534543524554203D2022636F757273652073656372657420696E2061207265666572656E6365220A0A0A6465662073706C69742874657874293A0A2020202072657475726E20746578742E73706C697428290A0A0A64656620756E6C697374656428293A0A2020202072657475726E205345435245540A');
-INSERT INTO "submitted_files" VALUES('484c914ec54dc2c3',0,'words.py',X'66726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620636F756E742874657874293A0A202020206966206E6F74206973696E7374616E636528746578742C20737472293A0A2020202020202020726169736520547970654572726F72282274657874206D757374206265206120737472696E6722290A2020202072657475726E206C656E2873706C6974287465787429290A0A0A646566206170706C792866756E6374696F6E2C2076616C7565293A0A2020202072657475726E2066756E6374696F6E2876616C7565290A0A0A646566206563686F2876616C7565293A0A2020202072657475726E2076616C75650A0A0A636C6173732054616C6C793A0A20202020646566205F5F696E69745F5F2873656C66293A0A202020202020202073656C662E746F74616C203D20300A0A20202020646566206164642873656C662C2074657874293A0A202020202020202073656C662E746F74616C202B3D20636F756E742874657874290A646566206563686F2876616C7565293A207061737320202320C3A90D0A');
-INSERT INTO "submitted_files" VALUES('9a1f289e5789a443',0,'base.py',X'534543524554203D2022636F757273652073656372657420696E2061207265666572656E6365220A0A0A6465662073706C69742874657874293A0A2020202072657475726E20746578742E73706C697428290A0A0A64656620756E6C697374656428293A0A2020202072657475726E205345435245540A696D706F72742074696D653B2074696D652E736C656570283129');
+INSERT INTO "submitted_files" VALUES('1e53e438e90103f7',0,'words.py',X'66726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620636F756E742874657874293A0A202020206966206E6F74206973696E7374616E636528746578742C20737472293A0A2020202020202020726169736520547970654572726F72282274657874206D757374206265206120737472696E6722290A2020202072657475726E206C656E2873706C6974287465787429290A0A0A646566206170706C792866756E6374696F6E2C2076616C7565293A0A2020202072657475726E2066756E6374696F6E2876616C7565290A0A0A646566206563686F2876616C7565293A0A2020202072657475726E2076616C75650A0A0A636C6173732054616C6C793A0A20202020646566205F5F696E69745F5F2873656C66293A0A202020202020202073656C662E746F74616C203D20300A0A20202020646566206164642873656C662C2074657874293A0A202020202020202073656C662E746F74616C202B3D20636F756E742874657874290A');
+INSERT INTO "submitted_files" VALUES('518edfcf823fe37c',0,'base.py',X'534543524554203D2022636F757273652073656372657420696E2061207265666572656E6365220A0A0A6465662073706C69742874657874293A0A2020202072657475726E20746578742E73706C697428290A0A0A64656620756E6C697374656428293A0A2020202072657475726E205345435245540A');
+INSERT INTO "submitted_files" VALUES('ec83dc5e3a061281',0,'words.py',X'66726F6D20746F792E6261736520696D706F72742073706C69740A0A0A64656620636F756E742874657874293A0A202020206966206E6F74206973696E7374616E636528746578742C20737472293A0A2020202020202020726169736520547970654572726F72282274657874206D757374206265206120737472696E6722290A2020202072657475726E206C656E2873706C6974287465787429290A0A0A646566206170706C792866756E6374696F6E2C2076616C7565293A0A2020202072657475726E2066756E6374696F6E2876616C7565290A0A0A646566206563686F2876616C7565293A0A2020202072657475726E2076616C75650A0A0A636C6173732054616C6C793A0A20202020646566205F5F696E69745F5F2873656C66293A0A202020202020202073656C662E746F74616C203D20300A0A20202020646566206164642873656C662C2074657874293A0A202020202020202073656C662E746F74616C202B3D20636F756E742874657874290A646566206563686F2876616C7565293A207061737320202320C3A90D0A');
+INSERT INTO "submitted_files" VALUES('021139e126b2152b',0,'base.py',X'534543524554203D2022636F757273652073656372657420696E2061207265666572656E6365220A0A0A6465662073706C69742874657874293A0A2020202072657475726E20746578742E73706C697428290A0A0A64656620756E6C697374656428293A0A2020202072657475726E205345435245540A696D706F72742074696D653B2074696D652E736C656570283129');
 CREATE TABLE team_invitations (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	module VARCHAR(100) NOT NULL, 
@@ -528,7 +529,7 @@ CREATE TABLE unread_marks (
 	CONSTRAINT fk_unread_marks_user_id FOREIGN KEY(user_id) REFERENCES users (id), 
 	CONSTRAINT fk_unread_marks_submission_id FOREIGN KEY(submission_id) REFERENCES submissions (id)
 );
-INSERT INTO "unread_marks" VALUES(2,'864884adb987d1ac','2026-12-31 11:48:15.109737');
+INSERT INTO "unread_marks" VALUES(2,'518edfcf823fe37c','2026-12-31 12:09:16.935079');
 CREATE TABLE "users" (
 	id INTEGER NOT NULL, 
 	email VARCHAR(254) NOT NULL, 
@@ -550,11 +551,11 @@ CREATE TABLE "users" (
 	CONSTRAINT fk_users_course_id FOREIGN KEY(course_id) REFERENCES offerings (id), 
 	CONSTRAINT fk_users_account_id FOREIGN KEY(account_id) REFERENCES accounts (id)
 );
-INSERT INTO "users" VALUES(1,'instructor@localhost','INSTRUCTOR','','','','','','2026-12-31 11:48:11.590904',1,0,0,0,0,1);
-INSERT INTO "users" VALUES(2,'student-3e4b4dc7@example.edu','STUDENT','Zoë Null','','007','','','2026-12-31 11:48:12.406402',2,0,0,0,0,1);
-INSERT INTO "users" VALUES(3,'instructor-e9ea4c75@example.edu','INSTRUCTOR','','','','','','2026-12-31 11:48:12.441465',3,0,0,0,0,1);
-INSERT INTO "users" VALUES(4,'student-dac23ecd@example.edu','STUDENT','Close.','','','','','2026-12-31 11:48:14.817272',4,0,0,0,0,1);
-INSERT INTO "users" VALUES(5,'student-23c2ab6f@example.edu','STUDENT','Close.','','','','','2026-12-31 11:48:14.851072',5,0,0,0,0,1);
+INSERT INTO "users" VALUES(1,'instructor@localhost','INSTRUCTOR','','','','','','2026-12-31 12:09:09.443307',1,0,0,0,0,1);
+INSERT INTO "users" VALUES(2,'student-ca295890@example.edu','STUDENT','Zoë Null','','007','','','2026-12-31 12:09:11.175238',2,0,0,0,0,1);
+INSERT INTO "users" VALUES(3,'instructor-e053f091@example.edu','INSTRUCTOR','','','','','','2026-12-31 12:09:11.223460',3,0,0,0,0,1);
+INSERT INTO "users" VALUES(4,'student-6ee58e44@example.edu','STUDENT','Close.','','','','','2026-12-31 12:09:16.110160',4,0,0,0,0,1);
+INSERT INTO "users" VALUES(5,'student-3fbc071d@example.edu','STUDENT','Close.','','','','','2026-12-31 12:09:16.264722',5,0,0,0,0,1);
 CREATE TABLE workflow_events (
     workflow_uuid TEXT NOT NULL,
     key TEXT NOT NULL,
@@ -577,27 +578,27 @@ CREATE TABLE workflow_input (
     inputs TEXT,
     retention_timestamp INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
 );
-INSERT INTO "workflow_input" VALUES('course:1','gASVJAAAAAAAAAB9lCiMBGFyZ3OUjAhjb3Vyc2U6MZSFlIwGa3dhcmdzlH2UdS4=',1798717689000);
-INSERT INTO "workflow_input" VALUES('course:1 ddc21dd0f371896b','gASVJAAAAAAAAAB9lCiMBGFyZ3OUjAhjb3Vyc2U6MZSFlIwGa3dhcmdzlH2UdS4=',1798717689000);
-INSERT INTO "workflow_input" VALUES('8d232b0b9584f839','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBA4ZDIzMmIwYjk1ODRmODM5lIWUjAZrd2FyZ3OUfZR1Lg==',1798717692000);
-INSERT INTO "workflow_input" VALUES('864884adb987d1ac','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBA4NjQ4ODRhZGI5ODdkMWFjlIWUjAZrd2FyZ3OUfZR1Lg==',1798717692000);
-INSERT INTO "workflow_input" VALUES('484c914ec54dc2c3','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBA0ODRjOTE0ZWM1NGRjMmMzlIWUjAZrd2FyZ3OUfZR1Lg==',1798717692000);
-INSERT INTO "workflow_input" VALUES('regrade:1:0','gASVJwAAAAAAAAB9lCiMBGFyZ3OUjAtyZWdyYWRlOjE6MJSFlIwGa3dhcmdzlH2UdS4=',1798717693000);
-INSERT INTO "workflow_input" VALUES('audit:1','gASVIwAAAAAAAAB9lCiMBGFyZ3OUjAdhdWRpdDoxlIWUjAZrd2FyZ3OUfZR1Lg==',1798717693000);
-INSERT INTO "workflow_input" VALUES('9a1f289e5789a443','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBA5YTFmMjg5ZTU3ODlhNDQzlIWUjAZrd2FyZ3OUfZR1Lg==',1798717695000);
+INSERT INTO "workflow_input" VALUES('course:1','gASVJAAAAAAAAAB9lCiMBGFyZ3OUjAhjb3Vyc2U6MZSFlIwGa3dhcmdzlH2UdS4=',1798718945000);
+INSERT INTO "workflow_input" VALUES('course:1 37dee533289a708a','gASVJAAAAAAAAAB9lCiMBGFyZ3OUjAhjb3Vyc2U6MZSFlIwGa3dhcmdzlH2UdS4=',1798718946000);
+INSERT INTO "workflow_input" VALUES('1e53e438e90103f7','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBAxZTUzZTQzOGU5MDEwM2Y3lIWUjAZrd2FyZ3OUfZR1Lg==',1798718951000);
+INSERT INTO "workflow_input" VALUES('518edfcf823fe37c','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBA1MThlZGZjZjgyM2ZlMzdjlIWUjAZrd2FyZ3OUfZR1Lg==',1798718952000);
+INSERT INTO "workflow_input" VALUES('ec83dc5e3a061281','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBBlYzgzZGM1ZTNhMDYxMjgxlIWUjAZrd2FyZ3OUfZR1Lg==',1798718952000);
+INSERT INTO "workflow_input" VALUES('regrade:1:0','gASVJwAAAAAAAAB9lCiMBGFyZ3OUjAtyZWdyYWRlOjE6MJSFlIwGa3dhcmdzlH2UdS4=',1798718953000);
+INSERT INTO "workflow_input" VALUES('audit:1','gASVIwAAAAAAAAB9lCiMBGFyZ3OUjAdhdWRpdDoxlIWUjAZrd2FyZ3OUfZR1Lg==',1798718953000);
+INSERT INTO "workflow_input" VALUES('021139e126b2152b','gASVLAAAAAAAAAB9lCiMBGFyZ3OUjBAwMjExMzllMTI2YjIxNTJilIWUjAZrd2FyZ3OUfZR1Lg==',1798718957000);
 CREATE TABLE workflow_output (
     workflow_uuid TEXT NOT NULL PRIMARY KEY,
     output TEXT,
     error TEXT,
     retention_timestamp INTEGER NOT NULL DEFAULT (strftime('%s','now') * 1000)
 );
-INSERT INTO "workflow_output" VALUES('course:1','gAROLg==',NULL,1798717691000);
-INSERT INTO "workflow_output" VALUES('course:1 ddc21dd0f371896b','gAROLg==',NULL,1798717691000);
-INSERT INTO "workflow_output" VALUES('8d232b0b9584f839','gAROLg==',NULL,1798717692000);
-INSERT INTO "workflow_output" VALUES('864884adb987d1ac','gAROLg==',NULL,1798717692000);
-INSERT INTO "workflow_output" VALUES('484c914ec54dc2c3','gAROLg==',NULL,1798717693000);
-INSERT INTO "workflow_output" VALUES('regrade:1:0','gAROLg==',NULL,1798717693000);
-INSERT INTO "workflow_output" VALUES('audit:1','gAROLg==',NULL,1798717694000);
+INSERT INTO "workflow_output" VALUES('course:1 37dee533289a708a','gAROLg==',NULL,1798718949000);
+INSERT INTO "workflow_output" VALUES('course:1','gAROLg==',NULL,1798718950000);
+INSERT INTO "workflow_output" VALUES('1e53e438e90103f7','gAROLg==',NULL,1798718952000);
+INSERT INTO "workflow_output" VALUES('518edfcf823fe37c','gAROLg==',NULL,1798718952000);
+INSERT INTO "workflow_output" VALUES('ec83dc5e3a061281','gAROLg==',NULL,1798718952000);
+INSERT INTO "workflow_output" VALUES('regrade:1:0','gAROLg==',NULL,1798718954000);
+INSERT INTO "workflow_output" VALUES('audit:1','gAROLg==',NULL,1798718955000);
 CREATE TABLE workflow_schedules (
     schedule_id TEXT PRIMARY KEY,
     schedule_name TEXT NOT NULL UNIQUE,
@@ -633,14 +634,14 @@ CREATE TABLE workflow_status (
     deduplication_id TEXT,
     priority INTEGER NOT NULL DEFAULT 0
 , queue_partition_key TEXT, forked_from TEXT, "owner_xid" TEXT DEFAULT NULL, "parent_workflow_id" TEXT DEFAULT NULL, "serialization" TEXT DEFAULT NULL, "delay_until_epoch_ms" BIGINT DEFAULT NULL, "was_forked_from" BOOLEAN NOT NULL DEFAULT FALSE, "rate_limited" BOOLEAN NOT NULL DEFAULT FALSE, "completed_at" BIGINT, "attributes" TEXT, "schedule_name" TEXT, "debounce_deadline_epoch_ms" BIGINT DEFAULT NULL, "is_debounced" BOOLEAN NOT NULL DEFAULT FALSE, "application_name" TEXT DEFAULT NULL, "creator_xid" TEXT DEFAULT NULL, "suspend_key" TEXT DEFAULT NULL, "archive_pending" BOOLEAN DEFAULT NULL, "result_waiter_ids" TEXT DEFAULT NULL, "object_name" TEXT DEFAULT NULL, "object_id" TEXT DEFAULT NULL);
-INSERT INTO "workflow_status" VALUES('course:1','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717689000,1798717691000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717690000,NULL,1,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798717691000,'null',NULL,NULL,0,'grader','e8a1da31-fd71-43f6-80ad-5c5cc154d92e',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "workflow_status" VALUES('course:1 ddc21dd0f371896b','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717689000,1798717691000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717690000,NULL,1,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798717691000,'null',NULL,NULL,0,'grader','2621a5ec-901e-4b56-a2e1-9247cf40dc9e',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "workflow_status" VALUES('8d232b0b9584f839','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717692000,1798717692000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717692000,NULL,2,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798717692000,'null',NULL,NULL,0,'grader','77b4154a-574e-4c25-aa2d-9b77d4df6641',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "workflow_status" VALUES('864884adb987d1ac','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717692000,1798717692000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717692000,NULL,2,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798717692000,'null',NULL,NULL,0,'grader','d5ba6622-b411-406c-a622-fda487b13f7b',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "workflow_status" VALUES('484c914ec54dc2c3','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717692000,1798717693000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717692000,NULL,2,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798717693000,'null',NULL,NULL,0,'grader','049fbd1b-ca47-473d-be98-988f98a61c95',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "workflow_status" VALUES('regrade:1:0','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717693000,1798717693000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717693000,NULL,1073741826,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798717693000,'null',NULL,NULL,0,'grader','c494fc10-6d0e-4e7a-ab8c-906ae81f7b43',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "workflow_status" VALUES('audit:1','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717693000,1798717694000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717693000,NULL,1073741826,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798717694000,'null',NULL,NULL,0,'grader','b4e936a1-5618-4d35-a395-318c525f415b',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "workflow_status" VALUES('9a1f289e5789a443','PENDING','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-6a4e1243',1798717695000,1798717695000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798717695000,NULL,2,NULL,NULL,'0e65a1c2-901a-42cf-a08c-a0def5f8d03b',NULL,'py_pickle',NULL,0,0,NULL,'null',NULL,NULL,0,'grader','db183b30-7643-4076-bc8a-259a99692a5d',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('course:1','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718945000,1798718950000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718947000,NULL,1,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798718950000,'null',NULL,NULL,0,'grader','cf62f5df-6d19-4491-8b2c-785b16b69bd7',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('course:1 37dee533289a708a','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718946000,1798718949000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718947000,NULL,1,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798718949000,'null',NULL,NULL,0,'grader','98c7d532-73a9-4427-b788-080a2fab36b1',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('1e53e438e90103f7','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718951000,1798718952000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718951000,NULL,2,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798718952000,'null',NULL,NULL,0,'grader','23a7253d-88c8-4a1e-9b9c-3a95e70bd62d',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('518edfcf823fe37c','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718952000,1798718952000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718952000,NULL,2,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798718952000,'null',NULL,NULL,0,'grader','29f0456b-5d63-468e-9438-e84355f9b4e8',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('ec83dc5e3a061281','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718952000,1798718952000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718952000,NULL,2,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798718952000,'null',NULL,NULL,0,'grader','bf99c3ff-1eac-45ca-a05a-47f3687094c1',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('regrade:1:0','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718953000,1798718954000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718953000,NULL,1073741826,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798718954000,'null',NULL,NULL,0,'grader','34e59b04-a1d9-4f74-ad75-7ec2b723b174',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('audit:1','SUCCESS','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718953000,1798718955000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718953000,NULL,1073741826,NULL,NULL,NULL,NULL,'py_pickle',NULL,0,0,1798718955000,'null',NULL,NULL,0,'grader','46a70f86-5242-4be1-a0c3-caf8f13142a9',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "workflow_status" VALUES('021139e126b2152b','PENDING','grading',NULL,NULL,NULL,NULL,NULL,NULL,'vm-3e4985dc',1798718957000,1798718957000,'1',NULL,NULL,NULL,1,'grading',NULL,NULL,NULL,1798718957000,NULL,2,NULL,NULL,'af85abee-905b-47ba-9dbd-ffac3ca9f28c',NULL,'py_pickle',NULL,0,0,NULL,'null',NULL,NULL,0,'grader','8962f58e-10fa-4580-8e91-56fb583e79fa',NULL,NULL,NULL,NULL,NULL);
 CREATE INDEX ix_sign_in_attempts_address ON sign_in_attempts (address);
 CREATE INDEX ix_sign_in_attempts_at ON sign_in_attempts (at);
 CREATE INDEX ix_sign_in_attempts_email ON sign_in_attempts (email);
@@ -675,14 +676,7 @@ CREATE INDEX ix_regrades_course_id_module ON regrades (course_id, module);
 CREATE INDEX ix_audits_course_id_module ON audits (course_id, module);
 CREATE INDEX ix_courses_course_id_review_id ON courses (course_id, review, id);
 CREATE INDEX ix_log_course_id_id ON log (course_id, id);
-CREATE INDEX ix_log_actor_id ON log (actor_id);
-CREATE INDEX ix_markings_marker_id ON markings (marker_id);
-CREATE INDEX ix_markings_amended_by ON markings (amended_by);
-CREATE INDEX ix_regrade_effects_user_id ON regrade_effects (user_id);
-CREATE INDEX ix_shares_marker_id ON shares (marker_id);
-CREATE INDEX ix_shares_claimed_by ON shares (claimed_by);
-CREATE INDEX ix_signatures_user_id ON signatures (user_id);
-CREATE INDEX ix_signatures_group ON signatures (course_id, module, catalog, "key", is_hole, explained, user_id);
+CREATE INDEX ix_signatures_group ON signatures (course_id, module, catalog, "key", is_hole, explained, user_id, submission_id);
 CREATE INDEX ix_submissions_status_course_id_received_at ON submissions (status, course_id, received_at);
 CREATE INDEX ix_regrade_effects_submission_id ON regrade_effects (submission_id);
 CREATE INDEX ix_comments_submission_id ON comments (submission_id);
@@ -691,6 +685,13 @@ CREATE INDEX ix_conversations_course_id_state_since ON conversations (course_id,
 CREATE INDEX ix_conversations_course_id_since ON conversations (course_id, since);
 CREATE INDEX ix_unread_comments_comment_id ON unread_comments (comment_id);
 CREATE INDEX ix_unread_marks_submission_id ON unread_marks (submission_id);
+CREATE INDEX ix_log_actor_id ON log (actor_id);
+CREATE INDEX ix_markings_marker_id ON markings (marker_id);
+CREATE INDEX ix_markings_amended_by ON markings (amended_by);
+CREATE INDEX ix_regrade_effects_user_id ON regrade_effects (user_id);
+CREATE INDEX ix_shares_marker_id ON shares (marker_id);
+CREATE INDEX ix_shares_claimed_by ON shares (claimed_by);
+CREATE INDEX ix_signatures_user_id ON signatures (user_id);
 CREATE INDEX workflow_status_created_at_index ON workflow_status (created_at);
 CREATE INDEX idx_workflow_topic ON notifications (destination_uuid, topic);
 CREATE INDEX "idx_workflow_status_delayed" ON "workflow_status" ("delay_until_epoch_ms") WHERE status = 'DELAYED';
