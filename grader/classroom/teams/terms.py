@@ -45,10 +45,8 @@ def why_not_join(own: Record, theirs: Record) -> str:
     if _is_full(theirs):
         return "Their team is full."
     if _given(own) != _given(theirs):
-        return (
-            "You and they do not have the same deadline or number of attempts, "
-            "so only staff can put you in one team."
-        )
+        # The reason would tell a classmate of an accommodation.
+        return "Only staff can put you and them in one team. Ask the staff."
     limit = own.rules.policy.max_attempts
     if limit and len(attempts_of(own) | attempts_of(theirs)) >= limit + own.extra_attempts:
         return "Between you, you have used all the attempts that a team has. Ask the staff."

@@ -77,7 +77,7 @@ def test_joining_gives_nobody_a_later_deadline_or_more_attempts(site):
     ann, bo, cy = students(site, 3, due_at=ago(days=-1), max_attempts=2)
     adjust(site, ann, "base", extension_days=3)
     for sender, invitee in ((ann, bo), (bo, ann), (site.new_client(extra_attempts=1), bo)):
-        assert_problem(accept(invitee, invite(sender, invitee)), 409, "only staff can put you")
+        assert_problem(accept(invitee, invite(sender, invitee)), 409, "Only staff can put you")
 
     send_base(bo, WRONG)
     accept(cy, invite(bo, cy))
