@@ -15,7 +15,7 @@ def caveats(viewer: Viewer, module: Module | None, record: Record, tally: Tally)
     if not tally.counted_id or record.standing.override is not None:
         return []
     rules, for_staff, said = record.rules, viewer.user.is_staff, []
-    names = set(hidden_from(record.deadline, module, now()))
+    names = set(hidden_from(record.last_deadline, module, now()))
     if hidden := sum(test.name in names for test in module.judged_tests) if module else 0:
         tests = count(hidden, "hidden test")
         said.append(
@@ -24,14 +24,16 @@ def caveats(viewer: Viewer, module: Module | None, record: Record, tally: Tally)
             else f"This leaves out {tests}. With those, the grade and which submission counts "
             "may differ."
         )
-    if record.marks and not rules.marks_published_at:
+    marks = record.marks_for(tally.marked_id)
+    if marks and not rules.marks_published_at:
         said.append("The marks are not published, so the student's own view leaves them out.")
-    elif not record.marks and (rules.rubric.items or rules.policy.tests_percent < 100):
+    if rules.takes_marks and not (marks and marks.is_finished):
         said.append(
             "It has not been marked by hand yet."
             if for_staff or rules.marks_published_at
             else "This leaves out marks by hand, which are not published yet."
         )
     if tally.marks_are_stale:
-        said.append("The marks were given to another submission than the one that counts now.")
+        counts = "counts by the visible tests" if hidden and not for_staff else "counts now"
+        said.append(f"The marks were given to another submission than the one that {counts}.")
     return said

@@ -1,6 +1,6 @@
 """The one filter on which modules, tests, submissions and results a person may see."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 
 from sqlalchemy import Select, bindparam, select
@@ -29,7 +29,6 @@ from grader.grading.hidden_tests import without_tests
 from grader.grading.report import Report, Status
 from grader.reports.stored import from_json
 
-_NEVER = datetime.max.replace(tzinfo=UTC)
 _SUBMISSION = select(Submission).filter_by(id=bindparam("id"))
 _PLACEHOLDER = select(User.id).filter_by(email=EARLIER_TERMS).correlate(None)
 
@@ -171,11 +170,4 @@ class Viewer(Actor):
     @cached_property
     def _own_deadlines(self) -> dict[str, Deadline]:
         own = records(self.db, self._rules, [self.user.id])
-        # Work that they share with a former teammate must not tell that one of hidden tests.
-        return {
-            module_id: max(
-                (record.deadline, *record.deadlines.values()),
-                key=lambda each: each.with_all_late_days.due_at or _NEVER,
-            )
-            for (_, module_id), record in own.items()
-        }
+        return {module_id: record.last_deadline for (_, module_id), record in own.items()}

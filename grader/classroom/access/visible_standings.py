@@ -11,7 +11,7 @@ from grader.classroom.access.caveats import caveats
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.grades.policy import Policy, day_around
 from grader.classroom.grades.reading import records
-from grader.classroom.grades.record import ATTEMPTS, HistoryEntry, Record, Tally
+from grader.classroom.grades.record import ATTEMPTS, HistoryEntry, Marks, Record, Tally
 from grader.classroom.storage.tables import Standing, Submission, User, now
 from grader.course.model import Module
 
@@ -67,10 +67,20 @@ def visible_records(viewer: Viewer, of: User, module_ids: Collection[str]) -> di
         module_id: replace(
             record,
             history=[shown.get(entry.id, entry) for entry in record.history],
-            marks=record.marks if record.rules.marks_published_at else None,
+            markings=_visible_marks(viewer, module_id, record),
         )
         for module_id, record in found.items()
     }
+
+
+def _visible_marks(student: Viewer, module_id: str, record: Record) -> list[Marks]:
+    """Without hidden tests another submission may seem to count, but the marks stay the grade's."""
+    if not record.rules.marks_published_at:
+        return []
+    if record.markings[1:] and student.hidden_tests(module_id):
+        marked_id = record.tally().marked_id
+        return [each for each in record.markings if each.submission_id == marked_id]
+    return record.markings
 
 
 def record_behind(viewer: Viewer, submission: Submission) -> tuple[Record, HistoryEntry]:

@@ -4,16 +4,33 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, column, func, select
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.analytics.sections import in_section
 from grader.classroom.gradebook.cells import Caveat, Gap, GradeCell, Missing, Total, about_marks
 from grader.classroom.gradebook.due import Due
 from grader.classroom.grades.reading import Key
-from grader.classroom.storage.tables import UNFINISHED, Owner, Role, Standing, Submission, User, now
+from grader.classroom.storage.tables import (
+    UNFINISHED,
+    Marking,
+    Owner,
+    Role,
+    Standing,
+    Submission,
+    User,
+    now,
+)
 from grader.grading.percent import rounded_points
 from grader.grading.report import Status
+
+_ABOUT_MARKS = (
+    Standing.counted_id.is_not(None),
+    Standing.marked_id.is_not(None),
+    Standing.marked_id.in_(select(Marking.submission_id).where(~Marking.is_finished)),
+    Standing.counted_id != Standing.marked_id,
+)
+"""What `about_marks` takes."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +66,7 @@ class Book:
     def rows(self, students: Sequence[User], modules: Iterable[str]) -> list[GradebookRow]:
         """With a cell for each of `modules`, and the total of those that totals count."""
         s, modules = Standing, list(modules)
-        query = select(s.user_id, s.module, s.grade, s.counted_id, s.marked_id)
+        query = select(s.user_id, s.module, s.grade, s.counted_id, *_ABOUT_MARKS)
         query = query.where(s.user_id.in_([student.id for student in students]))
         stored = {(key, module): rest for key, module, *rest in self.staff.db.execute(query)}
         rows = []
@@ -81,17 +98,15 @@ class Book:
     def caveats(self) -> dict[str, dict[Caveat, int]]:
         """For each module that totals count, how many students have each."""
         counts = {key: Counter[Caveat]() for key in self.points}
-        if by_hand := [key for key in self.points if self.staff.rules(key).rubric.items]:
+        if by_hand := [key for key in self.points if self.staff.rules(key).takes_marks]:
             s = Standing
-            facts = (
-                s.counted_id.is_not(None),
-                s.marked_id.is_not(None),
-                s.counted_id != s.marked_id,
-            )
-            query = select(s.module, *facts, func.count()).where(s.module.in_(by_hand))
-            query = in_section(query.group_by(s.module, *facts), s.user_id, self.section)
-            for key, is_counted, is_marked, is_stale, students in self.staff.db.execute(query):
-                for caveat in about_marks(self.staff.rules(key), is_counted, is_marked, is_stale):
+            named = [fact.label(f"fact_{at}") for at, fact in enumerate(_ABOUT_MARKS)]
+            query = select(s.module, *named, func.count()).where(s.module.in_(by_hand))
+            # By name, since PostgreSQL takes a subquery that is written twice for two.
+            query = query.group_by(s.module, *(column(fact.name) for fact in named))
+            query = in_section(query, s.user_id, self.section)
+            for key, *facts, students in self.staff.db.execute(query):
+                for caveat in about_marks(self.staff.rules(key), *facts):
                     counts[key][caveat] += students
         for _, key in self._waiting:
             counts[key]["waiting"] += 1
@@ -103,7 +118,7 @@ class Book:
         module: str,
         grade: float | None = None,
         counted_id: str | None = None,
-        marked_id: str | None = None,
+        *facts: bool,
     ) -> GradeCell:
         rules = self.staff.rules(module)
         notes: list[Gap | Caveat] = []
@@ -112,8 +127,7 @@ class Book:
             if notes != ["missing"] or self.missing == "blank":
                 return GradeCell(None, None, notes)
             return GradeCell(0.0, 0.0, notes)
-        is_stale = bool(counted_id and marked_id and counted_id != marked_id)
-        notes += about_marks(rules, bool(counted_id), bool(marked_id), is_stale)
+        notes += about_marks(rules, *facts)
         if (who.id, module) in self._waiting:
             notes.append("waiting")
         return GradeCell(grade, rounded_points(grade, rules.policy.points), notes, counted_id)

@@ -47,10 +47,12 @@ def share_of(earned: float, possible: float) -> float | None:
     return round(earned / possible, 12) if possible else None
 
 
-def about_marks(rules: Rules, is_counted: bool, is_marked: bool, is_stale: bool) -> list[Caveat]:
+def about_marks(
+    rules: Rules, is_counted: bool, is_marked: bool, is_unfinished: bool, is_stale: bool
+) -> list[Caveat]:
     holds: dict[Caveat, bool] = {
-        "unmarked": is_counted and not is_marked,
+        "unmarked": is_counted and (is_unfinished or not is_marked),
         "unpublished": is_marked and not rules.marks_published_at,
         "stale marks": is_stale,
     }
-    return [caveat for caveat in holds if holds[caveat] and rules.rubric.items]
+    return [caveat for caveat in holds if holds[caveat] and rules.takes_marks]

@@ -46,4 +46,4 @@ def _is_missing(record: Record) -> bool:
 def _is_partial(me: Viewer, module_id: str) -> bool:
     """By the rules alone, so that it does not tell whether there are marks."""
     rules = me.rules(module_id)
-    return bool(me.hidden_tests(module_id) or (rules.rubric.items and not rules.marks_published_at))
+    return bool(me.hidden_tests(module_id) or (rules.takes_marks and not rules.marks_published_at))

@@ -34,7 +34,7 @@ _MEMBERS_OF_SOME = _MEMBERS.where(
     TeamMember.team_id.in_(select(_MATE.team_id).where(_MATE.user_id.in_(_IDS)))
 )
 _ENTRIES = (
-    select(Owner.user_id, Submission.module, Marking.saved_at, Marking.items)
+    select(Owner.user_id, Submission.module, Marking.saved_at, Marking.items, Marking.is_finished)
     .add_columns(*(getattr(Submission, name) for name in HistoryEntry.__match_args__))
     .select_from(Submission)
     .join(Owner)
@@ -77,7 +77,7 @@ class _Facts:
         self._teams: dict[Key, set[int]] = {}
         self._histories = defaultdict[Key, list[HistoryEntry]](list)
         self._owners = defaultdict[str, set[int]](set)
-        self._marks: dict[str, tuple[datetime, list[str]]] = {}
+        self._marks: dict[str, tuple[datetime, Marks]] = {}
         self._read_teams()
         self._read_submissions()
         users = db.scalars(_USERS if self._is_for_all else _SOME_USERS, self._which)
@@ -88,7 +88,7 @@ class _Facts:
     def record(self, user_id: int, module: str) -> Record:
         team = self._teams.get((user_id, module), {user_id})
         history = self._histories[user_id, module]
-        marked = [(*self._marks[e.id], e.id) for e in history if e.id in self._marks]
+        marked = sorted((self._marks[e.id][0], e.id) for e in history if e.id in self._marks)
         mates = sorted(team - {user_id})
         others = {entry.id: entry for key in mates for entry in self._histories[key, module]}
         return Record(
@@ -102,7 +102,7 @@ class _Facts:
                 for entry in history
                 if self._owners[entry.id] != team
             },
-            marks=Marks(max(marked)[2], max(marked)[1]) if marked else None,
+            markings=[self._marks[key][1] for _, key in marked],
             teammates=[self.users[key] for key in mates],
             others_history=[e for e in others.values() if user_id not in self._owners[e.id]],
             extra_attempts=max(
@@ -127,13 +127,14 @@ class _Facts:
 
     def _read_submissions(self) -> None:
         query = _ENTRIES_OF_ALL if self._is_for_all else _ENTRIES_OF_SOME
-        for user_id, module, saved_at, items, *facts in self._db.execute(query, self._which):
+        rows = self._db.execute(query, self._which)
+        for user_id, module, saved_at, items, is_finished, *facts in rows:
             if module in self._rules:
                 self._histories[user_id, module].append(entry := HistoryEntry(*facts))
                 self._owners[entry.id].add(user_id)
                 self._ids.add(user_id)
                 if saved_at:
-                    self._marks[entry.id] = saved_at, items
+                    self._marks[entry.id] = saved_at, Marks(entry.id, items, is_finished)
         for history in self._histories.values():
             history.sort(key=lambda entry: (entry.received_at, entry.id))
 

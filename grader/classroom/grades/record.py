@@ -1,7 +1,7 @@
 """One student's record on one module, and the grade and progress that follow from it."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from grader.classroom.grades.arithmetic import (
     ByStaff,
@@ -18,6 +18,7 @@ from grader.grading.report import Report, Status
 from grader.grading.scoring import kills_below_the_bar
 
 ATTEMPTS = (Status.PASS, Status.FAIL)
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class HistoryEntry:
 class Marks:
     submission_id: str
     items: list[str]
+    is_finished: bool = True
+    """False while it has only what was applied to a whole group."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,8 @@ class Record:
     """The submissions that they own, oldest first."""
     deadlines: dict[str, Deadline] = field(default_factory=dict)
     """For each submission that has other owners than their present team."""
-    marks: Marks | None = None
-    """The last that were saved for any of those submissions."""
+    markings: list[Marks] = field(default_factory=list)
+    """Of those submissions, in the order in which they were saved."""
     teammates: list[User] = field(default_factory=list)
     others_history: list[HistoryEntry] = field(default_factory=list)
     """What teammates sent without them. It uses the team's attempts too."""
@@ -96,9 +99,10 @@ class Record:
             progress = Progress.NOT_STARTED
         ran = [entry.id for entry in judged if entry.status in (*ATTEMPTS, Status.BLOCKED)]
 
-        marked_id = self.marks.submission_id if self.marks else None
-        marked = next((entry for entry in self.history if entry.id == marked_id), None)
         counted = self._counted(attempts)
+        marks = self.marks_for(counted.id if counted else None)
+        marked_id = marks.submission_id if marks else None
+        marked = next((entry for entry in self.history if entry.id == marked_id), None)
         # With nothing that counts, the steps show why, or what marks alone have earned.
         shown = counted or marked or (attempts[-1] if attempts else None)
         steps = self._steps(shown, self._by_staff)
@@ -124,6 +128,17 @@ class Record:
             return []
         return self._steps(entry, replace(self._by_staff, override=None))
 
+    def marks_for(self, submission_id: str | None) -> Marks | None:
+        """Its own, or else the last that were saved for another."""
+        own = (each for each in self.markings if each.submission_id == submission_id)
+        return next(own, self.markings[-1] if self.markings else None)
+
+    @property
+    def last_deadline(self) -> Deadline:
+        """Work that they share with a former teammate must not tell that one of hidden tests."""
+        deadlines = (self.deadline, *self.deadlines.values())
+        return max(deadlines, key=lambda each: each.with_all_late_days.due_at or _NEVER)
+
     def lateness(self, entry: HistoryEntry) -> Lateness:
         return self.deadlines.get(entry.id, self.deadline).lateness(entry.received_at)
 
@@ -147,5 +162,6 @@ class Record:
         return Work(score, entry.own_tests, entry.assisted, self.lateness(entry))
 
     def _steps(self, entry: HistoryEntry | None, by_staff: ByStaff) -> list[GradeStep]:
-        marks = self.rules.rubric.among(self.marks.items) if self.marks else []
-        return work_out(self.rules, self._work(entry) if entry else None, marks, by_staff)
+        marks = self.marks_for(entry.id if entry else None)
+        items = self.rules.rubric.among(marks.items if marks else ())
+        return work_out(self.rules, self._work(entry) if entry else None, items, by_staff)

@@ -25,6 +25,11 @@ class Rules:
     marks_published_at: datetime | None = None
     set_as_draft: bool | None = None
 
+    @property
+    def takes_marks(self) -> bool:
+        """Whether marks by hand are a part of the grade, even if the rubric is still to come."""
+        return bool(self.rubric.items) or self.policy.tests_percent < 100
+
     def is_draft(self, module: Module) -> bool:
         return module.manifest.draft if self.set_as_draft is None else self.set_as_draft
 

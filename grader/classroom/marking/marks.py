@@ -1,7 +1,7 @@
 """Giving a submission its marks, so that no marker replaces another's unseen.
 
-The marks that were saved last among a student's submissions apply. So a save is checked against
-all that applies to any of the submission's owners, and not only against its own row.
+A submission without marks of its own has the last that were saved for another. So its first save
+is checked against those of each of its owners.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,16 @@ from grader.classroom.marking.entries import counting_on
 from grader.classroom.marking.locking import locked, new_version
 from grader.classroom.marking.publishing import tell_of_change
 from grader.classroom.marking.rubrics import check_known, named
-from grader.classroom.storage.tables import Marking, Owner, Role, Share, Submission, User, now
+from grader.classroom.storage.tables import (
+    Marking,
+    Owner,
+    Role,
+    Share,
+    Standing,
+    Submission,
+    User,
+    now,
+)
 from grader.errors import ConflictError
 
 
@@ -77,7 +86,8 @@ def save(staff: Viewer, submission: Submission, new: NewMarks) -> None:
         submission_id=submission.id, module=submission.module
     )
     # Another server's clock may be ahead of this one's, and the last save must still be last.
-    marking.saved_at = max([now(), *(each.saved_at + timedelta.resolution for each in applying)])
+    earlier = (each.saved_at + timedelta.resolution for _, each in _of_owners(staff.db, submission))
+    marking.saved_at = max([now(), *earlier])
     marking.items = [str(item.id) for item in rubric.among(ids)]
     marking.marker_id, marking.amended_by = staff.user.id, None
     marking.version, marking.is_finished = new_version(row), True
@@ -89,18 +99,20 @@ def save(staff: Viewer, submission: Submission, new: NewMarks) -> None:
 
 
 def unmark(staff: Viewer, submission: Submission, version: int | None = None) -> None:
-    """Its owners' earlier marks go too, unless they are also someone else's."""
+    """Its owners' earlier marks go too, but for someone else's and those of work that counts."""
     row = locked(staff.db, submission.module)
     applying = _applying(staff.db, submission)
     _check_seen(staff, Rubric.model_validate_json(row.rubric), applying, version)
-    theirs = {marking.submission_id for _, marking in _of_owners(staff.db, submission)}
+    every = _of_owners(staff.db, submission)
+    theirs = {each.submission_id for _, each in every if each.saved_at <= applying[0].saved_at}
     strangers = Owner.user_id.not_in([owner.user_id for owner in submission.owners])
     shared = select(Owner.submission_id).where(Owner.submission_id.in_(theirs), strangers)
-    theirs -= set(staff.db.scalars(shared))
+    counted = select(Standing.counted_id).where(Standing.counted_id.in_(theirs - {submission.id}))
+    theirs -= {*staff.db.scalars(shared), *staff.db.scalars(counted)}
     if applying and applying[0].submission_id not in theirs:
         raise ConflictError(
-            f"These marks are also other students', who share submission "
-            f"{applying[0].submission_id}. Unmark that one, or save other marks for this one."
+            f"These are the marks of submission {applying[0].submission_id}, which counts or is "
+            "also other students'. Unmark that one, or save other marks for this one."
         )
     staff.db.execute(delete(Marking).where(Marking.submission_id.in_(theirs)))
     standings.refresh(staff.db, submission.module, submission.user_id)
@@ -120,7 +132,9 @@ def _of_owners(db: Session, submission: Submission) -> list[tuple[int, Marking]]
 
 def _applying(db: Session, submission: Submission) -> list[Marking]:
     """The last saved first. There are several if its owners were marked before they teamed up."""
-    lasts = set(dict(_of_owners(db, submission)).values())
+    every = _of_owners(db, submission)
+    own = {marking for _, marking in every if marking.submission_id == submission.id}
+    lasts = own or set(dict(every).values())
     return sorted(lasts, key=lambda each: (each.saved_at, each.submission_id), reverse=True)
 
 

@@ -75,7 +75,7 @@ def test_nobody_replaces_marks_unseen_on_any_submission_of_a_student(desk):
 
     assert mark(desk.bob, newer, [], version=seen).json()["is_marked"]
     assert (desk.listed(state="marked"), desk.grade(student)) == ([newer], 1)
-    assert_problem(mark(desk.ann, student.sent, [1]), 409, "Bob gave no item")
+    assert_problem(mark(desk.ann, newer, [1]), 409, "Bob gave no item")
     assert mark(desk.instructor, newer, ["no/docs"]).status_code == 200
 
     desk.instructor.delete(f"/api/v1/submissions/{newer}/marks").raise_for_status()
@@ -93,7 +93,7 @@ def test_of_markers_who_save_a_teams_work_at_once_one_wins(desk):
         saves = [partial(mark, m, sent[n % 2], [1], version=version) for n, m in enumerate(markers)]
         assert sorted(each.status_code for each in at_once(*saves)) == [200, 409, 409, 409]
         assert [desk.grade(member) for member in pair] == [0.98, 0.98]
-        desk.instructor.delete(f"/api/v1/submissions/{sent[0]}/marks").raise_for_status()
+        desk.instructor.delete(f"/api/v1/submissions/{sent[1]}/marks").raise_for_status()
     assert [len(entry["students"]) for entry in desk.queue()] == [2]
 
 
@@ -105,8 +105,9 @@ def test_marks_from_before_a_team_are_guarded_and_unmarking_spares_others(desk):
     joint = send(second)
     assert_problem(mark(desk.bob, joint, []), 409, "Ann gave")
     mark(desk.bob, joint, [1], version=marks(desk.bob, joint)["version"]).raise_for_status()
-    refused = desk.instructor.delete(f"/api/v1/submissions/{first.sent}/marks")
-    assert_problem(refused, 409, joint)
+    unmark = partial(desk.instructor.delete, f"/api/v1/submissions/{first.sent}/marks")
+    unmark().raise_for_status()
+    assert_problem(unmark(), 409, joint)
     assert desk.grade(second) == 0.98
 
 

@@ -74,6 +74,7 @@ def test_a_former_member_sees_no_hidden_test_while_the_other_may_still_submit(si
     path = f"/api/v1/submissions/{send_words(bo).json()['id']}"
     set_members(site, "words", bo)
     assert "test_refusal" not in ann.get(path).text
+    assert "leaves out 1 hidden test" in standing(ann, "words")["caveats"][0]
     adjust(site, bo, "words", extension_days=0)
     assert "test_refusal" in ann.get(path).text
 
