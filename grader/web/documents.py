@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict
 
 from grader.classroom.access.additions import more_may_come, with_additions
-from grader.classroom.access.caveats import caveats
+from grader.classroom.access.caveats import about_other_owners, caveats
 from grader.classroom.access.costs import Cost
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
@@ -315,6 +315,7 @@ class SubmissionDocument(SubmissionSummary):
         record, entry = record_behind(viewer, submission)
         steps = record.worth(entry, tally := record.tally())
         module = viewer.course.modules.get(submission.module)
+        said = caveats(viewer, module, record, tally) + about_other_owners(viewer, submission)
         return cls.of(
             viewer,
             submission,
@@ -328,7 +329,7 @@ class SubmissionDocument(SubmissionSummary):
             steps=steps,
             points=record.rules.policy.points,
             counted_id=tally.counted_id,
-            caveats=caveats(viewer, module, record, tally) if steps else [],
+            caveats=said if steps else [],
             files=file_names(viewer, submission),
             comments=CommentDocument.all_on(viewer, submission),
             earlier_results=[

@@ -2,8 +2,9 @@
 
 from grader.classroom.access.hiding import hidden_from
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.grades.reading import records
 from grader.classroom.grades.record import Record, Tally
-from grader.classroom.storage.tables import now
+from grader.classroom.storage.tables import Submission, now
 from grader.course.model import Module
 from grader.reports.wording import count
 
@@ -37,3 +38,16 @@ def caveats(viewer: Viewer, module: Module | None, record: Record, tally: Tally)
         counts = "counts by the visible tests" if hidden and not for_staff else "counts now"
         said.append(f"The marks were given to another submission than the one that {counts}.")
     return said
+
+
+def about_other_owners(viewer: Viewer, submission: Submission) -> list[str]:
+    """Staff are shown the sender's steps, but may have come from a teammate's grade."""
+    if not viewer.user.is_staff or len(submission.owners) < 2:
+        return []
+    rules = {submission.module: viewer.rules(submission.module)}
+    outcomes = set()
+    for record in records(viewer.db, rules, [each.user_id for each in submission.owners]).values():
+        entry, tally = next(e for e in record.history if e.id == submission.id), record.tally()
+        outcomes.add((entry.id == tally.counted_id, *record.worth(entry, tally)))
+    said = "For another of its owners it has other steps, or counts otherwise. See their page."
+    return [said] * (len(outcomes) > 1)

@@ -11,7 +11,7 @@ from grader.classroom.access.caveats import caveats
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.grades.policy import Policy, day_around
 from grader.classroom.grades.reading import records
-from grader.classroom.grades.record import ATTEMPTS, HistoryEntry, Marks, Record, Tally
+from grader.classroom.grades.record import HistoryEntry, Marks, Record, Tally
 from grader.classroom.storage.tables import Standing, Submission, User, now
 from grader.course.model import Module
 
@@ -120,9 +120,7 @@ def visible_standings(viewer: Viewer, of: User, modules: list[Module]) -> list[V
     standings = []
     for module in modules:
         record = found[module.id]
-        policy, sent = record.rules.policy, [*record.history, *record.others_history]
-        # A submission that is still waiting uses an attempt, until its result turns out free.
-        spent = [entry for entry in sent if entry.status in (None, *ATTEMPTS)]
+        policy, spent = record.rules.policy, record.attempts_used
         today = [entry for entry in spent if entry.received_at >= midnight]
         left = _left(policy.max_attempts and policy.max_attempts + record.extra_attempts, spent)
         left_today = _left(policy.attempts_per_day, today)

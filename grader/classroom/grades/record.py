@@ -134,6 +134,11 @@ class Record:
         return next(own, self.markings[-1] if self.markings else None)
 
     @property
+    def attempts_used(self) -> list[HistoryEntry]:
+        """The team's. One that is still waiting is among them, until its result turns out free."""
+        return [e for e in (*self.history, *self.others_history) if e.status in (None, *ATTEMPTS)]
+
+    @property
     def last_deadline(self) -> Deadline:
         """Work that they share with a former teammate must not tell that one of hidden tests."""
         deadlines = (self.deadline, *self.deadlines.values())

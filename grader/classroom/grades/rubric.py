@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Annotated, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import Field, StrictInt, Tag, model_validator
 
 from grader.classroom.fields import Line, Prose, WholeInput
 
 MAX_ITEMS = 100
 
-ItemId = Annotated[StrictInt, Field(ge=0, lt=2**53)] | Annotated[Line, Field(min_length=1)]
+ItemId = (
+    Annotated[StrictInt, Field(ge=0, lt=2**53), Tag("number")]
+    | Annotated[Line, Field(min_length=1), Tag("text")]
+)
 """1 and "1" are the same item."""
 ItemText = Annotated[Prose, Field(min_length=1)]
 ItemPercent = Annotated[float, Field(ge=-100, le=100)]

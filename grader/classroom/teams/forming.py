@@ -82,7 +82,7 @@ def own_team(me: Actor, module: Module) -> OwnTeam:
             Received(
                 id=each.id,
                 members=_teammates(each.sender, *found[each.sender_id].teammates),
-                attempts_used=len(terms.attempts_of(found[each.sender_id])),
+                attempts_used=len(found[each.sender_id].attempts_used),
                 why_not_accept=terms.why_not_join(own, found[each.sender_id]),
             )
             for each in received

@@ -7,7 +7,7 @@ students who differ in those, and nobody moves once hidden tests could have been
 from datetime import datetime
 
 from grader.classroom.grades.deadlines import Deadline, deadline_of
-from grader.classroom.grades.record import ATTEMPTS, HistoryEntry, Record
+from grader.classroom.grades.record import Record
 from grader.classroom.storage.tables import now
 
 
@@ -48,15 +48,10 @@ def why_not_join(own: Record, theirs: Record) -> str:
         # The reason would tell a classmate of an accommodation.
         return "Only staff can put you and them in one team. Ask the staff."
     limit = own.rules.policy.max_attempts
-    if limit and len(attempts_of(own) | attempts_of(theirs)) >= limit + own.extra_attempts:
+    used = {entry.id for entry in (*own.attempts_used, *theirs.attempts_used)}
+    if limit and len(used) >= limit + own.extra_attempts:
         return "Between you, you have used all the attempts that a team has. Ask the staff."
     return ""
-
-
-def attempts_of(record: Record) -> set[str]:
-    """The submissions that have used an attempt of their team's, or may yet."""
-    sent: list[HistoryEntry] = [*record.history, *record.others_history]
-    return {entry.id for entry in sent if entry.status in (None, *ATTEMPTS)}
 
 
 def _is_full(record: Record) -> bool:

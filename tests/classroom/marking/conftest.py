@@ -1,8 +1,6 @@
 """A course of its own for each test, so that the queue holds only that test's work."""
 
 import secrets
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
 
 import pytest
 
@@ -65,17 +63,6 @@ def marks(by, key):
 
 def take_next(by, **more):
     return by.post(f"{MODULE}/marks/next", params=more).json()["submission_id"]
-
-
-def at_once(*calls):
-    start = Barrier(len(calls))
-
-    def run(call):
-        start.wait()
-        return call()
-
-    with ThreadPoolExecutor(len(calls)) as threads:
-        return list(threads.map(run, calls))
 
 
 @pytest.fixture

@@ -4,9 +4,10 @@ from sqlalchemy import update
 
 from grader.classroom.jobs import regrades
 from grader.classroom.storage.tables import State, Submission
-from tests.classroom.marking.conftest import ITEMS, MODULE, at_once, mark, marks, send
+from tests.classroom.marking.conftest import ITEMS, MODULE, mark, marks, send
 from tests.support.server import assert_problem
 from tests.support.talking import news
+from tests.support.teams import at_once
 from tests.support.toy import WRONG, set_policy, standing
 
 
@@ -41,6 +42,7 @@ def test_a_ta_only_adds_items_and_a_used_one_goes_only_knowingly(desk):
     assert desk.set_rubric([*ITEMS, more], desk.ann).status_code == 200
     assert_problem(desk.set_rubric(ITEMS, desk.ann), 403, '"Neat"')
     assert_problem(desk.instructor.put(f"{MODULE}/rubric", json={}), 422, "items")
+    assert_problem(desk.set_rubric([more | {"id": None}]), 422, "items.0.id.text: Input should")
     assert desk.ann.get(f"{MODULE}/rubric/uses").json() == {"1": 0, "no/docs": 1, "3": 0}
 
     item = f"{MODULE}/rubric/items/no/docs"

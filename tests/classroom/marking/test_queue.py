@@ -10,8 +10,9 @@ from sqlalchemy import update
 from grader.classroom.marking import claims
 from grader.classroom.marking.sharing import deal
 from grader.classroom.storage.tables import Role, User
-from tests.classroom.marking.conftest import MODULE, at_once, mark, send, take_next
+from tests.classroom.marking.conftest import MODULE, mark, send, take_next
 from tests.support.server import assert_problem
+from tests.support.teams import at_once
 
 
 @given(st.lists(st.none() | st.integers(1, 5), max_size=30), st.sets(st.integers(1, 5), min_size=1))

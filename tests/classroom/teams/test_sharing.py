@@ -92,3 +92,12 @@ def test_a_pass_of_any_member_serves_the_team_as_a_dependency(site):
         requests = [request_of(key, COURSE, WORDS, db) for key in (by_bo, by_cy, alone)]
     used = [request.stored("base") for request in requests]
     assert [each and each.submission for each in used] == [passed, passed, None]
+
+
+def test_staff_are_told_when_the_senders_steps_are_not_every_owners(site):
+    ann, bo = new_team(site)
+    path = f"/api/v1/submissions/{send_base(ann).json()['id']}"
+    assert site.instructor.get(path).json()["caveats"] == []
+    adjust(site, bo, "base", adjustment_percent=-50, reason="Did little")
+    assert "another of its owners" in site.instructor.get(path).json()["caveats"][0]
+    assert ann.get(path).json()["caveats"] == []
