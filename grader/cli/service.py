@@ -35,7 +35,7 @@ def serve(
     from grader.settings import read_settings
     from grader.web import server
 
-    log_as_json()
+    log_as_json(only_trouble=demo)  # The demo's grades would bury its sign-in links.
     with_image(lambda: server.serve(read_settings(), host, port, demo, typer.echo))
 
 

@@ -17,7 +17,7 @@ from grader.submission.uploads import File, check_source_size
 from grader.text import clean, source_text
 
 _NOTEBOOK = "is a notebook. Let its name end in .ipynb."
-_PDF = "is a PDF, not Python. Send the .py file itself."
+_PDF = "is a PDF, not Python. Send the .py file itself, with any PDF beside it."
 _OTHER_FORMATS = {
     (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "is saved as UTF-16. Save it again as UTF-8.",
     (b"%PDF",): _PDF,

@@ -57,9 +57,13 @@ def problem(
     document = Problem(title=HTTPStatus(status).phrase, status=status, detail=clean(detail))
     if is_api(request):
         return JSONResponse(document.model_dump(), status, headers, MEDIA_TYPE)
-    if status == 401:
+    if status == 401 and (request.method == "GET" or request.url.path == "/sign-out"):
         then = own_url(request).path if request.method == "GET" else url_for(request, "course_map")
         return redirect(request, "sign_in_form", f"?{urlencode({'then': then})}")
+    if status == 401:
+        document.detail = (
+            "Your session has ended, so nothing was saved. Keep your text, and sign in."
+        )
     page = render(request, "problem.html", status=status, problem=document)
     page.headers.update(headers or {})
     return page

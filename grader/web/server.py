@@ -63,9 +63,9 @@ def serve(
         where = f"{settings.public_url} (from {address})" if settings.public_url else address
         say(f"Serving {course.manifest.title} at {where} {grading}")
         say(_sign_in_line(classroom, settings.public_url or address))
-        if with_demo and (secret := made_up_class.students_link(classroom)):
+        for who, secret in made_up_class.sign_in_secrets(classroom).items() if with_demo else ():
             link = f"{settings.public_url or address}/enter/{secret}"
-            say(f"Or as a student, in a private window: {link}")
+            say(f"Or as {who}, in a private window: {link}")
         # uvicorn ends the process by the signal that stopped it, so the app must close the stack.
         app = create_app(service, with_demo, lambda: server.should_exit, stack.close)
         server: uvicorn.Server = uvicorn.Server(configure(app, settings))

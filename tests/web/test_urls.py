@@ -24,7 +24,11 @@ def test_each_link_names_a_route_with_its_parameters(site):
 
 
 def test_no_two_pages_share_a_name():
-    parts = {part for part in vars(pages).values() if isinstance(part, ModuleType)}
+    parts = {
+        part
+        for part in vars(pages).values()
+        if isinstance(part, ModuleType) and hasattr(part, "router")
+    }
     names = Counter(route.name for part in parts for route in part.router.routes)
     assert set(names.values()) == {1}
 

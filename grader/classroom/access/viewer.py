@@ -7,7 +7,7 @@ from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import selectinload
 
 from grader.classroom.access import redaction
-from grader.classroom.access.hiding import hidden_from
+from grader.classroom.access.hiding import hidden_from, never_shown
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.grades.deadlines import Deadline
 from grader.classroom.grades.drafts import drafts_in, kept_from_students
@@ -137,6 +137,9 @@ class Viewer(Actor):
         if self.user.is_staff or not (policy.hidden_tests or by_course):
             return []
         return hidden_from(self._own_deadline(module_id), module, now())
+
+    def tests_never_shown(self, module: Module) -> list[str]:
+        return never_shown(self.policy(module.id), module)
 
     def _is_released(self, module_id: str) -> bool:
         is_out = self.policy(module_id).is_released(now())

@@ -15,6 +15,8 @@ _MAY_DRAW = re.compile(rb"seed|rand|hypothesis", re.IGNORECASE)
 class Catalog:
     key: str
     """It stays the same through a change to a brief, or to a module that is not needed."""
+    files: str
+    """The same, but it also stays through an upgrade of the grader."""
     may_use_the_seed: bool
     """It errs towards True, which costs only a run."""
 
@@ -44,4 +46,4 @@ def _examined(course: Course, module: Module) -> Catalog:
     # A package may draw from the seeded generators under any name.
     draws = course.has_packages or bool(module.manifest.inputs) or any(map(_MAY_DRAW.search, code))
     # Another release may describe the same failure in other words.
-    return Catalog(digest([files, version("mutation-grader")]), draws)
+    return Catalog(digest([files, version("mutation-grader")]), digest(files), draws)

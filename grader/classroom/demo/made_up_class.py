@@ -48,13 +48,15 @@ def fill(service: Service) -> str:
         return by_hand.id
 
 
-def students_link(classroom: Classroom) -> str:
-    """A secret that signs the first made-up student in, once. Empty if they are gone."""
+def sign_in_secrets(classroom: Classroom) -> dict[str, str]:
+    """For a made-up student and a TA, if they are still there. Each works once."""
     with classroom.sessions.begin() as db:
-        student = users.find_user(db, _EMAIL.format(1))
-        return (
-            credentials.replace(db, users.account_of(student), Purpose.SIGN_IN) if student else ""
-        )
+        people = {"a student": _EMAIL.format(1), "a TA": term.TA_EMAIL.format(1)}
+        return {
+            who: credentials.replace(db, users.account_of(user), Purpose.SIGN_IN)
+            for who, email in people.items()
+            if (user := users.find_user(db, email))
+        }
 
 
 def _enrol(staff: Viewer) -> list[User]:

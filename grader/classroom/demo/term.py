@@ -20,22 +20,23 @@ from grader.classroom.terms import copying, settings
 from grader.classroom.terms.publishing import set_drafts
 from grader.course.model import Module
 
+TA_EMAIL = "ta{}@demo.invalid"
 _RUBRIC = {"No docstrings": -5, "Names that say little": -2, "Easy to follow": 10}
 _LEFT_UNMARKED = 6
 
 
 def begin(staff: Viewer, students: list[User], by_hand: Module) -> None:
-    """The module that is marked by hand is past its deadline. The last of the others has pairs."""
+    """Two modules are past their deadlines, and the next is done in pairs."""
     settings.change(staff, settings.SettingsChange(term="This year", late_days=3))
     for number in (1, 2):
-        users.add_user(staff.db, f"ta{number}@demo.invalid", Role.TA, f"Demo TA {number}")
+        users.add_user(staff.db, TA_EMAIL.format(number), Role.TA, f"Demo TA {number}")
     others = [module for module in staff.modules() if module is not by_hand]
     usual = Policy(late_percent_per_day=10, grace_minutes=15, max_late_days=2, show_reference=True)
     past = {"due_at": _evening(staff, -5), "points": 40, "tests_percent": 90}
     set_policy(staff, by_hand, usual.model_copy(update=past))
-    for module in others:
-        size = 2 if module is others[-1] else 1
-        coming = {"due_at": _evening(staff, 7), "team_size": size}
+    for week, module in enumerate(others):
+        size = 2 if week == min(1, len(others) - 1) else 1
+        coming = {"due_at": _evening(staff, 7 * week - 3), "team_size": size}
         set_policy(staff, module, usual.model_copy(update=coming))
         for pair in (students[2:4], students[4:6]) if size > 1 else ():
             teams.set_team(staff, module, teams.NewTeam(members=[each.email for each in pair]))

@@ -59,6 +59,8 @@ class Extension(WholeInput):
     extended_to: LastMoment | None = None
     extra_attempts: ExtraAttempts = 0
     """They are added to those that each student has."""
+    replace: bool = False
+    """First take back their extensions and extra attempts on this module."""
 
 
 class Accommodation(WholeInput):
@@ -81,9 +83,9 @@ class Extended:
 
 
 def extend(staff: Actor, module: Module, given: Extension) -> Extended:
-    """All or nothing. It touches nothing else that staff have set."""
+    """All or nothing. Unless it is to `replace`, it touches nothing that staff have set."""
     db, until = staff.db, to_instant(given.extended_to, staff.zone)
-    if not (until or given.extra_attempts):
+    if not (until or given.extra_attempts or given.replace):
         raise UsageError("Give a new deadline, extra attempts, or both.")
     standings.lock_standings(db, module.id)
     students, policy = _chosen(staff, given), rules_of(db, module.id).policy
@@ -92,6 +94,8 @@ def extend(staff: Actor, module: Module, given: Extension) -> Extended:
     stored, kept = {row.user_id: row for row in db.scalars(rows)}, []
     for student in students:
         standing = stored.get(student.id) or new_standing(student.id, module.id)
+        if given.replace:
+            standing.extended_to, standing.extension_days, standing.extra_attempts = None, 0, 0
         if until and not move_deadline(staff, policy, student, standing, until):
             kept.append(student)
         standing.extra_attempts += given.extra_attempts
@@ -100,9 +104,10 @@ def extend(staff: Actor, module: Module, given: Extension) -> Extended:
                 f"{student.email} would have over {MAX_EXTRA_ATTEMPTS} extra attempts."
             )
         db.add(standing)
-    if len(kept) == len(students) and not given.extra_attempts:
+    if len(kept) == len(students) and not (given.extra_attempts or given.replace):
         raise UsageError(
-            "That moves nobody's deadline: each of them has one that is as late, or has none."
+            "That moves nobody's deadline: each of them has one that is as late, or has none. "
+            "To shorten extensions, choose to replace them."
         )
     standings.refresh(db, module.id)
     what = [f"an extension to {until.astimezone(staff.zone):%Y-%m-%d %H:%M}"] if until else []
@@ -110,7 +115,8 @@ def extend(staff: Actor, module: Module, given: Extension) -> Extended:
     whom = ", ".join(student.email for student in students) if given.emails else "everyone"
     whom += f" in section {given.section}" if given.section else ""
     but = f". The deadline stays for {_some([student.email for student in kept])}" if kept else ""
-    staff.record(f"gave {' and '.join(what)} on {module.id} to {whom}{but}")
+    instead = ", in place of what they had" * given.replace
+    staff.record(f"gave {' and '.join(what) or 'nothing'} on {module.id} to {whom}{instead}{but}")
     return Extended(len(students), kept)
 
 

@@ -11,7 +11,7 @@ from grader.classroom.grades.arithmetic import (
     promise,
     work_out,
 )
-from grader.classroom.grades.deadlines import Deadline, Lateness
+from grader.classroom.grades.deadlines import Deadline, Lateness, deadline_of
 from grader.classroom.grades.rules import Rules
 from grader.classroom.storage.tables import Progress, Standing, User
 from grader.grading.report import Report, Status
@@ -85,6 +85,11 @@ class Record:
     others_history: list[HistoryEntry] = field(default_factory=list)
     """What teammates sent without them. It uses the team's attempts too."""
     extra_attempts: int = 0
+
+    @property
+    def has_a_teammates_deadline(self) -> bool:
+        alone = deadline_of(self.rules.policy, self.deadline.zone, self.user, self.standing)
+        return self.deadline.given_at != alone.given_at
 
     def tally(self) -> Tally:
         judged = [entry for entry in self.history if entry.status not in (None, Status.ERROR)]

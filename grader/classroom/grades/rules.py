@@ -30,6 +30,13 @@ class Rules:
         """Whether marks by hand are a part of the grade, even if the rubric is still to come."""
         return bool(self.rubric.items) or self.policy.tests_percent < 100
 
+    @property
+    def most_percent(self) -> float:
+        """What the tests and every item that adds come to."""
+        return round(
+            self.policy.tests_percent + sum(max(0, i.percent) for i in self.rubric.items), 9
+        )
+
     def is_draft(self, module: Module) -> bool:
         return module.manifest.draft if self.set_as_draft is None else self.set_as_draft
 

@@ -1,5 +1,6 @@
 """Staff setting a module's policy, and what holds for one student on one module."""
 
+from datetime import datetime
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -57,16 +58,32 @@ def set_policy(staff: Actor, module: Module, policy: Policy) -> Policy:
     for section, due_at in policy.section_due_at.items():
         policy.section_due_at[section] = to_instant(due_at, staff.zone) or due_at
     check_dates(policy)
-    check_sections(staff.db, policy, rules_of(staff.db, module.id).policy)
+    check_sections(staff.db, policy, before := rules_of(staff.db, module.id).policy)
     check_teams_fit(staff.db, module.id, policy.team_size)
     standings.lock_standings(staff.db, module.id)
     row_to_change(staff.db, module.id).document = policy.model_dump_json()
     standings.refresh(staff.db, module.id)
     holds.look_again(staff.db, staff.course)
-    rules = policy.model_dump(mode="json", exclude_defaults=True).items()
-    listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in rules)
-    staff.record(f"set the policy of {module.id}: {listed or 'no rules'}")
+    changed = [
+        f"{name.replace('_', ' ')} {_spelt(value, staff.zone)}"
+        for name, value in policy
+        if value != getattr(before, name)
+    ]
+    staff.record(f"set the policy of {module.id}: {', '.join(changed) or 'no change'}")
     return policy
+
+
+def _spelt(value: object, zone: ZoneInfo) -> str:
+    match value:
+        case datetime():
+            return f"{value.astimezone(zone):%Y-%m-%d %H:%M}"
+        case dict():
+            return _spelt([f"{key} {_spelt(each, zone)}" for key, each in value.items()], zone)
+        case list() | None:
+            return " and ".join(value or ()) or "none"
+        case bool():
+            return "yes" if value else "no"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def other_tests_to_hide(db: Session, module: Module) -> dict[str, str]:

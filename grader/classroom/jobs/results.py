@@ -5,6 +5,7 @@ from functools import partial
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
+from grader.classroom.courses.catalogs import catalog_of
 from grader.classroom.grades import standings
 from grader.classroom.grades.record import ATTEMPTS
 from grader.classroom.grades.rules import rules_of
@@ -50,9 +51,14 @@ def store_result(db: Session, context: JobContext, submission: Submission, repor
     submission.status, submission.score = report.status, report.score
     submission.assisted, submission.own_tests = report.assisted, kills_below_the_bar(report)
     submission.blocked_on = report.needs
+    course = context.courses.last_seen
+    module = (
+        course.modules.get(submission.module) if course.version == report.course_version else None
+    )
+    submission.graded_by = catalog_of(course, module).files if module else ""
     db.add(Result(submission_id=submission.id, report=to_json(report)))
     standings.count_result(db, submission, report)
-    plan_follow_ups(db, context.courses.last_seen, submission, report)
+    plan_follow_ups(db, course, submission, report)
 
 
 def request_of(submission_id: str, course: Course, module: Module, db: Session) -> Request:

@@ -90,6 +90,11 @@ def own_team(me: Actor, module: Module) -> OwnTeam:
     )
 
 
+def invited_on(me: Actor) -> set[str]:
+    """The modules on which an invitation waits for them."""
+    return set(me.db.scalars(select(TeamInvitation.module).filter_by(invitee_id=me.user.id)))
+
+
 def invite(me: Actor, module: Module, email: str) -> None:
     db = me.db
     members.locked_policy(db, module.id)

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from grader.classroom.accounts import log, users
+from grader.classroom.analytics.outdated import outdated_grades
 from grader.classroom.analytics.overview import Overview, overview
 from grader.classroom.analytics.people import PAGE_SIZE, People, Selection, people
 from grader.classroom.analytics.rates import Rates, rates
@@ -39,6 +40,12 @@ def get_log(staff: Staff, only: Annotated[log.LogFilter, Query()]) -> list[LogLi
     return [
         LogLine(at=e.at, email=e.actor.email, action=e.action) for e in log.entries(staff, only)
     ]
+
+
+@router.get("/course/outdated")
+def list_outdated(staff: Staff) -> dict[str, int]:
+    """For each module, how many grades are from files that have changed since. Regrade those."""
+    return outdated_grades(staff, staff.modules())
 
 
 @router.get("/modules/{module}/rates")

@@ -14,6 +14,7 @@ from grader.classroom.grades.late_days import Spending, budget_of, late_days_on
 from grader.classroom.service import Classroom
 from grader.classroom.storage.tables import Progress, State, Submission, now
 from grader.classroom.submissions import listing, submitting
+from grader.classroom.teams import forming
 from grader.course.model import Module
 from grader.errors import UsageError
 from grader.grading.report import Report, Status
@@ -51,6 +52,7 @@ def course_map(request: Request, me: Me) -> Response:
         stages=list(filter(None, stages)),
         passed=passed,
         total=total,
+        invited_on=forming.invited_on(me),
         allowances=deadlines.get_own_allowances(me),
     )
 

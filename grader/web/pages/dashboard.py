@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from grader.classroom.accounts.log import PAGE_SIZE, LogFilter
+from grader.classroom.analytics.outdated import outdated_grades
 from grader.classroom.analytics.overview import STUCK_AFTER_ATTEMPTS
 from grader.classroom.analytics.people import Selection
 from grader.classroom.analytics.sections import sections
@@ -51,6 +52,7 @@ def module_results(
         module=target,
         only=only,
         sections=sections(staff),
+        outdated=outdated_grades(staff, [target]),
         rates=api.get_rates(staff, target, only.section),
         people=api.list_students(staff, target, only),
     )
@@ -59,7 +61,14 @@ def module_results(
 @router.get("/modules/{module}/catalog")
 def catalog(request: Request, staff: Staff, target: NamedModule) -> Response:
     audit, regrades = api.get_audit(staff, target), api.list_regrades(staff, target)
-    return render(request, "dashboard/catalog.html", module=target, audit=audit, regrades=regrades)
+    return render(
+        request,
+        "dashboard/catalog.html",
+        module=target,
+        audit=audit,
+        regrades=regrades,
+        outdated=outdated_grades(staff, [target]),
+    )
 
 
 @router.post("/modules/{module}/audit")

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
+from grader.classroom.analytics.outdated import outdated_grades
 from grader.classroom.courses.stored import latest_of_the_folder
 from grader.classroom.jobs import heartbeats
-from grader.classroom.storage.tables import FIRST_COURSE
+from grader.classroom.storage.tables import FIRST_COURSE, now
 from grader.classroom.terms.updates import Publication
 from grader.web.api import updates as api
 from grader.web.api.courses import get_settings
@@ -36,6 +37,7 @@ def course_files(request: Request, staff: EarlyStaff, still: bool = False) -> Re
         settings=get_settings(staff),
         update=update,
         drafts=staff.drafts,
+        outdated=outdated_grades(staff, staff.modules()),
         is_auditing=is_auditing,
         live=is_busy and not still,
         lacks_a_worker=is_busy and not heartbeats.alive(staff.db),
@@ -69,7 +71,9 @@ def discard_update(request: Request, staff: Instructor) -> Response:
 @router.get("/course/drafts")
 def course_drafts(request: Request, staff: Staff) -> Response:
     policies = {key: staff.policy(key) for key in staff.course.modules}
-    return render(request, "course/drafts.html", drafts=api.list_drafts(staff), policies=policies)
+    return render(
+        request, "course/drafts.html", drafts=api.list_drafts(staff), policies=policies, now=now()
+    )
 
 
 @router.post("/course/drafts/publish")

@@ -77,6 +77,7 @@
   });
 
   document.body.classList.add("has-keys");
+  addEventListener("pageshow", () => setTimeout(showSum)); // Back restores the ticks after this has run.
   showSum();
   keepClaim();
 })();

@@ -68,6 +68,20 @@ def test_many_are_extended_all_or_nothing_and_nobody_loses_anything(site):
     assert not any(set_for(site, other).values())
 
 
+def test_a_slip_for_many_is_mended_by_replacing(site):
+    student = site.new_client()
+    set_policy(site, "base", **LATE)
+    send_base(student)
+    whom = {"emails": [student.email]}
+    site.instructor.post(MANY, json=whom | {"extended_to": "2099-01-01", "extra_attempts": 9})
+    meant = whom | {"extended_to": ago(hours=2)}
+    assert_problem(site.instructor.post(MANY, json=meant), 422, "choose to replace")
+    for asked, grade in ((meant, 0.9), (whom, 0.8)):
+        site.instructor.post(MANY, json=asked | {"replace": True}).raise_for_status()
+        now = standing(student, "base")
+        assert (now["grade"], now["attempts_left"]) == (pytest.approx(grade), 0)
+
+
 def test_a_section_or_everyone_is_extended(empty_site):
     site, until = empty_site, ago(days=-1)
     for section in ("A", "A", "B"):

@@ -48,6 +48,8 @@ class Submission(InCourse):
     score: Mapped[float | None]
     own_tests: Mapped[float | None]
     """The share of the mutants that its own tests kill, if they miss the bar."""
+    graded_by: Mapped[str | None] = mapped_column(String(32))
+    """A digest of the course's files that bore on it. None if an earlier release graded it."""
     assisted: Mapped[bool] = mapped_column(default=False)
     blocked_on: Mapped[str] = mapped_column(Text, default="")
 

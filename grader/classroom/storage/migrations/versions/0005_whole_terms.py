@@ -118,7 +118,7 @@ def _accounts() -> None:
 
 
 def _grades() -> None:
-    _add("submissions", sa.Column("own_tests", sa.Double))
+    _add("submissions", sa.Column("own_tests", sa.Double), sa.Column("graded_by", sa.String(32)))
     _add(
         "policies",
         sa.Column("is_draft", sa.Boolean),
