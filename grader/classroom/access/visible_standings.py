@@ -87,7 +87,7 @@ def record_behind(viewer: Viewer, submission: Submission) -> tuple[Record, Histo
     """The viewer's own record if they are a student, and else that of whoever sent it."""
     whose = submission.user if viewer.user.is_staff else viewer.user
     record = visible_records(viewer, whose, [submission.module])[submission.module]
-    return record, next(entry for entry in record.history if entry.id == submission.id)
+    return record, record.entry(submission.id)
 
 
 def worths(viewer: Viewer, submissions: Collection[Submission]) -> dict[str, Worth]:

@@ -51,7 +51,7 @@ def window_of(viewer: Viewer, submission: Submission) -> Window:
         days,
         start and days_later(start, days, viewer.zone),
         {thread: days_later(each, days, viewer.zone) for thread, each in starts.items()},
-        bool(rules.rubric.items) and not rules.marks_published_at,
+        rules.takes_marks and not rules.marks_published_at,
     )
 
 

@@ -14,6 +14,7 @@ from grader.classroom.grades.arithmetic import (
 from grader.classroom.grades.deadlines import Deadline, Lateness, deadline_of
 from grader.classroom.grades.rules import Rules
 from grader.classroom.storage.tables import Progress, Standing, User
+from grader.errors import NotFoundError
 from grader.grading.report import Report, Status
 from grader.grading.scoring import kills_below_the_bar
 
@@ -90,6 +91,12 @@ class Record:
     def has_a_teammates_deadline(self) -> bool:
         alone = deadline_of(self.rules.policy, self.deadline.zone, self.user, self.standing)
         return self.deadline.given_at != alone.given_at
+
+    def entry(self, submission_id: str) -> HistoryEntry:
+        for entry in self.history:
+            if entry.id == submission_id:
+                return entry
+        raise NotFoundError("There is no such submission. It may just have been erased.")
 
     def tally(self) -> Tally:
         judged = [entry for entry in self.history if entry.status not in (None, Status.ERROR)]

@@ -46,7 +46,7 @@ def sheet_of(staff: Viewer, submission: Submission) -> Sheet:
     tallies = [(record, record.tally()) for record in found.values()]
     counting = [each for each in tallies if each[1].counted_id == submission.id]
     record, tally = (counting or tallies)[0]
-    steps = record.worth(next(e for e in record.history if e.id == submission.id), tally)
+    steps = record.worth(record.entry(submission.id), tally)
 
     marks = marks_of(staff, submission)
     older = None if marks.given_to == submission.id else marks.given_to
