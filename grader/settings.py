@@ -14,7 +14,7 @@ from grader.errors import UsageError
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="GRADER_", env_ignore_empty=True)
 
-    data_dir: Path = platformdirs.user_data_path("mutation-grader")
+    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("mutation-grader"))
     database_url: str | None = None
     course: Path | None = None
     runtime: str = "auto"

@@ -158,8 +158,6 @@ def test_the_demo_is_labelled_kept_apart_and_really_graded(started, tmp_path):
     student = server.client()
     student.get(server.process.stdout.readline().split()[-1])
     eventually(lambda: "PASS" in visitor.get("/submissions?state=done").text)
-    eventually(
-        lambda: "answered" in visitor.get("/dashboard/requests?page=1").text.partition("<table")[2]
-    )
+    eventually(lambda: "regrade request" in visitor.get("/dashboard/requests?state=answered").text)
     assert "Names that say little" in student.get("/modules/base").text
     assert "draft" in visitor.get("/courses/next-year/").text
