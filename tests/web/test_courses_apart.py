@@ -11,6 +11,7 @@ from sqlalchemy import event, select
 
 from grader.classroom.storage.tables import Offering, Table
 from tests.support.canned_site import CannedSite
+from tests.support.speeds import sweep
 from tests.support.toy import WRONG, send_base
 from tests.support.whole_term import mark_and_talk, ok
 from tests.web.test_access import OPEN, routes
@@ -37,10 +38,10 @@ def busy(site, words):
     return SimpleNamespace(site=site, ids=ids, email=student.email)
 
 
-@pytest.fixture
-def pair(new_database, store):
+@pytest.fixture(params=["sqlite", sweep("postgresql")])
+def pair(new_database, request):
     """The first course, whose secrets they are, and another."""
-    with closing(CannedSite(new_database(store))) as site:
+    with closing(CannedSite(new_database(request.param))) as site:
         yield busy(site, SECRET), busy(site.add_course("ours"), "Plain")
 
 
