@@ -1,11 +1,14 @@
 """Answers that are a file, for a browser to save or to show."""
 
 import mimetypes
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import IO
 from urllib.parse import quote
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
+
+_PIECE_BYTES = 2**18
 
 
 class Download(Response):
@@ -28,6 +31,20 @@ def streamed(pieces: Iterable[bytes], name: str) -> StreamingResponse:
     kind = mimetypes.guess_type(name)[0] or ""
     media_type = kind if kind.startswith("image/") else Download.media_type
     return StreamingResponse(pieces, headers=_as_attachment(name), media_type=media_type)
+
+
+def from_file(file: IO[bytes], name: str) -> StreamingResponse:
+    """For a file that has just been written. It is closed once it has been sent."""
+
+    def pieces() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            while piece := file.read(_PIECE_BYTES):
+                yield piece
+
+    response = streamed(pieces(), name)
+    response.headers["Content-Length"] = str(file.tell())
+    return response
 
 
 def in_place(content: bytes, media_type: str, stem: str) -> Response:

@@ -52,6 +52,7 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
         place=place,
         course=place and place.course,
         role=place and place.role,
+        archived=place and place.archived,
         zone=place.zone if place else state.service.settings.timezone,
         is_demo=state.is_demo,
         is_signed_in=getattr(request.state, "is_signed_in", False),

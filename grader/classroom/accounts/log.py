@@ -7,10 +7,8 @@ from sqlalchemy import select
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.searching import contains, has_word
-from grader.classroom.fields import Input, Line
+from grader.classroom.fields import PAGE_SIZE, Input, Line
 from grader.classroom.storage.tables import LogEntry, User
-
-PAGE_SIZE = 50
 
 
 class LogFilter(Input):

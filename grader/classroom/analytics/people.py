@@ -11,12 +11,10 @@ from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.searching import has_word
 from grader.classroom.accounts.users import CANNOT_SIGN_IN
 from grader.classroom.analytics.rates import making_named_mistakes
-from grader.classroom.fields import Input, Line
+from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.grades.standings import SUSPECTED
 from grader.classroom.storage.tables import LatestFailure, Progress, Role, Standing, User
 from grader.course.model import Module
-
-PAGE_SIZE = 50
 
 
 class Selection(Input):
@@ -30,7 +28,7 @@ class Selection(Input):
     progress: Progress | None = None
     mutant: Line = ""
     mistake: Annotated[int, Field(ge=1, lt=2**31)] | None = None
-    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+    page: PageNumber = 1
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated
 
-from pydantic import Field
 from sqlalchemy import ColumnElement, Select, func, select
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts.searching import contains, has_word
 from grader.classroom.conversations.anonymity import Mask
 from grader.classroom.conversations.news import IS_OF_A_STUDENT
-from grader.classroom.fields import Input, Line
+from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.grades.rules import all_rules
 from grader.classroom.storage.tables import (
     Comment,
@@ -23,8 +21,6 @@ from grader.classroom.storage.tables import (
     UnreadComment,
     User,
 )
-
-PAGE_SIZE = 50
 
 _EXCERPT_CHARS = 200
 _MAX_WORDS = 10
@@ -39,7 +35,7 @@ class Filter(Input):
     """Those that the caller marked, or wrote on."""
     q: Line = ""
     """The start of a submission's id. Unless marking is anonymous, also a comment or a student."""
-    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+    page: PageNumber = 1
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,13 @@
 """A page of the gradebook."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
-from pydantic import Field
 from sqlalchemy import select
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts.searching import has_word
-from grader.classroom.analytics.people import PAGE_SIZE
 from grader.classroom.analytics.sections import in_section
-from grader.classroom.fields import Input, Line
+from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.gradebook.book import Book, GradebookRow
 from grader.classroom.gradebook.cells import Caveat, Missing
 from grader.classroom.gradebook.histogram import Histogram, histogram
@@ -25,7 +22,7 @@ class GradebookChoices(Input):
     section: Line = ""
     missing: Missing = "blank"
     module: Line = ""
-    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+    page: PageNumber = 1
 
 
 @dataclass(frozen=True)

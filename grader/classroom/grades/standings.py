@@ -90,13 +90,18 @@ def refresh_with_failures(db: Session, module_id: str, user_id: int) -> None:
         note_failures(db, standing, from_json(stored) if stored else None)
 
 
+def modules_of(db: Session, user_ids: list[int] | None) -> list[str]:
+    """Those on which these people, or any, have work or a standing, in the order of locking."""
+    sent, stored = select(Submission.module), select(Standing.module)
+    if user_ids is not None:
+        sent = sent.join(Owner).where(Owner.user_id.in_(user_ids))
+        stored = stored.where(Standing.user_id.in_(user_ids))
+    return sorted({*db.scalars(sent.distinct()), *db.scalars(stored.distinct())})
+
+
 def refresh_modules(db: Session, user_id: int | None = None) -> None:
     """On every module, after a change to a person or to the course's settings."""
-    sent, stored = select(Submission.module), select(Standing.module)
-    if user_id:
-        sent = sent.join(Owner).where(Owner.user_id == user_id)
-        stored = stored.filter_by(user_id=user_id)
-    for module_id in sorted({*db.scalars(sent.distinct()), *db.scalars(stored.distinct())}):
+    for module_id in modules_of(db, [user_id] if user_id else None):
         refresh(db, module_id, user_id)
 
 

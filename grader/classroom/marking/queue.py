@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import Field
 from sqlalchemy import ColumnElement, Subquery, func, or_, select
 
 from grader.classroom.access.viewer import Viewer
-from grader.classroom.analytics.people import PAGE_SIZE
-from grader.classroom.fields import Input, Line
+from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.grades.rubric import Rubric
 from grader.classroom.marking.claims import live_claims
 from grader.classroom.marking.entries import MarkState, entries, names_of, present_staff
@@ -24,7 +22,7 @@ class QueueFilter(Input):
     section: Line = ""
     q: Line = ""
     """Words of a name, address or student id, or the start of a submission's id."""
-    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+    page: PageNumber = 1
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def erase(staff: Actor, queue: Queue, user: User, typed_address: str) -> None:
     for key in sorted({user.id, *_partners(db, user)}):
         order.lock_submissions_of(db, key)
     roles.lock_all_teams(staff)
-    for module_id in (module_ids := roles.modules_of(staff, [user.id])):
+    for module_id in (module_ids := standings.modules_of(db, [user.id])):
         standings.lock_standings(db, module_id)
     lock(db, "follow-ups")
     roles.apply(staff, [user], Role.DROPPED)

@@ -13,10 +13,7 @@ from grader.classroom.grades import standings
 from grader.classroom.grades.team_size import lock_teams
 from grader.classroom.storage.tables import (
     LatestFailure,
-    Owner,
     Role,
-    Standing,
-    Submission,
     TeamMember,
     User,
 )
@@ -76,7 +73,7 @@ def apply(staff: Actor, people: list[User], role: Role) -> str:
     ids = [user.id for user in people]
     if role != Role.STUDENT:
         _leave_teams(staff, ids)
-    for module_id in modules_of(staff, ids):
+    for module_id in standings.modules_of(db, ids):
         standings.lock_standings(db, module_id)
         if role == Role.STUDENT:
             for user_id in ids:
@@ -86,13 +83,6 @@ def apply(staff: Actor, people: list[User], role: Role) -> str:
     if role != Role.STUDENT:
         db.execute(delete(LatestFailure).where(LatestFailure.user_id.in_(ids)))
     return _DID[role].format(", ".join(user.email for user in people))
-
-
-def modules_of(staff: Actor, user_ids: list[int]) -> list[str]:
-    """Those on which any of them has work or a standing, in the order in which to lock them."""
-    sent = select(Submission.module).join(Owner).where(Owner.user_id.in_(user_ids))
-    stored = select(Standing.module).where(Standing.user_id.in_(user_ids))
-    return sorted({*staff.db.scalars(sent.distinct()), *staff.db.scalars(stored.distinct())})
 
 
 def lock_all_teams(staff: Actor) -> list[str]:

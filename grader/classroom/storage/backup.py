@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.database import open_database, sqlite_url
+from grader.classroom.storage.database import open_database, read_one_moment, sqlite_url
 from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import (
     UNFINISHED,
@@ -44,10 +44,7 @@ def back_up(engine: Engine, file: Path) -> str:
         copy = open_database(sqlite_url(unfinished))
         try:
             with engine.connect() as source, copy.begin() as target:
-                if engine.dialect.name == "sqlite":
-                    source.exec_driver_sql("BEGIN")
-                else:
-                    source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                read_one_moment(source)
                 counts = _copy(source, target)
                 summary = _summary(target)
         finally:

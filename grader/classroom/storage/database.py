@@ -129,6 +129,14 @@ def refers_to_nothing(error: IntegrityError) -> bool:
     )
 
 
+def read_one_moment(connection: Connection) -> None:
+    """Until the transaction ends, it sees no change by others. Call it before any statement."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN")
+    else:
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+
+
 def _is_sqlite(file: Path) -> bool:
     try:
         with file.open("rb") as stream:

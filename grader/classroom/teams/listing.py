@@ -3,25 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
 
-from pydantic import Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.searching import has_word
-from grader.classroom.fields import Input, Line
+from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.storage.tables import Owner, Role, Submission, Team, TeamMember, User
 from grader.course.model import Module
-
-PAGE_SIZE = 50
 
 
 class TeamSelection(Input):
     q: Line = ""
     """Words of a member's name, address or id, or of the team's name."""
-    page: Annotated[int, Field(ge=1, le=10**6)] = 1
+    page: PageNumber = 1
 
 
 @dataclass(frozen=True)

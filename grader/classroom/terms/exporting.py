@@ -14,6 +14,7 @@ from sqlalchemy import Table as SqlTable
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.sheets import grades_csv
+from grader.classroom.storage.database import read_one_moment
 from grader.classroom.storage.tables import Offering, StoredCourse, SubmittedFile, Table
 from grader.course.archive import add_course, add_file
 from grader.submission.uploads import tidy_name
@@ -56,11 +57,8 @@ def write_export(staff: Viewer, file: IO[bytes]) -> None:
 
 
 def _at_one_moment(staff: Viewer) -> Connection:
-    connection = staff.db.connection()
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN")
-    else:
-        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    read_one_moment(connection := staff.db.connection())
+    if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
     return connection
 

@@ -1,9 +1,7 @@
 """Routes for the caller's courses, and for a course from its creation to its deletion."""
 
-import functools
 import tempfile
-from collections.abc import Iterator
-from typing import IO, Annotated
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, Response, UploadFile
 
@@ -20,9 +18,7 @@ from grader.web.context import (
     TheService,
 )
 from grader.web.documents import Document
-from grader.web.downloads import Download, streamed
-
-_PIECE_BYTES = 2**18
+from grader.web.downloads import Download, from_file
 
 router = APIRouter()
 
@@ -129,10 +125,7 @@ def export_course(staff: Instructor) -> Response:
     except BaseException:
         file.close()
         raise
-    size = file.tell()
-    response = streamed(_pieces(file), f"{staff.offering.slug}.zip")
-    response.headers["Content-Length"] = str(size)
-    return response
+    return from_file(file, f"{staff.offering.slug}.zip")
 
 
 @router.delete("/course", status_code=204)
@@ -143,9 +136,3 @@ def delete_course(staff: EarlyInstructor, service: TheService, confirm: Line) ->
 
 def _as_its_instructor(offering: Offering) -> CourseLine:
     return CourseLine(**vars(offering), role=Role.INSTRUCTOR, awaits_link=False)
-
-
-def _pieces(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(functools.partial(file.read, _PIECE_BYTES), b"")

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from sqlalchemy import or_, select
 
 from grader.classroom.access.visible_standings import own_standing
-from grader.classroom.analytics.people import PAGE_SIZE
+from grader.classroom.fields import PAGE_SIZE
 from grader.classroom.grades import extensions, late_days
 from grader.classroom.grades.extensions import Accommodation, Extension
 from grader.classroom.grades.late_days import Budget, LateDays, Spending

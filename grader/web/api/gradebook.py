@@ -1,10 +1,9 @@
 """The gradebook, and what can be taken out of it."""
 
 import tempfile
-from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import IO, Annotated, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, UploadFile
 from fastapi.responses import StreamingResponse
@@ -23,9 +22,7 @@ from grader.integrations.canvas.reading import read_gradebook
 from grader.integrations.counted_zip import write_counted
 from grader.reports.wording import count
 from grader.web.context import Me, NamedModule, Staff
-from grader.web.downloads import CsvDownload, Download, streamed
-
-_PIECE_BYTES = 2**18
+from grader.web.downloads import CsvDownload, Download, from_file
 
 router = APIRouter()
 
@@ -123,16 +120,7 @@ def get_counted(staff: Staff, target: NamedModule, section: Line = "") -> Stream
         what = count(written, "counted submission")
         staff.record(f"downloaded {what} to {target.id}{_of(section)}")
         unless_sent.pop_all()
-    response = streamed(_pieces(file), f"{target.id}-counted.zip")
-    response.headers["Content-Length"] = str(file.tell())
-    return response
-
-
-def _pieces(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        while piece := file.read(_PIECE_BYTES):
-            yield piece
+    return from_file(file, f"{target.id}-counted.zip")
 
 
 def _of(section: str) -> str:

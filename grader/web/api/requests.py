@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from grader.classroom.conversations import inbox, news, requests
 from grader.classroom.conversations.comments import Seen, Text
 from grader.classroom.conversations.window import window_of
+from grader.classroom.fields import PAGE_SIZE
 from grader.classroom.jobs import regrades
 from grader.classroom.storage.tables import Conversation, RequestState
 from grader.web.context import Me, NamedSubmission, Staff, TheClassroom
@@ -73,4 +74,4 @@ def list_requests(staff: Staff, only: Annotated[inbox.Filter, Query()]) -> inbox
 @router.get("/news")
 def get_news(me: Me) -> NewsDocument:
     """The latest 50 comments, answers and marks that you have not read on your submissions."""
-    return NewsDocument(count=news.count(me), items=news.newest(me, inbox.PAGE_SIZE))
+    return NewsDocument(count=news.count(me), items=news.newest(me, PAGE_SIZE))

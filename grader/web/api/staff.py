@@ -7,9 +7,10 @@ from fastapi import APIRouter, Query
 from grader.classroom.accounts import log, users
 from grader.classroom.analytics.outdated import outdated_grades
 from grader.classroom.analytics.overview import Overview, overview
-from grader.classroom.analytics.people import PAGE_SIZE, People, Selection, people
+from grader.classroom.analytics.people import People, Selection, people
 from grader.classroom.analytics.rates import Rates, rates
 from grader.classroom.courses import holds
+from grader.classroom.fields import PAGE_SIZE
 from grader.classroom.grades import staff_actions as grade_actions
 from grader.classroom.grades.policy import Policy
 from grader.classroom.jobs import audits, regrades

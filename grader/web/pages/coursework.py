@@ -91,7 +91,6 @@ def _module_page(
         status,
         problem=problem,
         code=code,
-        archived=me.offering.archived,
         module=module,
         standing=standing,
         files=files,

@@ -4,11 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
-from grader.classroom.accounts.log import PAGE_SIZE, LogFilter
+from grader.classroom.accounts.log import LogFilter
 from grader.classroom.analytics.outdated import outdated_grades
 from grader.classroom.analytics.overview import STUCK_AFTER_ATTEMPTS
 from grader.classroom.analytics.people import Selection
 from grader.classroom.analytics.sections import sections
+from grader.classroom.fields import PAGE_SIZE
 from grader.web.api import staff as api
 from grader.web.api.coursework import Offset
 from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassroom

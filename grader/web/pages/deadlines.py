@@ -9,8 +9,8 @@ from sqlalchemy import select
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import visible_standings
-from grader.classroom.analytics.people import PAGE_SIZE
 from grader.classroom.analytics.sections import sections
+from grader.classroom.fields import PAGE_SIZE
 from grader.classroom.grades.extensions import Accommodation, Extension
 from grader.classroom.grades.late_days import Spending
 from grader.classroom.grades.staff_actions import Adjustment

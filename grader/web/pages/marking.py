@@ -98,7 +98,6 @@ def _page(
         problem=problem,
         collided=collided,
         published=staff.rules(module.id).marks_published_at,
-        archived=staff.offering.archived,
         **code_and_comments(
             request,
             staff,

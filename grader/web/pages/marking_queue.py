@@ -40,7 +40,6 @@ def marking_queue(
         progress=api.get_marking_progress(staff, target),
         left_out=count_left_out(staff, target),
         rubric=api.get_rubric(staff, target),
-        archived=staff.offering.archived,
     )
 
 

@@ -29,7 +29,6 @@ def mistakes(request: Request, staff: Staff, target: NamedModule, offset: Offset
         groups=api.list_groups(staff, target, offset),
         mistakes=api.list_mistakes(staff, target),
         rubric=staff.rules(target.id).rubric,
-        archived=staff.offering.archived,
     )
 
 

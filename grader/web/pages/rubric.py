@@ -81,7 +81,6 @@ def _page(
         module=module,
         rules=rules_of(staff.db, module.id),
         uses=rubrics.uses(staff, module),
-        archived=staff.offering.archived,
         **{"problem": "", "typed": None, "removing": None} | why,
     )
 
