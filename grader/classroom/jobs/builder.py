@@ -37,10 +37,10 @@ class Builder:
     def is_ready(self, course: Course) -> bool:
         return course.digest in self._built or not needs_building(course)
 
-    def wait(self, seconds: float) -> None:
-        """Until something has been built."""
+    def wait(self, seconds: float) -> bool:
+        """Until something has been built. False if the time ran out first."""
         with self._progress:
-            self._progress.wait(seconds)
+            return self._progress.wait(seconds)
 
     def look(self) -> None:
         with self._service.sessions() as db:

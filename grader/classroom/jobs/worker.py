@@ -19,7 +19,7 @@ from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.jobs.review import first_problem, past_a_cap
 from grader.classroom.service import Service
 from grader.classroom.storage.database import UNAVAILABLE
-from grader.classroom.storage.queue import Consumer, JobKind
+from grader.classroom.storage.queue import LONGER_THAN_A_POLL_SECONDS, Consumer, JobKind
 from grader.classroom.storage.tables import (
     Heartbeat,
     Regrade,
@@ -94,9 +94,7 @@ class Worker:
             case [JobKind.COURSE, offer_id]:
                 context.courses.review(int(offer_id), partial(self._first_problem, context))
             case _ if not context.retry_transaction(partial(self._is_ready, context)):
-                # The job makes way for the course's review, or goes to a worker that is ready.
-                self._builder.wait(_WAIT_FOR_A_BUILD_SECONDS)
-                context.retry_transaction(partial(context.queue.give_back, job=job))
+                self._give_back(context, job)
             case [JobKind.REGRADE, regrade_id, position]:
                 regrades.run_job(context, int(regrade_id), int(position))
             case [JobKind.AUDIT, audit_id]:
@@ -107,6 +105,14 @@ class Worker:
                 if is_done:
                     for listener in self._service.on_done:
                         listener(submission_id)
+
+    def _give_back(self, context: JobContext, job: str) -> None:
+        """The job makes way for the course's review, or goes to a worker that is ready."""
+        has_built = self._builder.wait(_WAIT_FOR_A_BUILD_SECONDS)
+        context.retry_transaction(partial(context.queue.give_back, job=job))
+        if not has_built:
+            # A freed slot is filled at once, and would take the job before any other worker polls.
+            self._builder.wait(LONGER_THAN_A_POLL_SECONDS)
 
     def _is_ready(self, context: JobContext, db: Session) -> bool:
         courses = context.courses

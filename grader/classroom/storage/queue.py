@@ -31,6 +31,7 @@ _NAME = "grading"
 _VERSION = "1"
 # With SQLite, whoever adds a job is most likely this process, and wakes its consumer.
 _POLL_SECONDS = {"postgresql": 0.05, "sqlite": 0.15}
+LONGER_THAN_A_POLL_SECONDS = 2 * max(_POLL_SECONDS.values())
 _DRAIN_SECONDS = 45
 _MAX_RETRY_SECONDS = 2
 

@@ -1,11 +1,13 @@
 """What one course or one instructor does leaves the others room to work."""
 
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from grader.classroom.grades import standings
 from grader.classroom.jobs import audits
+from grader.classroom.jobs.worker import Worker
 from grader.classroom.terms.archiving import refuse_if_archived
 from tests.classroom.terms.test_updates import NEW_TEST
 from tests.support.processes import eventually
@@ -33,6 +35,22 @@ def test_work_that_cannot_be_done_yet_goes_behind_a_regrade(empty_site):
     with site.classroom.sessions.begin() as db:
         site.service.queue.give_back(db, "stuck")
     assert jobs(site)[-2:] == ["regrade:1:0", "stuck"]
+
+
+@pytest.mark.parametrize(("has_built", "queued_at_each_wait"), [(False, [0, 1]), (True, [0])])
+def test_a_worker_that_is_not_ready_leaves_the_job_to_others_before_it_frees_the_slot(
+    empty_site, has_built, queued_at_each_wait
+):
+    seen = []
+
+    def wait(seconds):
+        seen.append(jobs(empty_site).count("stuck"))
+        return has_built
+
+    Worker._give_back(
+        SimpleNamespace(_builder=SimpleNamespace(wait=wait)), empty_site.jobs, "stuck"
+    )
+    assert seen == queued_at_each_wait
 
 
 @pytest.mark.exhaustive
