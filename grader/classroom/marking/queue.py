@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Subquery, func, or_, select
 
 from grader.classroom.access.viewer import Viewer
+from grader.classroom.accounts.searching import has_word
 from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.grades.rubric import Rubric
 from grader.classroom.marking.claims import live_claims
@@ -109,12 +110,11 @@ def _conditions(
     found = [each.c.state == only.state.value] if only.state else []
     found += [each.c.marker_id == staff.user.id] if only.mine else []
     of_a_student = [User.section == only.section] if only.section else []
-    columns = () if is_anonymous else (User.name, User.email, User.student_id)
     for word in only.q.split():
         # A few letters of a name would also start some ids.
         by_id = Standing.counted_id.istartswith(word, autoescape=True)
         matches = [by_id] if is_anonymous or len(word) >= 6 else []
-        matches += [column.icontains(word, autoescape=True) for column in columns]
+        matches += [] if is_anonymous else [has_word(word)]
         of_a_student.append(or_(*matches))
     if of_a_student:
         theirs = select(Standing.counted_id).filter_by(module=module.id).join(Standing.user)

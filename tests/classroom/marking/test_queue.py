@@ -23,6 +23,11 @@ def test_shares_are_even_and_dealing_again_moves_nothing(before, markers):
     assert deal(dealt, sorted(markers)) == dealt
 
 
+def test_a_name_is_found_in_another_case_of_any_alphabet(desk):
+    emile, _ = desk.student(name="Émile"), desk.student(name="Emma")
+    assert desk.listed(q="émile") == [emile.sent]
+
+
 def test_the_queue_is_shared_out_and_filtered(desk):
     ann, bob = desk.ann, desk.bob
     students = [desk.student(name=name, section=name[0]) for name in ("Xia", "Xan", "Yve", "Yun")]
