@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.classroom.accounts.actor import Actor
-from grader.classroom.accounts.searching import has_word
+from grader.classroom.accounts.searching import contains, has_word
 from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.storage.tables import Owner, Role, Submission, Team, TeamMember, User
 from grader.course.model import Module
@@ -56,7 +56,7 @@ def teams(staff: Actor, module: Module, only: TeamSelection) -> Teams:
     ]
     for word in only.q.split():
         theirs = select(TeamMember.team_id).filter_by(module=module.id).join(User)
-        is_named = Team.name.icontains(word, autoescape=True)
+        is_named = contains(Team.name, word)
         found = found.where(is_named | Team.id.in_(theirs.where(has_word(word))))
         alone = alone.where(has_word(word))
     page = db.scalars(found.order_by(Team.id).limit(PAGE_SIZE + 1).offset(start)).all()

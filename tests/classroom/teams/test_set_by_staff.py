@@ -33,6 +33,8 @@ def test_staff_change_and_dissolve_a_team(site):
     site.instructor.put(path, json={"name": "Red", "members": [ann.email.upper(), cy.email]})
     assert members(site, q=cy.email) == members(site, q="red") == [("Red", {ann.email, cy.email})]
     assert members(site, q=bo.email) == []
+    site.instructor.put(path, json={"name": "Équipe", "members": [ann.email, cy.email]})
+    assert members(site, q="équipe") == [("Équipe", {ann.email, cy.email})]
     assert site.instructor.delete(path.replace("base", "words")).status_code == 404
     assert site.instructor.delete(path).status_code == 204
     assert members(site) == []
