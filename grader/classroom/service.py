@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, sessionmaker
 
 from grader.classroom import memory
 from grader.classroom.access.viewer import Viewer
@@ -24,7 +24,7 @@ class Service:
         self.on_done: list[Callable[[str], None]] = []
         """Callbacks that get the id of each submission that this process's worker grades."""
         self.engine = open_database(database_url(settings))
-        self.sessions = sessions_on(self.engine, settings.timezone)
+        self.sessions = self.sessions_of(None)
         """These see every course."""
         try:
             self.queue = Queue(self.engine)
@@ -32,6 +32,9 @@ class Service:
             self.engine.dispose()
             raise
         self._classrooms: dict[int, Classroom] = {}
+
+    def sessions_of(self, course_id: int | None) -> sessionmaker[Session]:
+        return sessions_on(self.engine, self.settings.timezone, course_id, self.settings.sends_mail)
 
     def classroom(self, course_id: int = FIRST_COURSE) -> "Classroom":
         known = self._classrooms.get(course_id)
@@ -60,7 +63,7 @@ class Classroom:
         self.id = course_id
         self.settings = service.settings
         self.queue = service.queue
-        self.sessions = sessions_on(service.engine, service.settings.timezone, course_id)
+        self.sessions = service.sessions_of(course_id)
         self.courses = CourseVersions(self.sessions, self.queue)
 
     def viewer(self, db: Session, user: User) -> Viewer:

@@ -5,10 +5,10 @@ import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, delete, exists, insert, or_, select
+from sqlalchemy import Delete, bindparam, delete, exists, insert, or_, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.tables import Account, Credential, Purpose, User, now
+from grader.classroom.storage.tables import Account, Credential, Identity, Purpose, User, now
 from grader.errors import NotFoundError
 
 LIFETIMES = {
@@ -19,7 +19,10 @@ LIFETIMES = {
 IS_CURRENT = or_(
     Credential.expires_at.is_(None), Credential.expires_at > bindparam("now", callable_=now)
 )
-IS_IN_USE = Account.password_hash.is_not(None) | exists().where(
+HAS_A_WAY_IN = Account.password_hash.is_not(None) | exists().where(
+    Identity.account_id == Account.id
+)
+IS_IN_USE = HAS_A_WAY_IN | exists().where(
     Credential.account_id == Account.id, Credential.purpose != Purpose.PASSWORD, IS_CURRENT
 )
 """Someone can get into the account without a link."""
@@ -49,12 +52,25 @@ def issue_links(session: Session, people: Sequence[User], by: User) -> list[str]
     return [secret for secret, _ in made]
 
 
-def revoke_doubtful_tokens(session: Session, account: Account) -> None:
-    """Those that an instructor may have made, before the account had its present password."""
+def revoke_doubtful_access(session: Session, account: Account) -> None:
+    """The tokens and identities that another may have added, under an earlier password."""
     if account.password_set_at:
         tokens = delete(Credential).filter_by(account_id=account.id, purpose=Purpose.API)
         is_older = Credential.created_at < account.password_set_at
         session.execute(tokens.where(Credential.issued_by.is_not(None), is_older))
+        is_older = Identity.created_at < account.password_set_at
+        session.execute(_unproven(account).where(Identity.issued_by.is_not(None), is_older))
+
+
+def revoke_lasting_access(session: Session, account: Account) -> None:
+    """Every token, and every identity but those that have proven the account's address."""
+    revoke_all(session, account, Purpose.API)
+    session.execute(_unproven(account))
+
+
+def revoke_instructors_links(session: Session, account: Account) -> None:
+    theirs = delete(Credential).filter_by(account_id=account.id, purpose=Purpose.PASSWORD)
+    session.execute(theirs.where(Credential.issued_by.is_not(None)))
 
 
 def replace(session: Session, account: Account, purpose: Purpose) -> str:
@@ -64,13 +80,15 @@ def replace(session: Session, account: Account, purpose: Purpose) -> str:
 
 
 def find(session: Session, secret: str, purpose: Purpose) -> Credential | None:
-    return session.scalar(_CURRENT, {"digest": _digest(secret), "purpose": purpose})
+    return session.scalar(_CURRENT, {"digest": digest_of(secret), "purpose": purpose})
 
 
 def redeem(session: Session, secret: str, purpose: Purpose) -> Credential | None:
     """Use a secret up. If two requests try at once, only one succeeds."""
     found = find(session, secret, purpose)
-    spent = delete(Credential).where(Credential.digest == _digest(secret)).returning(Credential.id)
+    spent = (
+        delete(Credential).where(Credential.digest == digest_of(secret)).returning(Credential.id)
+    )
     return found if found and session.scalar(spent) else None
 
 
@@ -91,12 +109,17 @@ def sessions_and_tokens(session: Session, account: Account) -> list[Credential]:
     return list(session.scalars(theirs.where(kinds, IS_CURRENT)))
 
 
+def _unproven(account: Account) -> Delete:
+    theirs = delete(Identity).filter_by(account_id=account.id)
+    return theirs.where(Identity.proven_email != account.email)
+
+
 def _new(purpose: Purpose) -> tuple[str, dict[str, Purpose | str | datetime | None]]:
     secret = f"mg_{secrets.token_urlsafe(32)}"
     expires_at = now() + LIFETIMES[purpose] if purpose in LIFETIMES else None
-    return secret, {"purpose": purpose, "digest": _digest(secret), "expires_at": expires_at}
+    return secret, {"purpose": purpose, "digest": digest_of(secret), "expires_at": expires_at}
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # 256 random bits need no slow hash.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -12,7 +12,7 @@ from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.matching import Listed, id_key, match
 from grader.classroom.accounts.users import normal_email, valid_email
 from grader.classroom.storage.scope import ALL_COURSES
-from grader.classroom.storage.tables import Account, Credential, Purpose, Role, User
+from grader.classroom.storage.tables import Account, Credential, Identity, Purpose, Role, User
 from grader.errors import ConflictError
 
 
@@ -98,6 +98,7 @@ def enrol(staff: Actor, planned: Plan) -> str:
         same = {"role": Role.STUDENT, "course_id": staff.user.course_id}
         db.execute(insert(User), [planned.people[e].model_dump() | same | access(e) for e in new])
     db.execute(delete(Credential).where(Credential.account_id.in_(left)))
+    db.execute(delete(Identity).where(Identity.account_id.in_(left)))
     db.execute(delete(Account).where(Account.id.in_(left)))
     moved = "".join(f"; {old} is now {now}" for now, old in moves.items())
     return f"imported a roster of {len(planned.people)}, of whom {len(new)} are new{moved}"
@@ -132,6 +133,7 @@ def _move_accounts(staff: Actor, movers: dict[str, User]) -> list[int]:
     db.execute(
         update(Credential).filter_by(purpose=Purpose.API).where(theirs).values(issued_by=word)
     )
+    db.execute(update(Identity).where(Identity.account_id.in_(own)).values(issued_by=word))
     # A link that was sent to the old address may now reach someone else.
     is_link = Credential.purpose.in_((Purpose.PASSWORD, Purpose.SIGN_IN))
     db.execute(delete(Credential).where(theirs, is_link))

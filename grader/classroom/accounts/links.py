@@ -75,21 +75,21 @@ def _set_password(db: Session, link: Credential, password: str) -> None:
     )
     if by_instructor and any(user.awaits_link for user, _ in theirs):
         # Whoever had the account may not be the person for whom those courses have waited.
-        credentials.revoke_all(db, account, Purpose.API)
+        credentials.revoke_lasting_access(db, account)
     account.vouched_by = link.issued_by
     taught = courses_taught_by(db, link.issued_by)
     for user, offering in theirs:
         user.awaits_link = by_instructor and offering.id not in taught
     passwords.change(db, account, password)
     if is_on_another_word:
-        credentials.revoke_doubtful_tokens(db, account)
+        credentials.revoke_doubtful_access(db, account)
 
 
 def _join(db: Session, link: Credential) -> None:
     for user, offering in enrolments(db, link.account):
         if offering.id == link.issued_in and user.awaits_link:
             user.awaits_link = False
-            credentials.revoke_doubtful_tokens(db, link.account)
+            credentials.revoke_doubtful_access(db, link.account)
 
 
 def _is_unused(db: Session, account: Account) -> bool:

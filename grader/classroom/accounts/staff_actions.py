@@ -64,7 +64,8 @@ def lock_out(staff: Actor, user: User) -> None:
     links.revoke_those_of_the_course(staff.db, user)
     if links.governs(staff.db, staff.user.account_id, account):
         account.password_hash = None
-        credentials.revoke_all(staff.db, account, Purpose.API, Purpose.SESSION, Purpose.SIGN_IN)
+        credentials.revoke_lasting_access(staff.db, account)
+        credentials.revoke_all(staff.db, account, Purpose.SESSION, Purpose.SIGN_IN)
         passwords.revoke_links(staff.db, account)
         staff.record(f"revoked the password, sessions, tokens and links of {user.email}")
     else:

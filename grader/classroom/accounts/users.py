@@ -9,11 +9,11 @@ from sqlalchemy.orm import Session
 from grader.classroom.accounts import credentials
 from grader.classroom.storage.database import lock, lock_for_writing
 from grader.classroom.storage.scope import ALL_COURSES
-from grader.classroom.storage.tables import Account, Credential, Offering, Role, User
+from grader.classroom.storage.tables import Account, Credential, Identity, Offering, Role, User
 from grader.errors import ConflictError, NotFoundError, UsageError
 
 FIRST_INSTRUCTOR = "instructor@localhost"
-CANNOT_SIGN_IN = Account.password_hash.is_(None) | User.awaits_link
+CANNOT_SIGN_IN = ~credentials.HAS_A_WAY_IN | User.awaits_link
 
 
 def normal_email(text: str) -> str:
@@ -81,7 +81,7 @@ def add_user(
     user.awaits_link = must_wait(account, instructors_accounts(session))
     if user.awaits_link and by_operator:
         user.awaits_link = False
-        credentials.revoke_doubtful_tokens(session, account)
+        credentials.revoke_doubtful_access(session, account)
     session.add(user)
     session.flush()
     return user
@@ -107,6 +107,7 @@ def forget_if_unused(session: Session, account: Account) -> None:
     """Delete an account that is in no course any more."""
     if not enrolments(session, account):
         session.execute(delete(Credential).filter_by(account_id=account.id))
+        session.execute(delete(Identity).filter_by(account_id=account.id))
         session.delete(account)
 
 

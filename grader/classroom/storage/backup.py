@@ -14,6 +14,7 @@ from grader.classroom.storage.queue import Queue
 from grader.classroom.storage.tables import (
     UNFINISHED,
     Account,
+    Handshake,
     Heartbeat,
     Offering,
     Regrade,
@@ -27,7 +28,8 @@ from grader.classroom.storage.tables import (
 )
 from grader.errors import ConflictError, UsageError
 
-_KEPT = [table for table in Table.metadata.sorted_tables if table is not Heartbeat.__table__]
+_FLEETING = (Heartbeat.__table__, Handshake.__table__)
+_KEPT = [table for table in Table.metadata.sorted_tables if table not in _FLEETING]
 _ROWS_AT_ONCE = 50
 _FILES_AT_ONCE = 5  # Each may be a notebook of 64 MiB.
 

@@ -25,9 +25,9 @@ class CourseSession(Session):
 
 
 def sessions_on(
-    engine: Engine, first_zone: ZoneInfo, course_id: int | None = None
+    engine: Engine, first_zone: ZoneInfo, course_id: int | None = None, sends_mail: bool = False
 ) -> sessionmaker[Session]:
-    info = {"course_id": course_id, "first_zone": first_zone}
+    info = {"course_id": course_id, "first_zone": first_zone, "sends_mail": sends_mail}
     kind: type[Session] = CourseSession
     return sessionmaker(engine, class_=kind, expire_on_commit=False, info=info)
 

@@ -91,7 +91,7 @@ def copy(service: Service, staff: Actor, asked: Copy) -> Offering:
         proposals.add_version(db, course, Origin.COPY, Review.ACCEPTED)
         db.add_all([*policies, *people.values()])
         if not asked.with_staff:
-            credentials.revoke_doubtful_tokens(db, db.get_one(Account, staff.user.account_id))
+            credentials.revoke_doubtful_access(db, db.get_one(Account, staff.user.account_id))
         specimens.add(db, mistakes)
         db.add(LogEntry(actor=people[staff.user.id], action=f"copied {old.slug} here, {how}"))
     staff.record(f"copied the course to {offering.slug}, {how}")

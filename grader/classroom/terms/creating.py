@@ -79,7 +79,7 @@ def from_zip(
     with zips.course_in(upload) as course, _adding(service, new, course) as (own, offering):
         user = User(account_id=account.id, email=account.email, name=name, role=Role.INSTRUCTOR)
         own.add(user)
-        credentials.revoke_doubtful_tokens(own, account)
+        credentials.revoke_doubtful_access(own, account)
         proposals.replace(own, service.queue, course)
         own.add(LogEntry(actor=user, action=f"created the course, at version {course.version}"))
     service.queue.wake()

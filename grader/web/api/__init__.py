@@ -9,11 +9,13 @@ from grader.web.api import (
     coursework,
     deadlines,
     gradebook,
+    mail,
     marking,
     membership,
     mistakes,
     people,
     requests,
+    similarity,
     staff,
     teams,
     updates,
@@ -34,4 +36,6 @@ router.include_router(marking.router, tags=["Marking by hand"])
 router.include_router(deadlines.router, tags=["Extensions and late days"])
 router.include_router(people.router, tags=["People"])
 router.include_router(membership.router, tags=["People"])
+router.include_router(mail.router, tags=["People"])
 router.include_router(teams.router, tags=["Teams"])
+router.include_router(similarity.router, tags=["Similarity"])

@@ -10,6 +10,7 @@ from grader.web.pages import (
     dashboard,
     deadlines,
     gradebook,
+    mail,
     marking,
     marking_queue,
     membership,
@@ -17,7 +18,10 @@ from grader.web.pages import (
     people,
     policy,
     requests,
+    reset,
     rubric,
+    sign_on,
+    similarity,
     teams,
     updates,
 )
@@ -41,5 +45,9 @@ for part in (
     mistakes,
     people,
     teams,
+    sign_on,
+    reset,
+    mail,
+    similarity,
 ):
     router.include_router(part.router)

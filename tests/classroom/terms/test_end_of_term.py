@@ -27,7 +27,17 @@ from tests.support.uploads import (
 )
 from tests.web.test_access import routes
 
-OF_NO_COURSE = {"accounts", "credentials", "data_pieces", "heartbeats", "sign_in_attempts"}
+OF_NO_COURSE = {
+    "accounts",
+    "credentials",
+    "data_pieces",
+    "heartbeats",
+    "sign_in_attempts",
+    "handshakes",
+    "identities",
+    "platforms",
+    "signing_keys",
+}
 
 
 def with_data(content):

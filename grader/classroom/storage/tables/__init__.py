@@ -25,12 +25,20 @@ from grader.classroom.storage.tables.grades import (
     Standing,
     StoredPolicy,
 )
+from grader.classroom.storage.tables.identities import Handshake, Identity
 from grader.classroom.storage.tables.jobs import (
     Heartbeat,
     Regrade,
     RegradeEffect,
     RegradeItem,
     StoredAudit,
+)
+from grader.classroom.storage.tables.lti import (
+    CourseLink,
+    GradeColumn,
+    LinkedMember,
+    Platform,
+    SigningKey,
 )
 from grader.classroom.storage.tables.mistakes import (
     FollowUp,
@@ -39,6 +47,7 @@ from grader.classroom.storage.tables.mistakes import (
     Step,
     StoredSignature,
 )
+from grader.classroom.storage.tables.outbox import MAIL, Delivery, DeliveryState, Message
 from grader.classroom.storage.tables.people import (
     EARLIER_TERMS,
     STAFF,
@@ -63,25 +72,35 @@ from grader.classroom.storage.tables.teams import Team, TeamInvitation, TeamMemb
 __all__ = [
     "EARLIER_TERMS",
     "FIRST_COURSE",
+    "MAIL",
     "STAFF",
     "UNFINISHED",
     "Account",
     "CanvasColumn",
     "Comment",
     "Conversation",
+    "CourseLink",
     "Credential",
     "DataPiece",
+    "Delivery",
+    "DeliveryState",
     "FollowUp",
+    "GradeColumn",
+    "Handshake",
     "Heartbeat",
+    "Identity",
     "InCourse",
     "Instant",
     "LatestFailure",
+    "LinkedMember",
     "LogEntry",
     "Marking",
+    "Message",
     "NamedMistake",
     "Offering",
     "Origin",
     "Owner",
+    "Platform",
     "Progress",
     "Purpose",
     "Regrade",
@@ -93,6 +112,7 @@ __all__ = [
     "Role",
     "Share",
     "SignInAttempt",
+    "SigningKey",
     "Specimen",
     "Standing",
     "State",

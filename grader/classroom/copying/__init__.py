@@ -1,0 +1,1 @@
+"""A class's submissions, compared with each other."""

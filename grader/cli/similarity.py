@@ -1,0 +1,5 @@
+"""`grader similar`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Mailing invitations, and what became of a course's mail."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

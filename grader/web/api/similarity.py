@@ -1,0 +1,5 @@
+"""Pairs of submissions that are alike."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

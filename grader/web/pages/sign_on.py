@@ -1,0 +1,5 @@
+"""Signing in through the school's provider."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
