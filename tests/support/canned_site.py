@@ -22,10 +22,10 @@ from tests.support.server import Site
 
 
 class CannedSite(Site):
-    def __init__(self, database_url):
+    def __init__(self, database_url, **settings):
         self.database_url = database_url
         self.service = Service(
-            Settings(database_url=database_url, timezone="America/Chicago", workers=0)
+            Settings(database_url=database_url, timezone="America/Chicago", workers=0, **settings)
         )
         self.engine, self.classroom = self.service.engine, self.service.classroom()
         CourseWatcher(self.classroom.courses, TOY)
