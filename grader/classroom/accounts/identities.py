@@ -12,8 +12,9 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, users
-from grader.classroom.storage.tables import Account, Identity, Purpose, now
+from grader.classroom.storage.tables import Account, Identity, Platform, Purpose, now
 from grader.errors import ConflictError, NotFoundError
+from grader.settings import Settings
 
 NOBODY = 0
 """The `vouched_by` of an account whose address only an untrusted issuer has given."""
@@ -28,6 +29,7 @@ class Claim:
     email: str
     """In its normal form, or empty."""
     is_proven: bool
+    name: str = ""
 
 
 class MustSignInError(ConflictError):
@@ -48,6 +50,14 @@ def find(db: Session, claim: Claim) -> Identity | None:
 
 def of_account(db: Session, account: Account) -> list[Identity]:
     return list(db.scalars(select(Identity).filter_by(account_id=account.id).order_by(Identity.id)))
+
+
+def system_of(db: Session, settings: Settings, issuer: str) -> str:
+    """What people call the issuer."""
+    if issuer == settings.oidc_issuer:
+        return settings.oidc_name
+    spelt = "lti " + Platform.issuer + " " + Platform.client_id
+    return db.scalar(select(Platform.name).where(spelt == issuer)) or issuer
 
 
 def account_for(db: Session, claim: Claim) -> Account | None:

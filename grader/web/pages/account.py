@@ -1,11 +1,9 @@
 """Pages for signing in, and for one's own account."""
 
 import contextlib
-import re
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
-from fastapi.responses import RedirectResponse
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, links, passwords, users
@@ -17,11 +15,11 @@ from grader.web.context import (
     Caller,
     Db,
     RowId,
-    TheService,
     address_of,
     may_hash,
     viewer_for,
 )
+from grader.web.pages.sessions import begin_session, end_session, from_our_page
 from grader.web.rendering import redirect, render, url_for
 
 router = APIRouter()
@@ -29,36 +27,24 @@ router = APIRouter()
 Typed = Annotated[str, Form()]
 
 
-async def _from_our_page(request: Request, service: TheService) -> None:
-    """With no session to tie a token to, the browser's headers tell where a form came from."""
-    ours = str(request.base_url).rstrip("/")
-    origin = request.headers.get("Origin", ours)
-    # Without a public URL, a proxy that ends TLS may have left us unaware of the scheme.
-    is_ours = origin == ours or (
-        not service.settings.public_url and origin.partition("://")[2] == request.url.netloc
-    )
-    if request.headers.get("Sec-Fetch-Site", "same-origin" if is_ours else "") != "same-origin":
-        raise ForbiddenError("Sign in from this site's own page.")
-
-
 @router.get("/sign-in")
 def sign_in_form(request: Request, then: str = "") -> Response:
     return render(request, "sign_in.html", then=then, email="", complaint="")
 
 
-@router.post("/sign-in", dependencies=[Depends(_from_our_page), Depends(may_hash)])
+@router.post("/sign-in", dependencies=[Depends(from_our_page), Depends(may_hash)])
 def sign_in(
     request: Request, db: Db, email: Typed = "", password: Typed = "", then: Typed = ""
 ) -> Response:
     if account := passwords.authenticate(db, email, password, address_of(request)):
-        return _begin_session(request, db, account, then)
+        return begin_session(request, db, account, then)
     complaint = "The email address or the password is not right."
     return render(request, "sign_in.html", 400, then=then, email=email, complaint=complaint)
 
 
 @router.post("/sign-out")
 def sign_out(request: Request, account: Caller, db: Db) -> Response:
-    credentials.redeem(db, request.cookies.get(SESSION_COOKIE, ""), Purpose.SESSION)
+    end_session(request, db)
     db.commit()
     response = redirect(request, "sign_in_form")
     response.delete_cookie(SESSION_COOKIE)
@@ -68,7 +54,7 @@ def sign_out(request: Request, account: Caller, db: Db) -> Response:
 @router.get("/enter/{secret}")
 def enter(request: Request, db: Db, secret: str) -> Response:
     if link := credentials.redeem(db, secret, Purpose.SIGN_IN):
-        return _begin_session(request, db, link.account)
+        return begin_session(request, db, link.account)
     raise NotFoundError(links.SPENT)
 
 
@@ -78,13 +64,13 @@ def welcome_form(request: Request, db: Db, secret: str) -> Response:
     return _welcome_page(request, db, secret)
 
 
-@router.post("/welcome/{secret}", dependencies=[Depends(_from_our_page), Depends(may_hash)])
+@router.post("/welcome/{secret}", dependencies=[Depends(from_our_page), Depends(may_hash)])
 def welcome(request: Request, db: Db, secret: str, password: Typed = "") -> Response:
     try:
         account = links.use(db, secret, password, address_of(request))
     except ForbiddenError as error:
         return _welcome_page(request, db, secret, str(error))
-    return _begin_session(request, db, account)
+    return begin_session(request, db, account)
 
 
 @router.get("/account")
@@ -110,7 +96,7 @@ def change_password(
     request: Request, caller: Caller, db: Db, new: Annotated[api.NewPassword, Form()]
 ) -> Response:
     api.change_password(caller, db, request, new)
-    return _begin_session(request, db, caller, url_for(request, "account") + "?done=saved")
+    return begin_session(request, db, caller, url_for(request, "account") + "?done=saved")
 
 
 def _welcome_page(request: Request, db: Session, secret: str, complaint: str = "") -> Response:
@@ -144,18 +130,3 @@ def _account_page(request: Request, db: Session, caller: Account, token: str = "
         token=token,
         min_chars=passwords.MIN_CHARS,
     )
-
-
-def _begin_session(request: Request, db: Session, account: Account, then: str = "") -> Response:
-    secret = credentials.issue(db, account, Purpose.SESSION, f"from {address_of(request)}")
-    db.commit()
-    is_local = re.fullmatch(r"/(?![/\\])[!-~]*", then)
-    response = RedirectResponse(then, 303) if is_local else redirect(request, "course_map")
-    response.set_cookie(
-        SESSION_COOKIE,
-        secret,
-        max_age=int(credentials.LIFETIMES[Purpose.SESSION].total_seconds()),
-        httponly=True,
-        secure=request.url.scheme == "https",
-    )
-    return response
