@@ -28,7 +28,10 @@ class Actor:
     def title(self) -> str:
         return self.offering.title or self.course.manifest.title
 
+    def note(self, action: str) -> None:
+        self.db.add(LogEntry(actor_id=self.user.id, action=action))
+
     def record(self, action: str) -> None:
         """Commit a member of staff's change together with its line in the log."""
-        self.db.add(LogEntry(actor_id=self.user.id, action=action))
+        self.note(action)
         self.db.commit()

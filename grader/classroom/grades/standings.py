@@ -5,6 +5,7 @@ from dataclasses import fields
 from sqlalchemy import bindparam, delete, insert, inspect, select
 from sqlalchemy.orm import Session, aliased
 
+from grader.classroom.grades import returning
 from grader.classroom.grades.reading import new_standing, records
 from grader.classroom.grades.record import Tally
 from grader.classroom.grades.rules import all_rules, rules_of
@@ -71,14 +72,20 @@ def refresh(db: Session, module_id: str, user_id: int | None = None) -> list[Sta
 
     Those of staff and of dropped students are empty, so that no count has to leave them out.
     """
-    whose, refreshed = lock_standings(db, module_id, user_id), []
+    whose, refreshed, to_return = lock_standings(db, module_id, user_id), [], []
     for record in records(db, {module_id: rules_of(db, module_id)}, whose).values():
         tally = record.tally() if record.user.role == Role.STUDENT else Tally()
         if tally != Tally() or inspect(record.standing).persistent:
+            stored = record.standing.grade, record.standing.counted_id, record.standing.marked_id
+            # One student's change may also be of what is shown, or of whether marking is done.
+            is_news = whose or stored != (tally.grade, tally.counted_id, tally.marked_id)
+            if is_news and (tally.grade, record.standing.grade) != (None, None):
+                to_return.append(record.user.id)
             for name in _STORED:
                 setattr(record.standing, name, getattr(tally, name))
             db.add(record.standing)
             refreshed.append(record.standing)
+    returning.post(db, module_id, to_return, and_held=whose is None)
     return refreshed
 
 

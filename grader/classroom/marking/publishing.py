@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.conversations.news import announce_marks
+from grader.classroom.grades import returning
 from grader.classroom.marking.locking import locked
 from grader.classroom.storage.tables import Marking, StoredPolicy, now
 from grader.course.model import Module
@@ -18,6 +19,7 @@ def publish(staff: Actor, module: Module) -> None:
     if row.marks_published_at is None:
         row.marks_published_at = now()
         announce_marks(staff.db, module.id)
+        returning.post_module(staff.db, module.id)
     staff.record(f"published the marks of {module.id}")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from grader.classroom.access.viewer import Viewer
-from grader.classroom.grades import standings
+from grader.classroom.grades import returning, standings
 from grader.classroom.grades.rules import row_to_change
 from grader.classroom.storage.database import lock
 
@@ -35,5 +35,6 @@ def set_drafts(staff: Viewer, module_ids: Collection[str], is_draft: bool) -> No
     for key in changed:
         standings.lock_standings(staff.db, key)
         row_to_change(staff.db, key).is_draft = is_draft
+    returning.post_held(staff.db)
     listed = ", ".join(changed)
     staff.record(f"took {listed} back as a draft" if is_draft else f"published {listed}")

@@ -38,6 +38,7 @@ from grader.classroom.storage.tables.lti import (
     GradeColumn,
     LinkedMember,
     Platform,
+    Sending,
     SigningKey,
 )
 from grader.classroom.storage.tables.mistakes import (
@@ -110,6 +111,7 @@ __all__ = [
     "Result",
     "Review",
     "Role",
+    "Sending",
     "Share",
     "SignInAttempt",
     "SigningKey",

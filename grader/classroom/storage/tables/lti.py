@@ -1,6 +1,7 @@
 """Learning systems, and what of theirs is linked to what of ours."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from sqlalchemy import JSON, ForeignKey, Index, String, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -36,6 +37,11 @@ class Platform(Table):
     keys_url: Mapped[str] = mapped_column(Text)
     domains: Mapped[list[str]] = mapped_column(JSON)
     """Those for which its word on a person's address is taken."""
+
+    @property
+    def identity_issuer(self) -> str:
+        """Many sites of one make share an issuer, and none may speak for another's users."""
+        return f"lti {self.issuer} {self.client_id}"
 
 
 class CourseLink(InCourse):
@@ -80,6 +86,14 @@ class LinkedMember(Table):
     user: Mapped[User] = relationship()
 
 
+class Sending(StrEnum):
+    SHOWN = "shown"
+    """Each grade that its student may see here."""
+    ALL = "all"
+    """Also those that count tests which students are never shown."""
+    NONE = "none"
+
+
 class GradeColumn(InCourse):
     """A column of a platform's gradebook, which LTI calls a line item, and its module."""
 
@@ -91,7 +105,6 @@ class GradeColumn(InCourse):
     module: Mapped[str] = mapped_column(String(100))
     url: Mapped[str] = mapped_column(Text)
     label: Mapped[str] = mapped_column(String(200), default="")
-    sends_hidden: Mapped[bool] = mapped_column(default=False)
-    """An instructor's choice to send grades that count tests which students never see."""
+    sending: Mapped[Sending] = mapped_column(default=Sending.SHOWN)
 
     link: Mapped[CourseLink] = relationship(lazy="joined")

@@ -102,7 +102,7 @@ def upgrade() -> None:
         _column("module", sa.String(100)),
         _column("url", sa.Text),
         _column("label", sa.String(200)),
-        _column("sends_hidden", sa.Boolean),
+        _column("sending", sa.String(16)),
         _column("course_id", sa.Integer),
         refers={"course_id": "offerings", "link_id": "course_links"},
         indexes=["course_id module", "link_id"],

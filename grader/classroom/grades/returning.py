@@ -1,0 +1,56 @@
+"""Posts grades to the outbox, for the modules that fill a column in a learning system."""
+
+from collections.abc import Collection
+
+from sqlalchemy import bindparam, delete, select
+from sqlalchemy.orm import Session
+
+from grader.classroom.storage import outbox
+from grader.classroom.storage.tables import (
+    Delivery,
+    DeliveryState,
+    GradeColumn,
+    Message,
+    Sending,
+    Standing,
+    User,
+)
+
+_LINKED = select(GradeColumn.module).where(GradeColumn.sending != Sending.NONE)
+_IS_LINKED = _LINKED.filter_by(module=bindparam("module")).limit(1)
+_IS_A_GRADE = Delivery.message == Message.GRADE
+
+
+def post(db: Session, module_id: str, user_ids: Collection[int], and_held: bool = False) -> None:
+    """`and_held`: something has changed that may let the module's grades be shown."""
+    if (user_ids or and_held) and db.scalar(_IS_LINKED, {"module": module_id}):
+        # One that is being looked at may be about to be held.
+        unsent = select(Delivery.user_id).where(_IS_A_GRADE, Delivery.subject == module_id)
+        unsent = unsent.where(Delivery.state.in_((DeliveryState.HELD, DeliveryState.WAITING)))
+        held = db.scalars(unsent).all() if and_held else ()
+        outbox.post(db, Message.GRADE, {*user_ids, *held}, module_id)
+
+
+def post_module(db: Session, module_id: str) -> None:
+    graded = select(Standing.user_id).where(
+        Standing.module == module_id, Standing.grade.is_not(None)
+    )
+    post(db, module_id, db.scalars(graded).all(), and_held=True)
+
+
+def post_held(db: Session) -> None:
+    for module_id in sorted(set(db.scalars(_LINKED))):
+        post(db, module_id, (), and_held=True)
+
+
+def post_all_of(db: Session, user: User) -> None:
+    theirs = select(Standing.module).where(Standing.user_id == user.id, Standing.grade.is_not(None))
+    for module_id in db.scalars(theirs.order_by(Standing.module)).all():
+        post(db, module_id, [user.id])
+
+
+def forget_unlinked(db: Session, course_id: int) -> None:
+    """After columns have gone."""
+    linked = _LINKED.filter_by(course_id=course_id)
+    grades = delete(Delivery).where(Delivery.course_id == course_id, _IS_A_GRADE)
+    db.execute(grades.where(Delivery.subject.not_in(linked)))
