@@ -1,0 +1,169 @@
+"""Ranks the pairs of a class by how much they share that few others have."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from grader.errors import InvalidSubmissionError
+from grader.similarity.candidates import candidates
+from grader.similarity.fingerprints import Fingerprints, fingerprints, stub_of
+from grader.similarity.mistakes import RareMistakes
+from grader.similarity.rarity import LARGEST_RING, Floats, Integers, groups_of, holders, rarity
+from grader.similarity.regions import Side, regions
+from grader.similarity.results import Comparison, Pair
+from grader.similarity.works import Task, Work
+
+MAX_PAIRS = 500
+
+_LEAST_SIMILARITY = 0.1
+# Weights are in fingerprints that only two works have. A line has about ten fingerprints.
+_TELLING_WEIGHT = 30
+_MISTAKE_WEIGHT = 15
+_MISTAKE_POWER = 0.8
+_RING_SIMILARITY = 0.45
+_SHORT_STATEMENTS = 15
+_STANDS_OUT = 0.45
+_FEWEST_FOR_TYPICAL = 8
+
+Scores = dict[tuple[int, int], float]
+
+
+def compare(
+    task: Task,
+    works: Sequence[Work],
+    most: int = MAX_PAIRS,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Comparison:
+    """The `most` likest pairs. Each id must be unique, and the order of the works is no matter."""
+    stub = stub_of(task)
+    given = np.array(sorted(stub.hashes), np.int64)
+    read: list[tuple[Work, Fingerprints]] = []
+    not_compared: dict[str, str] = {}
+    partly_read: dict[str, str] = {}
+    for done, work in enumerate(sorted(works, key=lambda w: (w.origin != "current", w.id)), 1):
+        try:
+            found = fingerprints(work.code, stub)
+        except InvalidSubmissionError as invalid:
+            found = Fingerprints(left_out=str(invalid))
+        problem = f"{work.code.problem} {found.left_out}".strip()
+        if np.isin(found.hashes, given).all():
+            not_compared[work.id] = problem or "It has no code beyond the stub."
+        else:
+            read.append((work, found))
+            partly_read |= {work.id: problem} if problem else {}
+        progress(done, len(works))
+    result = _Class(read, given).comparison(most) if read else Comparison()
+    return replace(result, not_compared=not_compared, partly_read=partly_read)
+
+
+class _Class:
+    def __init__(self, read: list[tuple[Work, Fingerprints]], given: Integers) -> None:
+        self._works = [work for work, _ in read]
+        hashes = [np.frombuffer(found.hashes, np.int64) for _, found in read]
+        every = np.setdiff1d(np.concatenate(hashes), given)
+        self._sides = []
+        for (_, found), own in zip(read, hashes, strict=True):
+            is_own = ~np.isin(own, given)
+            places = np.array(found.owners, np.int64)[is_own]
+            self._sides.append(Side(found, np.searchsorted(every, own[is_own]), places))
+        self._held = [np.unique(side.numbers) for side in self._sides]
+        firsts: dict[str, int] = {}
+        self._links = [
+            (firsts.setdefault(owner, index), index)
+            for index, work in enumerate(self._works)
+            for owner in work.owners
+        ]
+        # By the very set: Bo's teammates in two teams are not each other's.
+        sets: dict[object, int] = {}
+        self._owners = [sets.setdefault(w.owners or w.id, n) for n, w in enumerate(self._works)]
+        self._voters = groups_of(len(read), self._links)
+        self._counts = holders(self._held, self._voters, len(every))
+        self._weights = rarity(self._counts, len(set(self._voters)))
+        self._mistakes = RareMistakes(self._works, self._voters)
+
+    def comparison(self, most: int) -> Comparison:
+        found = [*candidates(self._held, self._weights, self._owners), *self._mistakes.pairs()]
+        pairs = sorted({(min(pair), max(pair)) for pair in found if self._may_pair(*pair)})
+        scores = self._scores(pairs, self._weights)
+        if (weights := self._with_rings_as_one(scores)) is not None:
+            scores = self._scores(pairs, weights)
+        best: dict[frozenset[int], tuple[int, int]] = {}
+        for pair in sorted(scores, key=lambda pair: -scores[pair]):
+            if scores[pair] >= _LEAST_SIMILARITY or self._mistakes.shared_by(*pair):
+                best.setdefault(frozenset(self._owners[index] for index in pair), pair)
+        current = [n for n, work in enumerate(self._works) if work.origin == "current"]
+        lengths = [len(np.unique(self._sides[index].places)) for index in current]
+        too_short = bool(current) and statistics.median(lengths) < _SHORT_STATEMENTS
+        typical = self._typical(scores, current)
+        bar = 1 if too_short else _STANDS_OUT
+        return Comparison(
+            [self._pair(*pair, scores[pair], bar) for pair in list(best.values())[:most]],
+            more_pairs=max(0, len(best) - most),
+            compared=len(self._works),
+            graded=sum(work.mistakes is not None for work in self._works),
+            typical=typical,
+            too_short=too_short,
+            all_common=[self._works[index].id for index in current if self._is_common(index)],
+        )
+
+    def _may_pair(self, one: int, other: int) -> bool:
+        first, second = self._works[one], self._works[other]
+        return "current" in (first.origin, second.origin) and not first.owners & second.owners
+
+    def _shared(self, one: int, other: int) -> Integers:
+        return np.intersect1d(self._held[one], self._held[other], assume_unique=True)
+
+    def _scores(self, pairs: list[tuple[int, int]], weights: Floats) -> Scores:
+        """The share of their weight that two works have in common, less if that is little."""
+        totals = [weights[own].sum() for own in self._held]
+        scores = {}
+        for one, other in pairs:
+            shared = self._shared(one, other)
+            share = weights[shared].sum() / (math.sqrt(totals[one] * totals[other]) or 1)
+            evidence = self._weights[shared].sum()
+            if self._mistakes.shared_by(one, other):
+                share, evidence = share**_MISTAKE_POWER, evidence + _MISTAKE_WEIGHT
+            scores[one, other] = float(share * (1 - math.exp(-evidence / _TELLING_WEIGHT)))
+        return scores
+
+    def _with_rings_as_one(self, scores: Scores) -> Floats | None:
+        """Or what a ring shares would weigh little beside each member's own disguise."""
+        close = [pair for pair, score in scores.items() if score >= _RING_SIMILARITY]
+        rings = groups_of(len(self._works), self._links + close)
+        sizes = Counter(ring for ring, _ in set(zip(rings, self._voters, strict=True)))
+        voters = [
+            ring if sizes[ring] <= LARGEST_RING else voter
+            for ring, voter in zip(rings, self._voters, strict=True)
+        ]
+        if voters == self._voters:
+            return None
+        return rarity(holders(self._held, voters, len(self._counts)), len(set(voters)))
+
+    def _typical(self, scores: Scores, current: list[int]) -> float | None:
+        likest = dict.fromkeys(current, 0.0)
+        for pair, score in scores.items():
+            for index in likest.keys() & pair:
+                likest[index] = max(likest[index], score)
+        is_enough = len({self._voters[index] for index in current}) >= _FEWEST_FOR_TYPICAL
+        return round(statistics.median(likest.values()), 2) if is_enough else None
+
+    def _is_common(self, index: int) -> bool:
+        weights = self._weights[self._held[index]]
+        return bool(weights.sum() < _TELLING_WEIGHT / 2 and np.median(weights) < 0.25)
+
+    def _pair(self, one: int, other: int, score: float, bar: float) -> Pair:
+        shared = self._shared(one, other)
+        counts = self._counts[shared]
+        return Pair(
+            self._works[one].id,
+            self._works[other].id,
+            round(score, 3),
+            score >= bar,
+            max(0, int(np.median(counts)) - 2) if len(counts) else 0,
+            *regions(self._sides[one], self._sides[other], self._weights),
+            self._mistakes.shared_by(one, other),
+        )

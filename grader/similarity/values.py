@@ -1,0 +1,132 @@
+"""Makes the nodes of values, and gives the same node to the ways of spelling one thing.
+
+Whether a condition is negated is left out, so swapped branches and flipped comparisons are alike.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from grader.similarity.graph import UNKNOWN, Node, Place
+
+CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "Counter")
+
+_SHORT_TEXT = 12
+_COMMUTATIVE = ("Add", "Mult", "BitAnd", "BitOr", "BitXor")
+_NEUTRAL = {"Add": 0, "Sub": 0, "Mult": 1}
+_COMPARISONS: dict[str, tuple[str, bool, Callable[[Any, Any], object]]] = {
+    "Eq": ("equal", False, operator.eq),
+    "NotEq": ("equal", False, operator.ne),
+    "Is": ("equal", False, operator.eq),
+    "IsNot": ("equal", False, operator.ne),
+    "Lt": ("less", False, operator.lt),
+    "GtE": ("less", False, operator.ge),
+    "Gt": ("less", True, operator.gt),
+    "LtE": ("less", True, operator.le),
+}
+
+
+class Values:
+    def __init__(self) -> None:
+        self.place = Place("", 0, 0, 0)
+        self.made: list[Node] = []
+
+    def node(self, label: str, *inputs: Node, is_ordered: bool = True) -> Node:
+        self.made.append(Node(label, list(inputs), self.place, is_ordered=is_ordered))
+        return self.made[-1]
+
+    def constant(self, value: object) -> Node:
+        if isinstance(value, str | bytes):
+            # Longer texts are messages, which are as easy to reword as comments.
+            label = ascii(value) if len(value) <= _SHORT_TEXT else "text"
+        elif isinstance(value, float) and value.is_integer():
+            label = hex(int(value))
+        else:
+            label = hex(value) if type(value) is int else repr(value)
+        node = self.node(label)
+        node.constant = value
+        return node
+
+    def either(self, options: Iterable[Node]) -> Node:
+        """A value that depends on the path taken."""
+        first, *rest = dict.fromkeys(options)
+        return self.node("either", first, *rest, is_ordered=False) if rest else first
+
+    def arithmetic(self, name: str, left: Node, right: Node) -> Node:
+        if name in _NEUTRAL and right.constant == _NEUTRAL[name]:
+            return left
+        if name in ("Add", "Mult") and left.constant == _NEUTRAL[name]:
+            return right
+        if name == "Mod" and isinstance(left.constant, str):
+            return self.formatted(right.inputs if right.label == "sequence" else [right])
+        return self.node(name, left, right, is_ordered=name not in _COMMUTATIVE)
+
+    def formatted(self, values: Iterable[Node]) -> Node:
+        return self.node("format", *values)
+
+    def comparison(self, name: str, left: Node, right: Node) -> Node:
+        if name not in _COMPARISONS:
+            return self.node("in", left, right)
+        label, is_flipped, compare = _COMPARISONS[name]
+        if isinstance(left.constant, int | float) and isinstance(right.constant, int | float):
+            return self.constant(compare(left.constant, right.constant))
+        if left is right and label == "less":
+            return self.constant(compare(0, 0))
+        left, right = (right, left) if is_flipped else (left, right)
+        if label == "less" and left.label == "len()":
+            if isinstance(right.constant, int) and right.constant <= 0:
+                return self.constant(name in ("GtE", "LtE"))
+            if right.constant == 1 and left.inputs:
+                return left.inputs[0]
+        for one, other in ((left, right), (right, left)):
+            if one.label == "len()" and one.inputs and other.constant == 0:
+                return one.inputs[0]
+            if label == "equal" and isinstance(other.constant, bool):
+                return one
+        return self.node(label, left, right, is_ordered=label == "less")
+
+    def logic(self, is_and: bool, operands: list[Node]) -> Node:
+        open_ones: list[Node] = []
+        for each in operands:
+            if not isinstance(each.constant, bool):
+                open_ones += each.inputs if each.label == "logic" else [each]
+            elif each.constant != is_and:
+                return each
+        if len(open_ones) > 1:
+            return self.node("logic", *open_ones, is_ordered=False)
+        return open_ones[0] if open_ones else operands[-1]
+
+    def negation(self, value: Node) -> Node:
+        return value if value.constant is UNKNOWN else self.constant(not value.constant)
+
+    def item(self, whole: Node, key: Node) -> Node:
+        if key.label == "index" and key.inputs[0].resolved() is whole.resolved():
+            return self.node("each", whole)
+        is_known = whole.label == "sequence" and type(key.constant) is int
+        if is_known and isinstance(key.constant, int) and 0 <= key.constant < len(whole.inputs):
+            return whole.inputs[key.constant]
+        return self.node("item", whole, key)
+
+    def each(self, source: Node) -> tuple[Node, Node]:
+        """What a loop really goes through, and its variable's value."""
+        inner = source.inputs[0] if len(source.inputs) == 1 else None
+        if inner and source.label == "range()" and inner.label == "len()" and inner.inputs:
+            return inner.inputs[0], self.node("index", inner.inputs[0])
+        if inner and source.label == "enumerate()":
+            return inner, self.node("sequence", self.node("index", inner), self.node("each", inner))
+        if inner and source.label == ".items()":
+            key = self.node("each", inner)
+            return inner, self.node("sequence", key, self.node("item", inner, key))
+        if inner and source.label in (".keys()", "list()"):
+            return self.each(inner)
+        return source, self.node("each", source)
+
+    def call(self, name: str, arguments: list[Node]) -> Node:
+        """Of something that is not the student's own. A method's first argument is its object."""
+        if name in CONTAINERS and not arguments:
+            return self.node(name)
+        if name == "range" and len(arguments) == 2 and arguments[0].constant == 0:
+            arguments = arguments[1:]
+        if name == ".format":
+            return self.formatted(arguments[1:])
+        return self.node(f"{name}()", *arguments, is_ordered=name not in ("min", "max"))
