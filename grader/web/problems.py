@@ -24,6 +24,7 @@ from grader.errors import (
     TooSoonError,
     UsageError,
 )
+from grader.integrations.lti.connection import PlatformError
 from grader.text import clean
 from grader.web.context import FORM_LIMITS, is_api, slug_of
 from grader.web.documents import Problem
@@ -40,6 +41,7 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 
 _AWAY = (*UNAVAILABLE, NoConnectionError)
 _STATUSES = {
+    PlatformError: 502,
     ForbiddenError: 403,
     TooSoonError: 429,
     LimitError: 413,

@@ -39,6 +39,7 @@ _DONE = {
     "discarded": "Discarded.",
     "copied": "This is the copy. Check its dates, and then add its students.",
     "deleted": "The course is deleted.",
+    "under-way": "That has begun. Reload in a moment to see how it went.",
     "revoked": "Revoked.",
     "added": "Added. Make a link below to invite them.",
     "imported": "The roster is imported. Invitation links are below.",
@@ -73,6 +74,10 @@ def render(request: Request, template: str, status: int = 200, **context: Any) -
 def own_url(request: Request) -> URL:
     """As the browser has it, with the course's prefix."""
     return request.url.replace(path=prefixed(slug_of(request), request.url.path))
+
+
+def site_url(request: Request) -> str:
+    return str(request.base_url).rstrip("/")
 
 
 def url_for(request: Request, route: str, /, **parameters: object) -> str:

@@ -23,6 +23,7 @@ from grader.classroom.storage.scope import offering_of
 from grader.classroom.storage.tables import Purpose, Review
 from grader.course.model import Course
 from grader.errors import CourseError, UsageError
+from grader.integrations import background
 from grader.settings import Settings
 from grader.web.app import create_app
 from grader.web.middleware.connections import ImpatientConnection
@@ -58,6 +59,8 @@ def serve(
                 standings.refresh_where_due(db)
         if with_demo and not is_archived:
             _begin_demo(service, stack)
+
+        stack.enter_context(background.start(service))
 
         address = _address(host, listener)
         where = f"{settings.public_url} (from {address})" if settings.public_url else address

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from starlette.routing import NoMatchFound, Router
 
-_OF_NO_COURSE = ("/static/", "/docs", "/courses", "/api/v1/courses")
+_OF_NO_COURSE = ("/static/", "/docs", "/lti/", "/courses", "/api/v1/courses")
 
 
 class Urls:

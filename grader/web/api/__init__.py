@@ -9,6 +9,7 @@ from grader.web.api import (
     coursework,
     deadlines,
     gradebook,
+    learning_system,
     mail,
     marking,
     membership,
@@ -38,4 +39,5 @@ router.include_router(people.router, tags=["People"])
 router.include_router(membership.router, tags=["People"])
 router.include_router(mail.router, tags=["People"])
 router.include_router(teams.router, tags=["Teams"])
+router.include_router(learning_system.router, tags=["Learning systems"])
 router.include_router(similarity.router, tags=["Similarity"])

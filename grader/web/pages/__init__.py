@@ -10,6 +10,9 @@ from grader.web.pages import (
     dashboard,
     deadlines,
     gradebook,
+    learning_system,
+    lti_launch,
+    lti_setup,
     mail,
     marking,
     marking_queue,
@@ -49,5 +52,8 @@ for part in (
     reset,
     mail,
     similarity,
+    learning_system,
+    lti_launch,
+    lti_setup,
 ):
     router.include_router(part.router)

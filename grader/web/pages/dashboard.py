@@ -10,6 +10,7 @@ from grader.classroom.analytics.overview import STUCK_AFTER_ATTEMPTS
 from grader.classroom.analytics.people import Selection
 from grader.classroom.analytics.sections import sections
 from grader.classroom.fields import PAGE_SIZE
+from grader.integrations.lti import status
 from grader.web.api import staff as api
 from grader.web.api.coursework import Offset
 from grader.web.context import Instructor, NamedModule, RowId, Staff, TheClassroom
@@ -26,6 +27,7 @@ def dashboard(request: Request, staff: Staff, section: str = "") -> Response:
         overview=api.get_overview(staff, section),
         section=section,
         sections=sections(staff),
+        returned=status.summary(staff),
         stuck_after=STUCK_AFTER_ATTEMPTS,
     )
 
