@@ -206,3 +206,14 @@ def started(pool):
     """Takes a server or a worker, and ends it after the test."""
     with ExitStack() as stack:
         yield lambda process: stack.enter_context(closing(process))
+
+
+@pytest.fixture
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        unavailable("chromium", "it is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
