@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from sqlalchemy import Engine
     from sqlalchemy.orm import Session
 
+    from grader.classroom.storage.tables import Account
+
 app = typer.Typer()
-user_commands = typer.Typer(no_args_is_help=True, help="Add people, and give them tokens.")
+user_commands = typer.Typer(no_args_is_help=True, help="Add people, and let them in.")
 app.add_typer(user_commands, name="user")
 
 BackupArgument = Annotated[Path, typer.Argument(metavar="FILE")]
@@ -111,23 +113,30 @@ def add_user(
     slug: InOption = None,
 ) -> None:
     """Add a person to a course. The last line of output is an API token, shown only this once."""
-    from grader.classroom.accounts import credentials, users
+    from grader.classroom.accounts import credentials, users, ways_in
     from grader.classroom.storage.tables import Purpose, Role
 
     with _database(slug) as session:
         had_one = users.find_account(session, email) is not None
         account = users.account_of(user := users.add_user(session, email, Role(role), name))
-        needs_link = user.awaits_link or not had_one
-        link = credentials.issue(session, account, Purpose.PASSWORD) if needs_link else ""
+        signs_on = ways_in.holds(session, ways_in.proves_address(session), account)
+        doubt = "Another course's instructor could know their password. So they and their token "
+        if had_one and not user.awaits_link and ways_in.can_return(session, user):
+            way_in = "They sign in with the account that they have."
+        elif signs_on:
+            way_in = "They sign in through their school."
+            way_in += " Their token enters this course once they have." * user.awaits_link
+        elif not ways_in.has_passwords(session):
+            way_in = (
+                "Passwords are off, and sign-on is not trusted for their address. "
+                f"`grader user enter {account.email}` prints a link that signs them in."
+            )
+        else:
+            link = _link("welcome", credentials.issue(session, account, Purpose.PASSWORD))
+            way_in = f"They can set a password on the site, at {link}"
+            if user.awaits_link:
+                way_in = f"{doubt}enter this course once they have set a new one, at {link}"
         token = credentials.issue(session, account, Purpose.API)
-    way_in = "They sign in with the account that they have."
-    if link and had_one:
-        way_in = (
-            "Another course's instructor could know their password. So they and their token "
-            f"enter this course once they have set a new one, at {_welcome(link)}"
-        )
-    elif link:
-        way_in = f"They can set a password on the site, at {_welcome(link)}"
     typer.echo(f"Added {email} as {role}. {way_in}")
     typer.echo(f"Their API token:\n{token}")
 
@@ -135,21 +144,62 @@ def add_user(
 @user_commands.command("link")
 def make_link(email: str) -> None:
     """Print a single-use link for setting a password: only its path, without GRADER_PUBLIC_URL."""
-    from grader.classroom.accounts import credentials, users
+    from grader.classroom.accounts import credentials, ways_in
     from grader.classroom.storage.tables import Purpose
 
     with _database() as session:
-        account = users.find_account(session, email)
-        if account is None:
-            raise UsageError(f"There is no user {email}.")
-        link = credentials.replace(session, account, Purpose.PASSWORD)
-    typer.echo(_welcome(link))
+        if not ways_in.has_passwords(session):
+            raise UsageError(f"{ways_in.NO_PASSWORDS} `grader user enter` prints a sign-in link.")
+        secret = credentials.replace(session, _account(session, email), Purpose.PASSWORD)
+    typer.echo(_link("welcome", secret))
 
 
-def _welcome(secret: str) -> str:
+@user_commands.command("enter")
+def enter(email: str) -> None:
+    """Print a single-use link that signs someone in, even with passwords off or sign-on down."""
+    from grader.classroom.accounts import credentials, identities
+    from grader.classroom.storage.tables import Purpose
+
+    with _database() as session:
+        was_doubtful = identities.open_all_courses(session, account := _account(session, email))
+        secret = credentials.replace(session, account, Purpose.SIGN_IN)
+    if was_doubtful:
+        typer.echo(
+            "A course awaited them, and another's instructor could have had their account. So its "
+            "password, sessions and tokens have ended.",
+            err=True,
+        )
+    typer.echo(_link("enter", secret))
+
+
+@user_commands.command("detach")
+def detach(email: str) -> None:
+    """Remove an account's identities at the school's systems, and end its sessions and tokens."""
+    from grader.classroom.accounts import identities
     from grader.settings import read_settings
 
-    return f"{read_settings().public_url or ''}/welcome/{secret}"
+    with _database() as session:
+        removed = identities.remove_all(session, _account(session, email))
+        systems = [identities.system_of(session, read_settings(), each.issuer) for each in removed]
+    if not systems:
+        raise UsageError(f"{email} has no identities, so nothing was changed.")
+    typer.echo(
+        f"Detached {email} from {' and '.join(systems)}, and ended their sessions and tokens."
+    )
+
+
+def _account(session: "Session", email: str) -> "Account":
+    from grader.classroom.accounts import users
+
+    if account := users.find_account(session, email):
+        return account
+    raise UsageError(f"There is no user {email}.")
+
+
+def _link(page: str, secret: str) -> str:
+    from grader.settings import read_settings
+
+    return f"{read_settings().public_url or ''}/{page}/{secret}"
 
 
 @contextmanager
@@ -169,6 +219,10 @@ def _database(slug: str | None = None) -> Iterator["Session"]:
     from grader.classroom.storage.scope import confine, find_offering, sessions_on
     from grader.settings import read_settings
 
-    with _engine() as engine, sessions_on(engine, read_settings().timezone).begin() as session:
+    settings = read_settings()
+    with (
+        _engine() as engine,
+        sessions_on(engine, settings.timezone, None, settings).begin() as session,
+    ):
         confine(session, find_offering(session, slug))
         yield session

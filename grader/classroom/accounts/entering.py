@@ -3,6 +3,7 @@
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
+from grader.classroom.accounts import ways_in
 from grader.classroom.accounts.users import enrolments
 from grader.classroom.storage.scope import ALL_COURSES, confine
 from grader.classroom.storage.tables import FIRST_COURSE, STAFF, Account, Offering, Role, User
@@ -26,6 +27,11 @@ def enter(db: Session, account: Account, slug: str | None) -> User:
         if offering.id == FIRST_COURSE if slug is None else offering.slug == slug.lower():
             if user.role == Role.DROPPED:
                 raise NotInCourseError("You are no longer in this course.")
+            if user.awaits_link and ways_in.holds(db, ways_in.proves_address(db), account):
+                raise ForbiddenError(
+                    "You are on this course's list. To enter it, sign out, and sign in again "
+                    "through your school or its learning system."
+                )
             if user.awaits_link:
                 raise ForbiddenError(
                     "You are on this course's list. To enter it, open the link that its staff "

@@ -4,15 +4,14 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts.credentials import digest_of
 from grader.classroom.storage.tables import Handshake, now
-from grader.errors import TooSoonError
 
 LIFETIME = timedelta(minutes=15)
-# A whole campus may come from one address.
+# Past this the oldest go. A whole campus may come from one address, so a refusal would shut it out.
 OPEN_PER_ADDRESS = 2000
 
 Facts = dict[str, Any]
@@ -22,16 +21,11 @@ def begin(
     db: Session, kind: str, facts: Facts, address: str = "", lifetime: timedelta = LIFETIME
 ) -> str:
     """Returns the secret. The caller commits."""
-    over = select(Handshake.digest).where(Handshake.expires_at < now())
-    db.execute(
-        delete(Handshake).where(Handshake.digest.in_(over.with_for_update(skip_locked=True)))
-    )
-    if (
-        db.scalars(select(func.count()).where(Handshake.address == address)).one()
-        >= OPEN_PER_ADDRESS
-    ):
-        message = "Too many sign-ins from your network are unfinished. Try again in a few minutes."
-        raise TooSoonError(message, LIFETIME.total_seconds())
+    theirs = select(Handshake.digest).filter_by(kind=kind, address=address)
+    surplus = theirs.order_by(Handshake.expires_at.desc()).offset(OPEN_PER_ADDRESS - 1)
+    for is_over in (Handshake.expires_at < now(), Handshake.digest.in_(surplus.correlate(None))):
+        over = select(Handshake.digest).where(is_over).with_for_update(skip_locked=True)
+        db.execute(delete(Handshake).where(Handshake.digest.in_(over)))
     secret, expires_at = secrets.token_urlsafe(32), now() + lifetime
     row = {"kind": kind, "facts": facts, "address": address, "expires_at": expires_at}
     db.add(Handshake(digest=digest_of(secret), **row))

@@ -8,11 +8,11 @@ owner, who is signed in, or gets a new account, which rests on nobody's word. Se
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, users
-from grader.classroom.storage.tables import Account, Identity, Platform, Purpose, now
+from grader.classroom.accounts import credentials, users, ways_in
+from grader.classroom.storage.tables import Account, Credential, Identity, Platform, Purpose, now
 from grader.errors import ConflictError, NotFoundError
 from grader.settings import Settings
 
@@ -56,8 +56,8 @@ def system_of(db: Session, settings: Settings, issuer: str) -> str:
     """What people call the issuer."""
     if issuer == settings.oidc_issuer:
         return settings.oidc_name
-    spelt = "lti " + Platform.issuer + " " + Platform.client_id
-    return db.scalar(select(Platform.name).where(spelt == issuer)) or issuer
+    named = select(Platform.name).where(ways_in.PLATFORMS_ISSUER.in_([issuer]))
+    return db.scalar(named) or issuer
 
 
 def account_for(db: Session, claim: Claim) -> Account | None:
@@ -70,9 +70,7 @@ def account_for(db: Session, claim: Claim) -> Account | None:
         raise MustSignInError(
             f"{claim.email} has an account here, and this system is not trusted to say whose it is."
         )
-    rivals = (each for each in of_account(db, account) if each.issuer == claim.issuer)
-    if any(each.proven_email == claim.email for each in rivals):
-        # Schools give a former student's address to a new one.
+    if _is_recycled(db, claim):
         raise MustSignInError(f"The account of {claim.email} is another user's in this system.")
     join(db, claim, account)
     return account
@@ -91,6 +89,9 @@ def join(db: Session, claim: Claim, account: Account) -> None:
         if known.account_id != account.id:
             raise ConflictError("You have another account here, to which this already leads.")
         return
+    is_anothers = claim.is_proven and users.find_account(db, claim.email) not in (None, account)
+    if is_anothers and not _is_recycled(db, claim):
+        raise ConflictError(f"{claim.email} has an account of its own here. Sign in to that.")
     proven = claim.email if _proves(claim, account) else ""
     whose = {"issuer": claim.issuer, "subject": claim.subject, "account_id": account.id}
     db.add(Identity(**whose, proven_email=proven, issued_by=account.vouched_by))
@@ -104,7 +105,9 @@ def arrive(db: Session, claim: Claim, account: Account) -> None:
     if known := find(db, claim):
         known.proven_email = claim.email
     waiting = [user for user, _ in users.enrolments(db, account) if user.awaits_link]
-    if account.vouched_by == NOBODY or (waiting and account.vouched_by is not None):
+    # A password that they chose at an instructor's link lasts until another course is at stake.
+    may_keep = account.password_hash and account.vouched_by != NOBODY and not waiting
+    if account.vouched_by is not None and not may_keep:
         take_over(db, claim, account)
     for user in waiting:
         user.awaits_link = False
@@ -112,19 +115,67 @@ def arrive(db: Session, claim: Claim, account: Account) -> None:
 
 def take_over(db: Session, claim: Claim, account: Account) -> None:
     """End every way in that whoever vouched for the account may have, but for this identity."""
-    account.password_hash, account.password_set_at = None, now()
-    account.vouched_by = None if _proves(claim, account) else NOBODY
-    credentials.revoke_all(db, account, Purpose.SESSION, Purpose.SIGN_IN)
-    if known := find(db, claim):
-        known.issued_by, known.created_at = account.vouched_by, now()
-    credentials.revoke_instructors_links(db, account)
-    credentials.revoke_doubtful_access(db, account)
+    _take_back(db, account, None if _proves(claim, account) else NOBODY, find(db, claim))
+
+
+def open_all_courses(db: Session, account: Account) -> bool:
+    """On the operator's word. Returns whether the account's other ways in had to end for that."""
+    users.lock_accounts(db)
+    waiting = [user for user, _ in users.enrolments(db, account) if user.awaits_link]
+    if is_doubtful := bool(waiting) and account.vouched_by is not None:
+        _take_back(db, account, None)
+    for user in waiting:
+        user.awaits_link = False
+    return is_doubtful
 
 
 def remove(db: Session, account: Account, identity_id: int) -> None:
-    theirs = delete(Identity).filter_by(id=identity_id, account_id=account.id)
-    if db.scalar(theirs.returning(Identity.id)) is None:
+    """For the account's owner. The caller commits, unless this refuses."""
+    users.lock_accounts(db)
+    db.expire_all()
+    theirs = select(Identity.id).filter_by(account_id=account.id)
+    if db.scalar(theirs.filter_by(id=identity_id)) is None:
         raise NotFoundError("Your account has no such identity.")
+    others = theirs.where(Identity.id != identity_id, ways_in.works(db))
+    if not (db.scalar(others) or (account.password_hash and ways_in.has_passwords(db))):
+        cure = " Set a password first." * ways_in.has_passwords(db)
+        raise ConflictError(f"That is your last way to sign in, so it stays.{cure}")
+    db.execute(delete(Identity).filter_by(id=identity_id))
+
+
+def remove_all(db: Session, account: Account) -> list[Identity]:
+    """For the operator. The sessions and tokens that they may have led to end as well."""
+    users.lock_accounts(db)
+    if theirs := of_account(db, account):
+        db.execute(delete(Identity).filter_by(account_id=account.id))
+        credentials.revoke_all(db, account, Purpose.SESSION, Purpose.API)
+    return theirs
+
+
+def _take_back(
+    db: Session, account: Account, word: int | None, kept: Identity | None = None
+) -> None:
+    former, account.vouched_by = account.vouched_by, word
+    account.password_hash, account.password_set_at = None, now()
+    credentials.revoke_all(db, account, Purpose.SESSION, Purpose.SIGN_IN)
+    if kept:
+        kept.issued_by, kept.created_at = word, now()
+    credentials.revoke_instructors_links(db, account)
+    credentials.revoke_doubtful_access(db, account)
+    if former not in (None, account.id):
+        # What the account has done as an instructor may have been the other's doing, and must
+        # not count in the courses that it teaches from now on.
+        its_links = (Credential.purpose == Purpose.PASSWORD) & (Credential.issued_by == account.id)
+        elsewhere = Credential.issued_in.not_in(users.courses_taught_by(db, former))
+        db.execute(delete(Credential).where(its_links, elsewhere))
+        db.execute(update(Credential).where(its_links).values(issued_by=former))
+        db.execute(update(Account).filter_by(vouched_by=account.id).values(vouched_by=former))
+
+
+def _is_recycled(db: Session, claim: Claim) -> bool:
+    """Schools give a former student's address to a new one."""
+    rivals = select(Identity.id).filter_by(issuer=claim.issuer, proven_email=claim.email)
+    return bool(db.scalar(rivals.join(Account).where(Account.email == claim.email)))
 
 
 def _proves(claim: Claim, account: Account) -> bool:

@@ -9,7 +9,7 @@ whose password came from an instructor reaches another's course only after such 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, passwords
+from grader.classroom.accounts import credentials, guessing, passwords, ways_in
 from grader.classroom.accounts.users import courses_taught_by, enrolments, lock_accounts
 from grader.classroom.storage.scope import course_id_of
 from grader.classroom.storage.tables import Account, Credential, Purpose, Role, User
@@ -18,14 +18,15 @@ from grader.errors import ConflictError, ForbiddenError, NotFoundError
 SPENT = "This link has been used or has expired. Ask the course's staff for a new one."
 
 
-def use(db: Session, secret: str, password: str, address: str) -> Account:
+def use(db: Session, secret: str, password: str) -> Account:
     """`password` is the new one, or the present one if the link only joins a course."""
+    ways_in.need_passwords(db)
     if (link := credentials.find(db, secret, Purpose.PASSWORD)) is None:
         raise NotFoundError(SPENT)
-    checked = link.account.password_hash
+    checked, source = link.account.password_hash, guessing.Source("link", str(link.issued_by))
     if sets_one := sets_a_password(db, link.issued_by, link.account):
         passwords.check_new(password)
-    elif not passwords.authenticate(db, link.account.email, password, address):
+    elif not passwords.authenticate(db, link.account.email, password, source):
         raise ForbiddenError("That is not the password of your account.")
     lock_accounts(db)
     db.expire_all()
@@ -40,6 +41,31 @@ def use(db: Session, secret: str, password: str, address: str) -> Account:
     else:
         _join(db, link)
     return account
+
+
+def can_join_by_session(db: Session, link: Credential) -> bool:
+    """Whether being signed in stands for the password, which the account lacks.
+
+    Not for one who proves their address: they may be signed in to an account that an instructor
+    can get into as well. Their next sign-in ends that, and opens the course.
+    """
+    account = link.account
+    return (
+        not (account.password_hash and ways_in.has_passwords(db))
+        and link.issued_in is not None
+        and not ways_in.holds(db, ways_in.has_proven(db), account)
+    )
+
+
+def join_by_session(db: Session, secret: str, account: Account) -> Credential:
+    lock_accounts(db)
+    db.expire_all()
+    if (link := credentials.redeem(db, secret, Purpose.PASSWORD)) is None:
+        raise NotFoundError(SPENT)
+    if link.account_id != account.id or not can_join_by_session(db, link):
+        raise ForbiddenError("This link cannot be used in that way. Open it again.")
+    _join(db, link)
+    return link
 
 
 def governs(db: Session, instructor_account_id: int | None, account: Account) -> bool:
@@ -80,6 +106,7 @@ def _set_password(db: Session, link: Credential, password: str) -> None:
     taught = courses_taught_by(db, link.issued_by)
     for user, offering in theirs:
         user.awaits_link = by_instructor and offering.id not in taught
+    passwords.revoke_doubtful_identities(db, account)
     passwords.change(db, account, password)
     if is_on_another_word:
         credentials.revoke_doubtful_access(db, account)

@@ -1,23 +1,24 @@
-"""Setting and checking passwords, with a limit on wrong guesses."""
+"""Setting and checking passwords."""
 
 import functools
 import threading
-from datetime import timedelta
 
 from pwdlib import PasswordHash
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, users
-from grader.classroom.storage.database import lock
-from grader.classroom.storage.tables import Account, Credential, Purpose, SignInAttempt, now
-from grader.errors import TooSoonError, UsageError
+from grader.classroom.accounts import credentials, guessing, users, ways_in
+from grader.classroom.storage.tables import (
+    Account,
+    Credential,
+    Identity,
+    Purpose,
+    SignInAttempt,
+    now,
+)
+from grader.errors import UsageError
 
 MIN_CHARS, MAX_CHARS = 10, 1000
-WINDOW = timedelta(minutes=15)
-TRIES_PER_EMAIL = 10
-# A whole campus may come from one address.
-TRIES_PER_ADDRESS = 300
 
 _ARGON2 = PasswordHash.recommended()
 # Each hash takes 64 MiB.
@@ -31,13 +32,24 @@ def check_new(password: str) -> None:
 
 def change(session: Session, account: Account, password: str) -> None:
     """Set a new password, which also ends the account's sessions and links."""
+    ways_in.need_passwords(session)
     check_new(password)
+    if account.password_hash:
+        revoke_doubtful_identities(session, account)
     with _HASHING:
         account.password_hash = _ARGON2.hash(_encoded(password))
     account.password_set_at = now()
     credentials.revoke_all(session, account, Purpose.SESSION, Purpose.SIGN_IN)
     revoke_links(session, account)
     session.execute(delete(SignInAttempt).filter_by(email=account.email))
+
+
+def revoke_doubtful_identities(session: Session, account: Account) -> None:
+    """Those that whoever vouched for the account may have joined, to outlast a new password."""
+    theirs = delete(Identity).filter_by(account_id=account.id)
+    session.execute(
+        theirs.where(Identity.issued_by.is_not(None), Identity.proven_email != account.email)
+    )
 
 
 def revoke_links(session: Session, account: Account) -> None:
@@ -47,22 +59,12 @@ def revoke_links(session: Session, account: Account) -> None:
     session.execute(links.where(func.coalesce(Credential.issued_in, 0).not_in(waiting)))
 
 
-def authenticate(session: Session, email: str, password: str, address: str) -> Account | None:
-    """Each try is counted and committed before it is checked, so parallel tries gain nothing."""
-    email = users.normal_email(email)
-    lock(session, "sign-in")
-    session.execute(delete(SignInAttempt).where(SignInAttempt.at < now() - WINDOW))
-    tries = select(func.count(SignInAttempt.id))
-    if (
-        session.scalars(tries.filter_by(email=email)).one() >= TRIES_PER_EMAIL
-        or session.scalars(tries.filter_by(address=address)).one() >= TRIES_PER_ADDRESS
-    ):
-        session.rollback()
-        message = "Too many wrong passwords. Wait 15 minutes, or ask the staff for a reset link."
-        raise TooSoonError(message, WINDOW.total_seconds())
-    session.add(SignInAttempt(email=email, address=address))
-    session.commit()
-
+def authenticate(
+    session: Session, email: str, password: str, source: guessing.Source
+) -> Account | None:
+    """Commits."""
+    ways_in.need_passwords(session)
+    guessing.count_try(session, email := users.normal_email(email), source)
     account = users.find_account(session, email)
     stored = account.password_hash if account else None
     with _HASHING:
@@ -70,8 +72,7 @@ def authenticate(session: Session, email: str, password: str, address: str) -> A
         matches = _ARGON2.verify(_encoded(password), stored or _decoy())
     if not (stored and matches):
         return None
-    session.execute(delete(SignInAttempt).filter_by(email=email))
-    session.commit()
+    guessing.forgive(session, email, source)
     return account
 
 

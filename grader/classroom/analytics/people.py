@@ -9,7 +9,7 @@ from sqlalchemy.orm import contains_eager
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.searching import has_word
-from grader.classroom.accounts.users import CANNOT_SIGN_IN
+from grader.classroom.accounts.ways_in import can_sign_in
 from grader.classroom.analytics.rates import making_named_mistakes
 from grader.classroom.fields import PAGE_SIZE, Input, Line, PageNumber
 from grader.classroom.grades.standings import SUSPECTED
@@ -24,7 +24,7 @@ class Selection(Input):
     section: Line = ""
     role: Role = Role.STUDENT
     can_sign_in: bool | None = None
-    """Whether they have a password, and this course waits for no link."""
+    """Whether they can enter this course without a link."""
     progress: Progress | None = None
     mutant: Line = ""
     mistake: Annotated[int, Field(ge=1, lt=2**31)] | None = None
@@ -47,6 +47,7 @@ class Row:
     section: str
     has_password: bool
     awaits_link: bool
+    can_sign_in: bool
     modules: dict[str, Cell]
     not_passed: dict[str, str]
     """The verdict of each test that they did not pass, in the selected module."""
@@ -59,11 +60,12 @@ class People:
 
 
 def people(staff: Actor, only: Selection, module: Module | None = None) -> People:
+    is_able = can_sign_in(staff.db)
     query = select(User).filter_by(role=only.role).order_by(User.name, User.email)
     # Those who have been erased have no account.
     query = query.join(User.account).options(contains_eager(User.account))
     if only.can_sign_in is not None:
-        query = query.where(~CANNOT_SIGN_IN if only.can_sign_in else CANNOT_SIGN_IN)
+        query = query.where(is_able if only.can_sign_in else ~is_able)
     if only.section:
         query = query.where(User.section == only.section)
     query = query.where(*map(has_word, only.q.split()))
@@ -83,6 +85,8 @@ def people(staff: Actor, only: Selection, module: Module | None = None) -> Peopl
             User.id.in_(select(making.c.user_id).filter_by(mistake_id=only.mistake))
         )
     users = staff.db.scalars(query.limit(PAGE_SIZE + 1).offset((only.page - 1) * PAGE_SIZE)).all()
+    listed = select(User.id).join(User.account).where(User.id.in_([user.id for user in users]))
+    able = set(staff.db.scalars(listed.where(is_able)))
 
     rows = {
         user.id: Row(
@@ -92,6 +96,7 @@ def people(staff: Actor, only: Selection, module: Module | None = None) -> Peopl
             user.section,
             user.has_password and not user.awaits_link,
             user.awaits_link,
+            user.id in able,
             {},
             {},
         )

@@ -4,6 +4,7 @@ It reaches every table that is `InCourse`, wherever a statement names it. The ot
 shared, or are reached through a submission, a regrade or a named mistake.
 """
 
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,7 @@ from sqlalchemy.sql.functions import FunctionElement
 
 from grader.classroom.storage.tables import FIRST_COURSE, InCourse, Offering
 from grader.errors import NotFoundError
+from grader.settings import Settings
 
 ALL_COURSES: dict[str, Any] = {"all_courses": True}
 """The execution options of a statement that must see past its session's course."""
@@ -25,9 +27,20 @@ class CourseSession(Session):
 
 
 def sessions_on(
-    engine: Engine, first_zone: ZoneInfo, course_id: int | None = None, sends_mail: bool = False
+    engine: Engine,
+    first_zone: ZoneInfo,
+    course_id: int | None = None,
+    settings: Settings | None = None,
 ) -> sessionmaker[Session]:
-    info = {"course_id": course_id, "first_zone": first_zone, "sends_mail": sends_mail}
+    """Its sessions know what `settings` turn on: without them, nothing that is optional."""
+    on = settings or Settings.model_construct(data_dir=Path())
+    info: dict[str, object] = {
+        "course_id": course_id,
+        "first_zone": first_zone,
+        "sends_mail": on.sends_mail,
+    }
+    domains = on.oidc_domains if on.oidc_issuer else []
+    info |= {"passwords": on.passwords, "oidc_issuer": on.oidc_issuer, "oidc_domains": domains}
     kind: type[Session] = CourseSession
     return sessionmaker(engine, class_=kind, expire_on_commit=False, info=info)
 

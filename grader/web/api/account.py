@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter, Depends, Request
 
-from grader.classroom.accounts import credentials, passwords, users
+from grader.classroom.accounts import credentials, guessing, passwords, users
 from grader.classroom.accounts.entering import enter, open_to
 from grader.classroom.fields import Input, Line
 from grader.classroom.storage.tables import FIRST_COURSE, Purpose
 from grader.errors import ForbiddenError
-from grader.web.context import Caller, Db, MyTurn, RowId, address_of, may_hash, slug_of
+from grader.web.context import Caller, Db, MyTurn, RowId, may_hash, slug_of
 from grader.web.documents import Access, Account, Person, Secret
 
 router = APIRouter(prefix="/me")
@@ -55,10 +55,13 @@ def revoke(account: Caller, db: Db, access_id: RowId) -> None:
 
 
 @router.put("/password", status_code=204, dependencies=[Depends(may_hash_own)])
-def change_password(account: Caller, db: Db, request: Request, new: NewPassword) -> None:
-    """Ends all your sessions. `current` is needed if you have a password."""
+def change_password(account: Caller, db: Db, new: NewPassword) -> None:
+    """Ends all your sessions. `current` is needed if you have a password.
+
+    Refused where the operator has turned passwords off.
+    """
     if account.password_hash and not passwords.authenticate(
-        db, account.email, new.current, address_of(request)
+        db, account.email, new.current, guessing.OWNER
     ):
         raise ForbiddenError("Your current password is not right.")
     passwords.change(db, account, new.password)

@@ -9,6 +9,7 @@ from grader.classroom.access.viewer import Viewer
 from grader.classroom.access.visible_standings import (
     own_standing,
 )
+from grader.classroom.accounts import ways_in
 from grader.classroom.analytics.sections import sections
 from grader.classroom.grades.late_days import Spending, budget_of, late_days_on
 from grader.classroom.service import Classroom
@@ -52,6 +53,9 @@ def course_map(request: Request, me: Me) -> Response:
         stages=list(filter(None, stages)),
         passed=passed,
         total=total,
+        needs_password=me.user.is_staff
+        and ways_in.has_passwords(me.db)
+        and not ways_in.can_return(me.db, me.user),
         invited_on=forming.invited_on(me),
         allowances=deadlines.get_own_allowances(me),
     )

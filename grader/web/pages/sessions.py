@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, handshakes
+from grader.classroom.accounts import credentials, guessing, handshakes
 from grader.classroom.storage.tables import Account, Purpose
 from grader.errors import ForbiddenError
 from grader.web.context import SESSION_COOKIE, TheService, address_of
@@ -15,6 +15,8 @@ from grader.web.rendering import redirect
 
 JOINING = "joining"
 """The handshake, and its cookie, of an identity that waits for its account's owner to sign in."""
+MARKS = "known"
+"""The cookie that tells a browser which has signed in before from a guesser's."""
 
 
 async def from_our_page(request: Request, service: TheService) -> None:
@@ -32,15 +34,16 @@ async def from_our_page(request: Request, service: TheService) -> None:
 def begin_session(request: Request, db: Session, account: Account, then: str = "") -> Response:
     """Commits, and goes on to `then` if that is a path of this site."""
     secret = credentials.issue(db, account, Purpose.SESSION, f"from {address_of(request)}")
-    joining = handshakes.find(db, JOINING, recall(request, JOINING))
     if re.fullmatch(r"/(?![/\\])[!-~]*", then):
         response = RedirectResponse(then, 303)
-    elif joining and joining["claim"]["email"] == account.email:
+    elif handshakes.find(db, JOINING, recall(request, JOINING)):
         response = redirect(request, "join_form")
     else:
         response = redirect(request, "course_map")
     db.commit()
     _set_cookie(request, response, SESSION_COOKIE, secret, credentials.LIFETIMES[Purpose.SESSION])
+    if marks := guessing.marked(recall(request, MARKS), account):
+        remember(request, response, MARKS, marks, guessing.MARK_LIFETIME)
     return response
 
 
