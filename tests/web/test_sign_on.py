@@ -425,3 +425,11 @@ def test_signing_on_in_a_browser_with_a_real_provider(browser, new_database):
             person.sees("Modules")
             assert [each for each in person.page.complaints if "403" not in str(each)] == []
             person.page.close()
+
+
+def test_a_forgotten_password_leads_to_a_reset_where_there_is_mail(school, monkeypatch, request):
+    assert 'href="/reset"' not in school.client().get("/sign-in").text
+    monkeypatch.setattr(school.service.settings, "smtp_host", "127.0.0.1")
+    assert 'href="/reset"' in school.client().get("/sign-in").text
+    request.getfixturevalue("no_passwords")
+    assert 'href="/reset"' not in school.client().get("/sign-in").text

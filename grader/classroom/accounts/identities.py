@@ -8,16 +8,15 @@ owner, who is signed in, or gets a new account, which rests on nobody's word. Se
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, users, ways_in
-from grader.classroom.storage.tables import Account, Credential, Identity, Platform, Purpose, now
+from grader.classroom.accounts import credentials, links, users, ways_in
+from grader.classroom.storage.tables import Account, Identity, Platform, Purpose, now
 from grader.errors import ConflictError, NotFoundError
 from grader.settings import Settings
 
-NOBODY = 0
-"""The `vouched_by` of an account whose address only an untrusted issuer has given."""
+NOBODY = links.NOBODY
 
 
 @dataclass(frozen=True)
@@ -162,14 +161,7 @@ def _take_back(
         kept.issued_by, kept.created_at = word, now()
     credentials.revoke_instructors_links(db, account)
     credentials.revoke_doubtful_access(db, account)
-    if former not in (None, account.id):
-        # What the account has done as an instructor may have been the other's doing, and must
-        # not count in the courses that it teaches from now on.
-        its_links = (Credential.purpose == Purpose.PASSWORD) & (Credential.issued_by == account.id)
-        elsewhere = Credential.issued_in.not_in(users.courses_taught_by(db, former))
-        db.execute(delete(Credential).where(its_links, elsewhere))
-        db.execute(update(Credential).where(its_links).values(issued_by=former))
-        db.execute(update(Account).filter_by(vouched_by=account.id).values(vouched_by=former))
+    links.pass_back(db, account, former)
 
 
 def _is_recycled(db: Session, claim: Claim) -> bool:

@@ -6,7 +6,7 @@ Any other link only joins the account to its maker's course, and asks for the pa
 whose password came from an instructor reaches another's course only after such a link.
 """
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, guessing, passwords, ways_in
@@ -16,6 +16,8 @@ from grader.classroom.storage.tables import Account, Credential, Purpose, Role, 
 from grader.errors import ConflictError, ForbiddenError, NotFoundError
 
 SPENT = "This link has been used or has expired. Ask the course's staff for a new one."
+NOBODY = 0
+"""The `vouched_by` of an account whose address only an untrusted issuer has given."""
 
 
 def use(db: Session, secret: str, password: str) -> Account:
@@ -83,6 +85,20 @@ def sets_a_password(db: Session, issued_by: int | None, account: Account) -> boo
     return issued_by is None or _is_unused(db, account) or governs(db, issued_by, account)
 
 
+def pass_back(db: Session, account: Account, former: int | None) -> None:
+    """Whoever vouched for an instructor's account may have made its links, so they count as theirs.
+
+    Otherwise they would serve in the courses that its owner teaches from now on.
+    """
+    if former in (None, account.id):
+        return
+    its_links = (Credential.purpose == Purpose.PASSWORD) & (Credential.issued_by == account.id)
+    elsewhere = Credential.issued_in.not_in(courses_taught_by(db, former))
+    db.execute(delete(Credential).where(its_links, elsewhere))
+    db.execute(update(Credential).where(its_links).values(issued_by=former))
+    db.execute(update(Account).filter_by(vouched_by=account.id).values(vouched_by=former))
+
+
 def revoke_those_of_the_course(db: Session, *people: User) -> None:
     theirs = Credential.account_id.in_([user.account_id for user in people])
     db.execute(delete(Credential).filter_by(issued_in=course_id_of(db)).where(theirs))
@@ -99,7 +115,10 @@ def _set_password(db: Session, link: Credential, password: str) -> None:
         link.issued_by is not None,
         link.issued_by != account.vouched_by,
     )
-    if by_instructor and any(user.awaits_link for user, _ in theirs):
+    is_awaited = any(user.awaits_link for user, _ in theirs)
+    if is_on_another_word and (is_awaited or account.vouched_by == NOBODY):
+        pass_back(db, account, account.vouched_by)
+    if by_instructor and is_awaited:
         # Whoever had the account may not be the person for whom those courses have waited.
         credentials.revoke_lasting_access(db, account)
     account.vouched_by = link.issued_by

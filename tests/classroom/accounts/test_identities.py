@@ -164,7 +164,8 @@ def test_one_who_took_an_address_on_an_untrusted_word_loses_it_to_its_owner(site
     assert enters(squatter) == enters(token) == [False, False] and not is_joined(site, theirs)
 
 
-def test_what_a_squatter_did_as_an_instructor_does_not_count_as_the_owners(site, other, email):
+@pytest.mark.parametrize("by_link", [False, True])
+def test_what_a_squatter_did_as_an_instructor_is_not_the_owners(site, other, email, by_link):
     squatter = come(site, claim(email, is_proven=False), creates=True)
     teaching = {"email": email, "role": "instructor"}
     site.instructor.post("/api/v1/people", json=teaching), let_in(site, email)
@@ -174,7 +175,11 @@ def test_what_a_squatter_did_as_an_instructor_does_not_count_as_the_owners(site,
     spare = link(as_squatter, add(site, second := new_email()))
 
     other.instructor.post("/api/v1/people", json=teaching)
-    come(site, claim(email))
+    if by_link:
+        done = call_command("grader", "user", "link", email, GRADER_DATABASE_URL=site.database_url)
+        use(site, done.stdout.strip())
+    else:
+        come(site, claim(email))
     add(other, first), add(other, second)
     assert enters(held) == [True, False]
     assert enters(use(site, spare)) == [False, False]
