@@ -122,7 +122,7 @@ def _let_in(request: Request, db: Session, claim: Claim, then: str, adding: bool
             if claim.email
             else "The provider did not give your email address, so no course can be found for you."
         )
-        cure = " If you have an account here already, sign in to it and add this way on its page."
+        cure = " If you have an account here already, sign in to it and use its Account page."
         return sign_in_page(request, then, 403, complaint + cure)
     identities.arrive(db, claim, account)
     return sessions.begin_session(request, db, account, then)
