@@ -1,13 +1,50 @@
-"""What a term leaves behind beyond tests and grades, made through the API."""
+"""What a term leaves behind beyond tests and grades."""
 
 from types import SimpleNamespace
 
+from grader.classroom.accounts import handshakes
+from grader.classroom.storage.scope import confine, course_id_of, find_offering, sessions_on
+from grader.classroom.storage.tables import (
+    CourseLink,
+    Delivery,
+    DeliveryState,
+    GradeColumn,
+    Identity,
+    LinkedMember,
+    Message,
+    User,
+    now,
+)
+from grader.integrations.lti import platforms
 from tests.support.toy import set_policy
 
 
 def ok(response):
     assert response.is_success, response.text
     return response
+
+
+def link_to_a_platform(site, student, words="Close."):
+    """Leaves rows in the tables of LTI and the outbox, none of which calls for a request."""
+    with sessions_on(site.engine, None).begin() as db:
+        confine(db, find_offering(db, site.slug))
+        urls = {f"{name}_url": f"https://lms.invalid/{name}" for name in ("auth", "token", "keys")}
+        details = {"name": f"Of course {course_id_of(db)}", "client_id": course_id_of(db), **urls}
+        platform = platforms.add(db, details | {"issuer": "https://lms.invalid"})
+        link = CourseLink(platform=platform, context="1", title=words)
+        db.add(
+            column := GradeColumn(
+                link=link, module="words", url="https://lms.invalid/1", label=words
+            )
+        )
+        db.flush()
+        user = db.get_one(User, student.id)
+        db.add(LinkedMember(link_id=link.id, subject="1", user=user, role=user.role))
+        db.add(Identity(account_id=user.account_id, issuer=platform.identity_issuer, subject="1"))
+        failed = {"state": DeliveryState.FAILED, "problem": words, "posted_at": now()}
+        db.add(Delivery(user=user, message=Message.GRADE, subject="words", **failed))
+        handshakes.begin(db, "kept", {})
+        return {"link_id": link.id, "column_id": column.id}
 
 
 def mark_and_talk(site, student, submission, words="Close."):

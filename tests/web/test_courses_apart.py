@@ -13,13 +13,15 @@ from grader.classroom.storage.tables import Offering, Table
 from tests.support.canned_site import CannedSite
 from tests.support.speeds import sweep
 from tests.support.toy import WRONG, send_base
-from tests.support.whole_term import mark_and_talk, ok
+from tests.support.whole_term import link_to_a_platform, mark_and_talk, ok
 from tests.web.test_access import OPEN, routes
 
 SECRET = "Zebulon"
 NAMES = {"module": "base", "item_id": "tidy", "name": "base.py", "version": "none"}
-NAMES |= {"position": 0, "number": 1}
-OF_NO_COURSE = re.compile(r"(/api/v1)?/(courses|me/(tokens|password|access.*)|account.*|sign-out)")
+NAMES |= {"position": 0, "number": 1, "secret": "wrong"}
+OF_NO_COURSE = re.compile(
+    r"(/api/v1)?/(courses|me/(tokens|password|access.*)|account.*|sign-out|lti/setup.*)"
+)
 
 
 def busy(site, words):
@@ -35,6 +37,7 @@ def busy(site, words):
     ids = {"submission_id": sent, "user_id": student.id, "mistake_id": mistake}
     ids |= {"regrade_id": regrade, "access_id": staff.get("/api/v1/me").json()["access"][0]["id"]}
     ids |= {name: getattr(more, name) for name in ("team_id", "invitation_id", "comment_id")}
+    ids |= link_to_a_platform(site, student, words)
     return SimpleNamespace(site=site, ids=ids, email=student.email)
 
 
@@ -87,6 +90,7 @@ def bodies(victim):
         {"item": "tidy", "mistake": mistake},
         {"emails": [email], "extended_to": "2099-01-01"},
         {"days": 0},
+        {"sending": "none"},
         {},
     ]
 

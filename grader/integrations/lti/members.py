@@ -31,7 +31,9 @@ def claim_of(platform: Platform, person: Person) -> Claim:
     if not email or email.endswith(".invalid"):
         name = hashlib.sha256(f"{issuer} {person.user_id}".encode()).hexdigest()[:16]
         return Claim(issuer, person.user_id, f"{name}@placeholder.invalid", True, person.full_name)
-    is_proven = identities.is_trusted(platform.domains, email)
+    # Lower case turns the Kelvin sign into a k, and so one address into another.
+    is_same = person.email.isascii() == email.isascii()
+    is_proven = is_same and identities.is_trusted(platform.domains, email)
     return Claim(issuer, person.user_id, email, is_proven, person.full_name)
 
 

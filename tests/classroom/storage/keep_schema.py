@@ -14,7 +14,7 @@ from tests.support.paths import DATA, TOY
 from tests.support.processes import eventually
 from tests.support.server import Server
 from tests.support.toy import BASE, WORDS, send_base, send_words, set_policy
-from tests.support.whole_term import mark_and_talk
+from tests.support.whole_term import link_to_a_platform, mark_and_talk
 
 PASSWORD = "a password to keep"
 
@@ -43,6 +43,7 @@ def live_a_little(server):
     name = {"group": group["key"], "title": "No echo", "hint": "Give it back."}
     staff.post("/api/v1/modules/words/mistakes", json=name).raise_for_status()
     mark_and_talk(server, student, sent[1].json()["id"])
+    link_to_a_platform(server, student)
     send_base(student, BASE + b"import time; time.sleep(1)", wait=0).raise_for_status()
     return student
 

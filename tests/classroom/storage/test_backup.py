@@ -25,7 +25,7 @@ def contents(url):
         found = {
             name: connection.execute(select(table).order_by(*table.primary_key)).all()
             for name, table in Table.metadata.tables.items()
-            if name != "heartbeats"
+            if name not in ("heartbeats", "handshakes")
         }
     engine.dispose()
     return found

@@ -220,6 +220,12 @@ def test_an_untrusted_address_leads_to_no_account_until_its_owner_joins_it(linke
     assert linked.launch(member).path == joined.url.path and linked.roles()["Eve"] == "instructor"
 
 
+def test_a_look_alike_of_an_address_leads_to_no_account(linked):
+    owner = linked.site.new_client(email=f"kim.{linked.site.slug}@example.edu")
+    visit = linked.launch(linked.course.add("Eve", email="\N{KELVIN SIGN}" + owner.email[1:]))
+    assert not is_signed_in(visit.browser)
+
+
 def test_an_account_on_an_untrusted_word_does_not_reach_its_owners_courses(linked):
     member = linked.course.add("Eve", email=f"dean@{linked.site.slug}.example.org")
     browser = linked.launch(member).browser
