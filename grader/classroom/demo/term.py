@@ -1,5 +1,6 @@
-"""The rest of the made-up term: its rules, teams, marks by hand and requests, and next year."""
+"""The rest of the made-up term: rules, teams, marks, requests, a comparison, and next year."""
 
+import contextlib
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -7,6 +8,7 @@ from sqlalchemy import select
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts import users
 from grader.classroom.conversations import comments, requests
+from grader.classroom.copying import comparisons
 from grader.classroom.grades import extensions, late_days
 from grader.classroom.grades.policy import Policy, day_around
 from grader.classroom.grades.rubric import Rubric, RubricItem
@@ -19,6 +21,7 @@ from grader.classroom.teams import staff_actions as teams
 from grader.classroom.terms import copying, settings
 from grader.classroom.terms.publishing import set_drafts
 from grader.course.model import Module
+from grader.errors import ConflictError
 
 TA_EMAIL = "ta{}@demo.invalid"
 _RUBRIC = {"No docstrings": -5, "Names that say little": -2, "Easy to follow": 10}
@@ -79,6 +82,8 @@ def mark_once_graded(classroom: Classroom, module_id: str) -> bool:
             if number:
                 answer = requests.Reply(text="I have. The mark stands, but thank you for asking.")
                 requests.reply(classroom.viewer(db, tas[0]), submission, asked.id, answer)
+        with contextlib.suppress(ConflictError):  # A visitor has started one.
+            comparisons.start(staff, module, comparisons.NewComparison())
     return True
 
 

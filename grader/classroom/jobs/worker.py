@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from grader.classroom import memory
 from grader.classroom.jobs import audits, grade_submission, regrades
 from grader.classroom.jobs.builder import Builder
+from grader.classroom.jobs.comparer import Comparer
 from grader.classroom.jobs.context import JobContext, JobContexts, retry_transaction
 from grader.classroom.jobs.follow_ups.background import Background
 from grader.classroom.jobs.heartbeats import BEATS_PER_TAKEOVER, Heartbeats
@@ -74,6 +75,7 @@ class Worker:
             stack.callback(PeriodicCallback("takeover", pause, self._take_over).close)
             if settings.follow_ups:
                 stack.enter_context(self._background.running())
+            stack.enter_context(Comparer(service, self.name).running())
             service.queue.wake = self._consumer.wake
             self.close = stack.pop_all().close
         _log.info("worker started", extra={"worker": self.name, "runtime": own.runtime})

@@ -7,7 +7,14 @@ from grader.classroom.accounts.actor import Actor
 from grader.classroom.courses.stored import in_use_and_pending
 from grader.classroom.storage.database import lock_for_writing
 from grader.classroom.storage.scope import course_id_of, offering_of
-from grader.classroom.storage.tables import UNFINISHED, Offering, Regrade, StoredAudit, Submission
+from grader.classroom.storage.tables import (
+    UNFINISHED,
+    Comparison,
+    Offering,
+    Regrade,
+    StoredAudit,
+    Submission,
+)
 from grader.errors import ConflictError, NotFoundError
 
 _ARCHIVED = "This course is archived, so nothing in it can be changed."
@@ -52,5 +59,6 @@ def unfinished_work(db: Session) -> str:
             Regrade.done < Regrade.total, ~Regrade.cancelled
         ),
         "an audit is under way": select(StoredAudit.id).filter_by(document=None),
+        "a comparison is under way": select(Comparison.id).filter_by(finished_at=None),
     }
     return next((words for words, rows in kinds.items() if db.scalar(rows.limit(1))), "")

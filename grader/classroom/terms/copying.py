@@ -16,6 +16,7 @@ from grader.classroom.service import Service
 from grader.classroom.storage.tables import (
     STAFF,
     Account,
+    KnownSolution,
     LogEntry,
     Offering,
     Origin,
@@ -81,6 +82,13 @@ def copy(service: Service, staff: Actor, asked: Copy) -> Offering:
     everyone = staff.db.scalars(select(User).where(User.role.in_(STAFF)).order_by(User.id))
     people = {each.id: _again(each) for each in (everyone if asked.with_staff else [staff.user])}
     mistakes = specimens.named_mistakes_to_keep(staff)
+    known = [
+        KnownSolution(
+            module=row.module, name=row.name, added_at=row.added_at, document=row.document
+        )
+        for row in staff.db.scalars(select(KnownSolution).order_by(KnownSolution.id))
+        if row.module in course.modules
+    ]
     staff.db.commit()
 
     how = f"with its dates shifted by {asked.days} days"
@@ -89,7 +97,7 @@ def copy(service: Service, staff: Actor, asked: Copy) -> Offering:
         if db.get(Offering, old.id) is None:  # Its data files have then gone too.
             raise NotFoundError("The course has been deleted meanwhile.")
         proposals.add_version(db, course, Origin.COPY, Review.ACCEPTED)
-        db.add_all([*policies, *people.values()])
+        db.add_all([*policies, *known, *people.values()])
         if not asked.with_staff:
             credentials.revoke_doubtful_access(db, db.get_one(Account, staff.user.account_id))
         specimens.add(db, mistakes)

@@ -8,6 +8,14 @@ from grader.classroom.storage.tables.comments import (
     UnreadComment,
     UnreadMarks,
 )
+from grader.classroom.storage.tables.copying import (
+    AlikePair,
+    Attempt,
+    ComparedCourse,
+    ComparedWork,
+    Comparison,
+    KnownSolution,
+)
 from grader.classroom.storage.tables.courses import (
     FIRST_COURSE,
     DataPiece,
@@ -77,8 +85,13 @@ __all__ = [
     "STAFF",
     "UNFINISHED",
     "Account",
+    "AlikePair",
+    "Attempt",
     "CanvasColumn",
     "Comment",
+    "ComparedCourse",
+    "ComparedWork",
+    "Comparison",
     "Conversation",
     "CourseLink",
     "Credential",
@@ -92,6 +105,7 @@ __all__ = [
     "Identity",
     "InCourse",
     "Instant",
+    "KnownSolution",
     "LatestFailure",
     "LinkedMember",
     "LogEntry",
