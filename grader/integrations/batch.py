@@ -52,10 +52,15 @@ def grades_csv(graded: list[GradedHandIn]) -> str:
     return spreadsheet([_HEADER, *map(_row, graded)])
 
 
+def names_of(senders: list[Sender]) -> list[str]:
+    """Namesakes get their ids too."""
+    namesakes = Counter(each.name for each in senders)
+    return [each.name if namesakes[each.name] == 1 else str(each) for each in senders]
+
+
 def mistakes_json(graded: list[GradedHandIn]) -> str:
     """Those who fail in the same way, largest group first, each with its smallest failing call."""
-    namesakes = Counter(each.sender.name for each in graded)
-    names = [s.name if namesakes[s.name] == 1 else str(s) for s in (g.sender for g in graded)]
+    names = names_of([each.sender for each in graded])
     found = [
         {
             "students": [names[index] for index in group.members],

@@ -1,5 +1,6 @@
 """Ranks the pairs of a class by how much they share that few others have."""
 
+import itertools
 import math
 import statistics
 from collections import Counter
@@ -27,6 +28,7 @@ _MISTAKE_POWER = 0.8
 _RING_SIMILARITY = 0.45
 _SHORT_STATEMENTS = 15
 _STANDS_OUT = 0.45
+_ABOVE_THE_USUAL = 0.35
 _FEWEST_FOR_TYPICAL = 8
 
 Scores = dict[tuple[int, int], float]
@@ -37,8 +39,12 @@ def compare(
     works: Sequence[Work],
     most: int = MAX_PAIRS,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    about: frozenset[str] = frozenset(),
 ) -> Comparison:
-    """The `most` likest pairs. Each id must be unique, and the order of the works is no matter."""
+    """The `most` likest pairs. Each id must be unique, and the order of the works is no matter.
+
+    `about` keeps only the pairs of one work or, if it has more ids, the pairs among those.
+    """
     stub = stub_of(task)
     given = np.array(sorted(stub.hashes), np.int64)
     read: list[tuple[Work, Fingerprints]] = []
@@ -56,7 +62,7 @@ def compare(
             read.append((work, found))
             partly_read |= {work.id: problem} if problem else {}
         progress(done, len(works))
-    result = _Class(read, given).comparison(most) if read else Comparison()
+    result = _Class(read, given).comparison(most, about) if read else Comparison()
     return replace(result, not_compared=not_compared, partly_read=partly_read)
 
 
@@ -85,27 +91,32 @@ class _Class:
         self._weights = rarity(self._counts, len(set(self._voters)))
         self._mistakes = RareMistakes(self._works, self._voters)
 
-    def comparison(self, most: int) -> Comparison:
+    def comparison(self, most: int, about: frozenset[str]) -> Comparison:
         found = [*candidates(self._held, self._weights, self._owners), *self._mistakes.pairs()]
+        chosen = {index for index, work in enumerate(self._works) if work.id in about}
+        found += itertools.combinations(chosen, 2)
         pairs = sorted({(min(pair), max(pair)) for pair in found if self._may_pair(*pair)})
         scores = self._scores(pairs, self._weights)
         if (weights := self._with_rings_as_one(scores)) is not None:
             scores = self._scores(pairs, weights)
         best: dict[frozenset[int], tuple[int, int]] = {}
         for pair in sorted(scores, key=lambda pair: -scores[pair]):
-            if scores[pair] >= _LEAST_SIMILARITY or self._mistakes.shared_by(*pair):
+            is_alike = scores[pair] >= _LEAST_SIMILARITY or self._mistakes.shared_by(*pair)
+            if chosen.issuperset(pair) or (is_alike and len(chosen & {*pair}) == len(about)):
                 best.setdefault(frozenset(self._owners[index] for index in pair), pair)
         current = [n for n, work in enumerate(self._works) if work.origin == "current"]
         lengths = [len(np.unique(self._sides[index].places)) for index in current]
         too_short = bool(current) and statistics.median(lengths) < _SHORT_STATEMENTS
-        typical = self._typical(scores, current)
-        bar = 1 if too_short else _STANDS_OUT
+        likest = self._likest(scores, current)
+        # The lower quartile is honest work's even where half of the class has copied.
+        usual = statistics.quantiles(likest)[0] if likest else 0
+        bar = math.inf if too_short else max(_STANDS_OUT, usual + _ABOVE_THE_USUAL * (1 - usual))
         return Comparison(
             [self._pair(*pair, scores[pair], bar) for pair in list(best.values())[:most]],
             more_pairs=max(0, len(best) - most),
             compared=len(self._works),
             graded=sum(work.mistakes is not None for work in self._works),
-            typical=typical,
+            typical=round(statistics.median(likest), 2) if likest else None,
             too_short=too_short,
             all_common=[self._works[index].id for index in current if self._is_common(index)],
         )
@@ -135,21 +146,23 @@ class _Class:
         close = [pair for pair, score in scores.items() if score >= _RING_SIMILARITY]
         rings = groups_of(len(self._works), self._links + close)
         sizes = Counter(ring for ring, _ in set(zip(rings, self._voters, strict=True)))
+        largest = min(LARGEST_RING, len(set(self._voters)) / 2)
         voters = [
-            ring if sizes[ring] <= LARGEST_RING else voter
+            ring if sizes[ring] <= largest else voter
             for ring, voter in zip(rings, self._voters, strict=True)
         ]
         if voters == self._voters:
             return None
         return rarity(holders(self._held, voters, len(self._counts)), len(set(voters)))
 
-    def _typical(self, scores: Scores, current: list[int]) -> float | None:
+    def _likest(self, scores: Scores, current: list[int]) -> list[float]:
+        """Each work's highest similarity. Nothing if they are too few to say what is usual."""
         likest = dict.fromkeys(current, 0.0)
         for pair, score in scores.items():
-            for index in likest.keys() & pair:
+            for index in filter(likest.__contains__, pair):
                 likest[index] = max(likest[index], score)
         is_enough = len({self._voters[index] for index in current}) >= _FEWEST_FOR_TYPICAL
-        return round(statistics.median(likest.values()), 2) if is_enough else None
+        return list(likest.values()) if is_enough else []
 
     def _is_common(self, index: int) -> bool:
         weights = self._weights[self._held[index]]
@@ -157,13 +170,18 @@ class _Class:
 
     def _pair(self, one: int, other: int, score: float, bar: float) -> Pair:
         shared = self._shared(one, other)
-        counts = self._counts[shared]
+        counts, weights = self._counts[shared], self._weights[shared]
+        typical = (
+            np.quantile(counts, 0.5, weights=weights, method="inverted_cdf")
+            if weights.any()
+            else max(counts, default=0)
+        )
         return Pair(
             self._works[one].id,
             self._works[other].id,
             round(score, 3),
             score >= bar,
-            max(0, int(np.median(counts)) - 2) if len(counts) else 0,
+            max(0, int(typical) - 2),
             *regions(self._sides[one], self._sides[other], self._weights),
             self._mistakes.shared_by(one, other),
         )

@@ -13,8 +13,6 @@ from grader.submission.trees import children
 Names = ChainMap[str, Node]
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
-OWN = "own"
-"""The label of a function or a class that the student defines."""
 IMPORTED = "import "
 
 _BUILT_IN_METHODS = {
@@ -46,6 +44,8 @@ class Expressions(Values):
         """The attributes and methods that the student has named."""
         self.files: dict[Node, Names] = {}
         """What each of the student's own files defines."""
+        self.storing: set[Node] = set()
+        """The functions that assign to an attribute or a global."""
 
     def effect(self, node: Node, on: Node | None = None) -> None:
         """A change to a container that the function has made matters only if that is used."""
@@ -65,9 +65,7 @@ class Expressions(Values):
     def assign(self, target: ast.expr, value: Node) -> None:
         match target:
             case ast.Name(name) if name in self.frame.shared:
-                store = self.node("store", shared := self.value(target), value)
-                store.guard = self.frame.guard
-                shared.keeps.append(store)
+                self._store(variable := self.value(target), variable, value)
             case ast.Name(name):
                 self.frame.names[name] = value
             case ast.Tuple(targets) | ast.List(targets):
@@ -76,14 +74,18 @@ class Expressions(Values):
             case ast.Starred(inner):
                 self.assign(inner, value)
             case ast.Attribute(attr=name) if member := self.members.get(name):
-                store = self.node("store", self.value(target), value)
-                store.guard = self.frame.guard
-                member.keeps.append(store)
+                self._store(member, self.value(target), value)
             case ast.Subscript(whole, key):
                 container = self.value(whole)
                 self.effect(self.node("put", container, self.value(key), value), container)
             case _:
                 self.effect(self.node("store", self.value(target), value))
+
+    def _store(self, variable: Node, target: Node, value: Node) -> None:
+        """It matters only if something reads the variable."""
+        variable.keeps.append(store := self.node("store", target, value))
+        store.guard = self.frame.guard
+        self.storing.add(self.frame.owner)
 
     def value(self, tree: ast.AST | None) -> Node:
         match tree:
@@ -118,18 +120,16 @@ class Expressions(Values):
 
     def _compound(self, tree: ast.AST) -> Node:
         match tree:
-            case ast.List([]):
-                return self.node("list")
             case ast.List(items):
-                return self.node("list", *[self.value(each) for each in items])
+                return self.table("list", [self.value(each) for each in items])
             case ast.Tuple(items):
-                return self.node("sequence", *[self.value(each) for each in items])
+                return self.table("sequence", [self.value(each) for each in items])
             case ast.Set(items):
-                return self.node("set", *[self.value(each) for each in items], is_ordered=False)
+                return self.table("set", [self.value(each) for each in items], is_ordered=False)
             case ast.Dict(keys, values):
                 entries = zip(keys, values, strict=True)
                 made = [self.node("entry", self.value(k), self.value(v)) for k, v in entries]
-                return self.node("dict", *made, is_ordered=False)
+                return self.table("dict", made, is_ordered=False)
             case ast.JoinedStr(parts):
                 fields = [each.value for each in parts if isinstance(each, ast.FormattedValue)]
                 return self.formatted([self.value(each) for each in fields])
@@ -158,9 +158,17 @@ class Expressions(Values):
         return self.node(type(tree).__name__, *[self.value(each) for each in children(tree)])
 
     def parameters(self, arguments: ast.arguments) -> dict[str, Node]:
-        every = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
+        positional = [*arguments.posonlyargs, *arguments.args]
+        every = [*positional, *arguments.kwonlyargs]
         every += filter(None, [arguments.vararg, arguments.kwarg])
-        return {each.arg: self.node(f"parameter {n}") for n, each in enumerate(every)}
+        made = {each.arg: self.node(f"parameter {n}") for n, each in enumerate(every)}
+        for parameter, default in (
+            *zip(positional[::-1], arguments.defaults[::-1], strict=False),
+            *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+        ):
+            if default:
+                made[parameter.arg].keeps.append(self.value(default))
+        return made
 
     def _attribute(self, whole: Node, name: str) -> Node:
         if whole in self.files:

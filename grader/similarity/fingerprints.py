@@ -4,7 +4,7 @@ import ast
 import re
 import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from grader.errors import InvalidSubmissionError
@@ -44,22 +44,26 @@ def stub_of(task: Task) -> Stub:
     nodes = statements_in(each for tree in trees.values() for each in tree.body)
     defined = [node for node in nodes if isinstance(node, Function | ast.ClassDef)]
     unwritten = {node.name for node in defined if _is_unwritten(node)}
-    hashes = {
-        value
-        for file, tree in trees.items()
-        for some in ({file: tree}, trees)
-        for value, _ in _pieces(live_graph(some, (), ()))
-    }
     known = frozenset(node.name for node in defined)
+    # A student's work lacks the given files, so each file is also read without the others.
+    graphs = [live_graph(some, (), known) for some in (trees, *({f: trees[f]} for f in trees))]
+    hashes = {value for graph in graphs for value, _ in _pieces(graph)}
     return Stub(task.graded | unwritten, known, frozenset(hashes))
 
 
 def fingerprints(code: Code, stub: Stub) -> Fingerprints:
     """With the stub's among them. Raises InvalidSubmissionError if there can be none."""
+    found = _within_limits(code, stub.graded, stub.known)
+    # Where the graded names reach nothing new, the work may be elsewhere in the file.
+    is_all_given = stub.hashes.issuperset(found.hashes)
+    return _within_limits(code, (), stub.known) if is_all_given else found
+
+
+def _within_limits(code: Code, graded: Collection[str], known: Collection[str]) -> Fingerprints:
     mebibytes = sum(map(len, code.files.values())) / 2**20
     limit = Limit(1 + 15 * mebibytes, 128 + 768 * mebibytes)
     try:
-        return limited(limit, _fingerprints, code.files, stub.graded, stub.known)
+        return limited(limit, _fingerprints, code.files, graded, known)
     except TooCostlyError as error:
         raise InvalidSubmissionError("It takes too much time or memory to read.") from error
     except RecursionError as error:
@@ -88,7 +92,7 @@ def _trees(texts: dict[str, str]) -> tuple[dict[str, ast.Module], str]:
 
 
 def _fingerprints(
-    texts: dict[str, str], graded: frozenset[str], known: frozenset[str]
+    texts: dict[str, str], graded: Collection[str], known: Collection[str]
 ) -> Fingerprints:
     trees, left_out = _trees(texts)
     if len(nodes := live_graph(trees, graded, known)) > _MAX_NODES:

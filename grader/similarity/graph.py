@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 UNKNOWN = object()
+OWN = "own"
+"""The label of a function or a class that the student defines."""
 
 
 class Place(NamedTuple):
@@ -33,7 +35,7 @@ class Node:
     constant: object = UNKNOWN
     is_ordered: bool = True
     same_as: "Node | None" = None
-    """For a loop's variable that turns out never to change."""
+    """For a loop's variable that turns out never to change, and for inlining."""
 
     def resolved(self) -> "Node":
         node = self
@@ -43,12 +45,21 @@ class Node:
 
 
 def live(roots: Iterable[Node]) -> list[Node]:
-    found = list(dict.fromkeys(root.resolved() for root in roots))
-    seen = set(found)
-    for node in found:
+    """What the roots lead to. What a function does counts only once the function is live too."""
+    found: dict[Node, None] = {}
+    running: set[tuple[str, int]] = set()
+    waiting: dict[tuple[str, int], list[Node]] = {}
+    for node in (reached := list(roots)):
+        if (node := node.resolved()) in found:
+            continue
+        function = node.place.file, node.place.function
+        if node.label == OWN:
+            running.add(function)
+            reached += waiting.pop(function, [])
+        elif node.place.function and function not in running:
+            waiting.setdefault(function, []).append(node)
+            continue
+        found[node] = None
         node.inputs = [each.resolved() for each in node.inputs]
-        for each in (*node.inputs, *node.keeps, *([node.guard] if node.guard else [])):
-            if (each := each.resolved()) not in seen:
-                seen.add(each)
-                found.append(each)
-    return found
+        reached += [*node.inputs, *node.keeps, *([node.guard] if node.guard else [])]
+    return list(found)

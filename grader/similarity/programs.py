@@ -1,12 +1,12 @@
 """Makes one graph of a work's files, and keeps the part that the graded names can reach."""
 
 import ast
-from collections import ChainMap, deque
+from collections import ChainMap, Counter, deque
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
-from grader.similarity.expressions import IMPORTED, OWN, Frame, Names
-from grader.similarity.graph import Node, live
+from grader.similarity.expressions import IMPORTED, Frame, Names
+from grader.similarity.graph import OWN, Node, live
 from grader.similarity.statements import Statements
 from grader.submission.file_names import import_name
 from grader.submission.trees import walk
@@ -25,28 +25,64 @@ def live_graph(
     named = [(name, node) for names in program.files.values() for name, node in names.items()]
     named += program.members.items()
     is_whole = bool(graded) and {name for name, _ in named}.issuperset(graded)
-    roots = [node for name, node in named if name in known or name in graded or not is_whole]
-    for root in roots:
-        for function in (root, *root.keeps):
-            # A function that lacks its `return` is all that its student has written.
-            if function in program.bodies and not function.keeps:
-                function.keeps += program.bodies[function]
-    return live([*roots, *(() if is_whole and program.has_functions(graded) else program.files)])
+    if not is_whole or program.finds_globals_by_text:
+        roots = [*(node for _, node in named), *program.files]
+    else:
+        roots = [node for name, node in named if name in known or name in graded]
+        roots += [each for file in program.files for each in file.keeps if not _is_demo(each)]
+    nodes = set(live(roots))
+    # A function that lacks its `return` is still all that its student has written.
+    for function in [each for root in roots for each in (root, *root.keeps)]:
+        if nodes.isdisjoint(body := program.bodies.get(function, ())):
+            roots += body
+    helpers = program.parameters_of.keys() - {n for name, n in named if name in {*known, *graded}}
+    return _inlined(live(roots), {each: program.parameters_of[each] for each in helpers})
+
+
+def _is_demo(effect: Node) -> bool:
+    guard = effect.guard
+    while guard:
+        if any(each.label == f"{IMPORTED}__name__" for t in guard.inputs for each in t.inputs):
+            return True
+        guard = guard.guard
+    return effect.label in ("print()", "assert")
+
+
+def _inlined(nodes: list[Node], helpers: dict[Node, list[Node]]) -> list[Node]:
+    """A helper that is used once is joined to its call, as if it had never been extracted."""
+    uses = Counter(each for node in nodes for each in node.inputs if each in helpers)
+    gone: set[Node] = set()
+    for call in [node for node in nodes if node.label == "call"]:
+        function, *arguments = call.inputs
+        if uses[function] == 1 and len(arguments) == len(helpers[function]):
+            same = list(zip(helpers[function], arguments, strict=True))
+            returns = [each for each in function.keeps if each.label == "return"]
+            if len(returns) == 1:
+                same.append((call, returns[0].inputs[0]))
+                gone.update([function, *returns])
+            for node, value in same:
+                if value.resolved() is not node:
+                    node.same_as = value
+    kept = [node for node in nodes if not node.same_as]
+    for node in kept:
+        node.inputs = [each.resolved() for each in node.inputs]
+    used = {each for node in kept for each in node.inputs}
+    return [node for node in kept if node in used or node not in gone]
 
 
 class _Program(Statements):
     def __init__(self, trees: Mapping[str, ast.Module]) -> None:
         super().__init__()
         self.bodies: dict[Node, list[Node]] = {}
+        self.parameters_of: dict[Node, list[Node]] = {}
+        self.finds_globals_by_text = False
         self._trees = trees
         self._by_name = {import_name(PurePosixPath(file).name): file for file in trees}
         self._read: dict[str, Node] = {}
         self._waiting: deque[tuple[Function, Node, Names]] = deque()
-        self._functions: set[str] = set()
         self._shared: set[str] = set()
-        self._calls_by_text = False
+        self._finds_members_by_text = False
         for tree in trees.values():
-            self.place = self.place._replace(file="")
             self._survey(tree)
 
     def _survey(self, tree: ast.Module) -> None:
@@ -59,11 +95,10 @@ class _Program(Statements):
                         self.members.setdefault(name, self.node("field"))
                 case ast.Global(names) | ast.Nonlocal(names):
                     self._shared.update(names)
-                case ast.Name("getattr" | "globals"):
-                    self._calls_by_text = True
-
-    def has_functions(self, graded: Collection[str]) -> bool:
-        return not self._functions.isdisjoint(graded)
+                case ast.Call(ast.Name("getattr")):
+                    self._finds_members_by_text = True
+                case ast.Call(ast.Name("globals" | "eval" | "exec")):
+                    self.finds_globals_by_text = True
 
     def read(self, file: str) -> Node:
         if file not in self._read:
@@ -82,15 +117,17 @@ class _Program(Statements):
         while self._waiting:
             tree, function, outer = self._waiting.popleft()
             self.place, first = function.place._replace(function=tree.lineno), len(self.made)
-            self.frame = Frame(outer.new_child(self.parameters(tree.args)), function)
+            self.frame = Frame(outer.new_child(), function)
+            self.frame.names.update(parameters := self.parameters(tree.args))
+            self.parameters_of[function] = list(parameters.values())
             self.block(tree.body)
             self._close_scope()
             self.bodies[function] = [node for node in self.made[first:] if node.inputs]
-        callers = {caller for _, caller in self.calls}
+        acting = self.storing | {caller for _, caller in self.calls}
         for call, caller in self.calls:
             called = call.inputs[0]
             options = called.keeps if called.label == "field" else [called]
-            if not options or any(f not in self.bodies or f.keeps or f in callers for f in options):
+            if not options or any(f not in self.bodies or f.keeps or f in acting for f in options):
                 caller.keeps.append(call)
 
     def _close_scope(self) -> None:
@@ -126,22 +163,20 @@ class _Program(Statements):
     def _function(self, tree: Function) -> Node:
         function = self.node(OWN)
         function.place = self.place._replace(function=tree.lineno)
-        self._functions.add(tree.name)
         self._waiting.append((tree, function, self.frame.names))
         for decorator in map(self.value, tree.decorator_list):
             # The student's own decorator may put it into a table.
-            if (decorator.inputs[0] if decorator.label == "call" else decorator).label == OWN:
-                decorator.keeps.append(function)
-                self.frame.owner.keeps.append(decorator)
-                function.inputs.append(decorator)
+            while decorator.inputs and decorator.label not in (OWN, "carried"):
+                decorator = decorator.inputs[0]
+            if decorator.label == OWN:
+                self.frame.owner.keeps.append(self.node("decorated", decorator, function))
         return function
 
     def _class(self, tree: ast.ClassDef) -> Node:
         bases = [self.value(each) for each in tree.bases]
         made = self.node(OWN)
         made.keeps += [base for base in bases if base.label != f"{IMPORTED}object"]
-        is_called_unseen = self._calls_by_text or any(b.label != OWN for b in made.keeps)
-        self._functions.add(tree.name)
+        is_called_unseen = self._finds_members_by_text or any(b.label != OWN for b in made.keeps)
         for statement in tree.body:
             self.move_to(statement)
             if not (name := _member_name(statement)):

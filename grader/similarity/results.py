@@ -31,7 +31,7 @@ class Pair:
     stands_out: bool = False
     """It is far above what is typical of the class."""
     others: int = 0
-    """How many other works have a typical piece of the match."""
+    """Half of the match, by weight, is in no more other works than this."""
     first_regions: list[Region] = field(default_factory=list)
     second_regions: list[Region] = field(default_factory=list)
     mistakes: list[SharedMistake] = field(default_factory=list)

@@ -4,6 +4,7 @@ Whether a condition is negated is left out, so swapped branches and flipped comp
 """
 
 import operator
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,7 +12,9 @@ from grader.similarity.graph import UNKNOWN, Node, Place
 
 CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "Counter")
 
-_SHORT_TEXT = 12
+_MAX_TABLE = 20
+_WORDS = re.compile(r"[^\W\d]{2}")
+_PATTERN = re.compile(r"[\\\[]")
 _COMMUTATIVE = ("Add", "Mult", "BitAnd", "BitOr", "BitXor")
 _NEUTRAL = {"Add": 0, "Sub": 0, "Mult": 1}
 _COMPARISONS: dict[str, tuple[str, bool, Callable[[Any, Any], object]]] = {
@@ -36,9 +39,9 @@ class Values:
         return self.made[-1]
 
     def constant(self, value: object) -> Node:
-        if isinstance(value, str | bytes):
-            # Longer texts are messages, which are as easy to reword as comments.
-            label = ascii(value) if len(value) <= _SHORT_TEXT else "text"
+        if isinstance(value, str):
+            # Messages, keys and tags are as easy to reword as comments and names.
+            label = "text" if _WORDS.search(value) and not _PATTERN.search(value) else ascii(value)
         elif isinstance(value, float) and value.is_integer():
             label = hex(int(value))
         else:
@@ -49,8 +52,18 @@ class Values:
 
     def either(self, options: Iterable[Node]) -> Node:
         """A value that depends on the path taken."""
-        first, *rest = dict.fromkeys(options)
-        return self.node("either", first, *rest, is_ordered=False) if rest else first
+        first, *rest = options = dict.fromkeys(options)
+        if not rest:
+            return first
+        flat = (each for o in options for each in (o.inputs if o.label == "either" else [o]))
+        joined = self.node("either", *dict.fromkeys(flat), is_ordered=False)
+        joined.keeps += {kept: 0 for o in options if o.label == "either" for kept in o.keeps}
+        return joined
+
+    def table(self, label: str, items: list[Node], is_ordered: bool = True) -> Node:
+        """Only the start of a table of data counts, or it would outweigh the code."""
+        rest = [each for each in items[_MAX_TABLE:] if not _is_data(each)]
+        return self.node(label, *items[:_MAX_TABLE], *rest, is_ordered=is_ordered)
 
     def arithmetic(self, name: str, left: Node, right: Node) -> Node:
         if name in _NEUTRAL and right.constant == _NEUTRAL[name]:
@@ -130,3 +143,8 @@ class Values:
         if name == ".format":
             return self.formatted(arguments[1:])
         return self.node(f"{name}()", *arguments, is_ordered=name not in ("min", "max"))
+
+
+def _is_data(node: Node) -> bool:
+    is_table = node.label in ("list", "sequence", "set", "dict", "entry")
+    return node.constant is not UNKNOWN or (is_table and all(map(_is_data, node.inputs)))

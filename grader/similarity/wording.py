@@ -16,6 +16,7 @@ TOO_SHORT = (
     "This task is too short to tell. Honest solutions to it are often alike, so a high "
     "similarity here means little by itself."
 )
+NO_PAIRS = "No two submissions are alike enough to list."
 _ORIGINS = {"current": "", "earlier": " (earlier term)", "known": " (known solution)"}
 
 
@@ -34,12 +35,22 @@ def notices(comparison: Comparison) -> list[str]:
         said.append("With so few submissions, little is known of what is common in this task.")
     if count := len(comparison.all_common):
         said.append(
-            f"Of {_submissions(count)}, nearly all the code is what much of the class has. "
-            "Such code does not count, wherever it came from."
+            f"In {_submissions(count)}, nearly all the code is what much of the class has. "
+            "Such code counts for little or nothing, wherever it came from."
         )
     if comparison.more_pairs:
         said.append(f"Pairs that are less alike, and not listed: {comparison.more_pairs:,}.")
     return said
+
+
+def exceptions(comparison: Comparison) -> dict[str, dict[str, str]]:
+    """Under each heading, the works that were not compared in full, with the reasons."""
+    found = {"Not compared": comparison.not_compared, "Compared in part": comparison.partly_read}
+    if not comparison.too_short:
+        found["Too common to tell"] = dict.fromkeys(
+            comparison.all_common, "Much of the class has nearly all of its code."
+        )
+    return {heading: reasons for heading, reasons in found.items() if reasons}
 
 
 def remarks(pair: Pair) -> str:
@@ -50,8 +61,8 @@ def remarks(pair: Pair) -> str:
 
 def how_unusual(pair: Pair) -> str:
     if not pair.others:
-        return "Most of what matches is in no other submission."
-    return f"A typical piece of what matches is also in {_submissions(pair.others, 'other ')}."
+        return "Much of what matches is in no other submission."
+    return f"Much of what matches is in at most {_submissions(pair.others, 'other ')}."
 
 
 def shared_mistakes(pair: Pair) -> list[str]:
