@@ -1,6 +1,6 @@
 """Looking for alike work in a class's download."""
 
-import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -109,4 +109,4 @@ def _owners(sender: Sender) -> list[str]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"\s+", " ", name).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -106,7 +106,10 @@ class _Class:
                 best.setdefault(frozenset(self._owners[index] for index in pair), pair)
         current = [n for n, work in enumerate(self._works) if work.origin == "current"]
         lengths = [len(np.unique(self._sides[index].places)) for index in current]
-        too_short = bool(current) and statistics.median(lengths) < _SHORT_STATEMENTS
+        common = [self._works[index].id for index in current if self._is_common(index)]
+        # Up to twice the length, a task is short if it leaves most students no choices.
+        enough = _SHORT_STATEMENTS * (2 if 2 * len(common) > len(current) else 1)
+        too_short = bool(current) and statistics.median(lengths) < enough
         likest = self._likest(scores, current)
         # The lower quartile is honest work's even where half of the class has copied.
         usual = statistics.quantiles(likest)[0] if likest else 0
@@ -118,7 +121,7 @@ class _Class:
             graded=sum(work.mistakes is not None for work in self._works),
             typical=round(statistics.median(likest), 2) if likest else None,
             too_short=too_short,
-            all_common=[self._works[index].id for index in current if self._is_common(index)],
+            all_common=common,
         )
 
     def _may_pair(self, one: int, other: int) -> bool:

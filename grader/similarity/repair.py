@@ -44,7 +44,11 @@ def _mend(lines: list[str], at: int, message: str) -> bool:
     before = next((n for n in range(at - 1, -1, -1) if _code(lines[n])), None)
     if message == "expected ':'" and not _code(line).endswith(":"):
         lines[at] = " " * _indent(line) + _code(line) + ":"
-    elif message.startswith(("unexpected indent", "unindent does not")):
+    elif message.startswith("unindent does not"):
+        levels = sorted({_indent(each) for each in lines[:at] if _code(each)} - {_indent(line)})
+        nearest = min(levels, key=lambda level: abs(level - _indent(line)), default=0)
+        lines[at] = " " * nearest + line.lstrip()
+    elif message == "unexpected indent":
         lines[at] = " " * (0 if before is None else _indent(lines[before])) + line.lstrip()
     elif message.startswith("expected an indented block") and before is not None:
         header = at if not any(map(_code, lines[at + 1 :])) and _code(line)[-1:] == ":" else before

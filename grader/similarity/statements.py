@@ -149,10 +149,9 @@ class Statements(Expressions):
         before = frame.names.maps[0]
         ends: list[Variables] = []
         for guard, body in branches:
-            variables = dict(before)
-            frame.guard, frame.names.maps[0] = guard, variables
+            frame.guard, frame.names.maps[0] = guard, dict(before)
             if self.block(body):
-                ends.append(variables)
+                ends.append(frame.names.maps[0])
                 last_guard = frame.guard
         # What follows `if x: return` is as much under that condition as an `else` would be.
         frame.guard = last_guard if len(ends) == 1 else outer
