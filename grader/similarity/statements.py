@@ -1,14 +1,14 @@
 """Follows the statements of one function, and joins the values that its paths give a variable."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from grader.similarity.expressions import Expressions
 from grader.similarity.graph import UNKNOWN, Node, Place
 from grader.similarity.values import CONTAINERS
 from grader.submission.trees import walk
 
-Variables = dict[str, Node]
+Variables = Mapping[str, Node]
 
 _PURE = "abs all any bool dict float id int isinstance len list max min range repr reversed round"
 _WITHOUT_EFFECT = {f"{name}()" for name in f"{_PURE} set sorted str sum tuple type".split()}
@@ -139,7 +139,7 @@ class Statements(Expressions):
             if self.block(handler.body):
                 ends.append(self.frame.names.maps[0])
         self.frame.guard = after
-        self._join([dict(each) for each in ends] or [before], [])
+        self._join(ends or [before], [])
         return self.block(tree.finalbody) and bool(ends)
 
     def _branches(
@@ -159,7 +159,7 @@ class Statements(Expressions):
         self._join(ends or [dict(before)], [guard for guard, _ in branches if guard])
         return bool(ends)
 
-    def _join(self, ends: list[Variables], guards: list[Node]) -> None:
+    def _join(self, ends: Sequence[Variables], guards: list[Node]) -> None:
         joined = dict(ends[0])
         for name in {k: 0 for end in ends[1:] for k, v in end.items() if v is not ends[0].get(k)}:
             options = [end[name] for end in ends if name in end]

@@ -15,6 +15,8 @@ from tests.support.first_course import class_of
 
 ORIGINAL, *OTHERS = independent("maze")
 HONEST = [work(f"honest {number}", source) for number, source in enumerate(OTHERS)]
+# A little below what the benchmark measures, and above either of the tools beside it.
+LEAST_PRECISION = {"maze": 0.93, "ledger": 0.91, "calculator": 0.82}
 
 
 def ring(size, **more):
@@ -27,9 +29,9 @@ def named(comparison, least=0.8):
 
 @pytest.mark.parametrize("task", corpus.TASKS)
 def test_copies_rank_above_independent_solutions(task):
-    found = corpus.programs(task, "tuning")
+    found = corpus.programs(task, "held-out-*")
     scored, true = corpus.scores(task, found), corpus.copies(found)
-    assert corpus.average_precision(scored, true) > 0.95
+    assert corpus.average_precision(scored, true) > LEAST_PRECISION[task]
     assert min(scored[pair] for pair, level in true.items() if level <= 2) > 0.9
 
 
