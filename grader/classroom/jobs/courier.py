@@ -26,7 +26,8 @@ class Courier:
     def __init__(self, service: Service, messages: Collection[Message], send: Sender) -> None:
         self._service, self._messages, self._send = service, messages, send
         self._lease = timedelta(seconds=service.settings.takeover_seconds)
-        self._in_hand: set[int] = set()
+        self._in_hand: dict[str, int] = {}
+        """By thread, since one may take a delivery that another has only just settled."""
         self._stopped = threading.Event()
         self._threads: list[PeriodicCallback] = []
 
@@ -51,13 +52,13 @@ class Courier:
                 claimed = outbox.claim(db, self._messages, name, self._lease) if is_due else None
             if claimed is None:
                 return
-            self._in_hand.add(claimed.id)
+            self._in_hand[name] = claimed.id
             try:
                 outcome = self._try(claimed)
                 settle = partial(outbox.settle, claimed=claimed, courier=name, outcome=outcome)
                 retry_transaction(sessions, settle)
             finally:
-                self._in_hand.discard(claimed.id)
+                del self._in_hand[name]
 
     def _try(self, claimed: Claim) -> Outcome:
         try:
@@ -67,6 +68,6 @@ class Courier:
             return Outcome.try_again("The grader itself failed. The server's log has the cause.")
 
     def _renew(self) -> None:
-        if in_hand := self._in_hand.copy():
+        if in_hand := list(self._in_hand.copy().values()):
             with self._service.sessions.begin() as db:
                 outbox.renew(db, in_hand, self._lease)

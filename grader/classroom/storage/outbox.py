@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.storage.scope import course_id_of
 from grader.classroom.storage.tables import MAIL, Delivery, DeliveryState, Message, now
+from grader.text import clean
 
 FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=2), timedelta(minutes=10)
 _MAX_PROBLEM_CHARS = 500
@@ -80,12 +81,18 @@ def sends_mail(db: Session) -> bool:
     return bool(db.info["sends_mail"])
 
 
-def post(db: Session, message: Message, user_ids: Collection[int], subject: str = "") -> None:
+def post(
+    db: Session,
+    message: Message,
+    user_ids: Collection[int],
+    subject: str = "",
+    due_at: datetime | None = None,
+) -> None:
     """The caller commits. Mail is left out on a site that sends none."""
     if not user_ids or (message in MAIL and not sends_mail(db)):
         return
     db.flush()
-    afresh = {"posted_at": now(), **_due_now()}
+    afresh = {"posted_at": now(), **_due_now(), "due_at": due_at or now()}
     same = {"course_id": course_id_of(db), "message": message, "subject": subject, **afresh}
     dialect = postgresql if db.get_bind().dialect.name == "postgresql" else sqlite
     upsert = dialect.insert(Delivery).on_conflict_do_update(
@@ -138,7 +145,8 @@ def settle(db: Session, claimed: Claim, courier: str, outcome: Outcome) -> None:
         posts := db.scalar(update(Delivery).where(ours).values(facts).returning(Delivery.posts))
     ) is None:
         # Our lease ran out, so this may have arrived after what the next courier sent.
-        if outcome.receipt is not None and claimed.message == Message.GRADE:
+        may_have_arrived = outcome.receipt is not None or outcome.state == DeliveryState.WAITING
+        if may_have_arrived and claimed.message == Message.GRADE:
             send_again(db, Delivery.id == claimed.id)
     elif posts != claimed.posts:
         db.execute(update(Delivery).filter_by(id=claimed.id).values(is_in_doubt=True))
@@ -149,7 +157,7 @@ def settle(db: Session, claimed: Claim, courier: str, outcome: Outcome) -> None:
 
 
 def _note(db: Session, claimed: Claim, outcome: Outcome) -> None:
-    problem = outcome.problem.replace("\0", "")[:_MAX_PROBLEM_CHARS]
+    problem = clean(outcome.problem[:_MAX_PROBLEM_CHARS])
     facts: dict[str, object] = {"state": outcome.state, "problem": problem}
     facts |= {"due_at": outcome.again_at, "tries": 0}
     which = Delivery.id == claimed.id
