@@ -37,14 +37,14 @@ def issue(
     session: Session, account: Account, purpose: Purpose, label: str = "", by: int | None = None
 ) -> str:
     """A new secret, which cannot be read back. `by` is its `issued_by`."""
-    secret, facts = _new(purpose)
+    secret, facts = new_secret(purpose)
     session.add(Credential(account_id=account.id, label=label, issued_by=by, **facts))
     return secret
 
 
 def issue_links(session: Session, people: Sequence[User], by: User) -> list[str]:
     """A secret for each of them, from an instructor of their course."""
-    made = [_new(Purpose.PASSWORD) for _ in people]
+    made = [new_secret(Purpose.PASSWORD) for _ in people]
     maker = {"issued_by": by.account_id, "issued_in": by.course_id}
     pairs = zip(people, made, strict=True)
     if rows := [{"account_id": user.account_id, **facts, **maker} for user, (_, facts) in pairs]:
@@ -114,7 +114,7 @@ def _unproven(account: Account) -> Delete:
     return theirs.where(Identity.proven_email != account.email)
 
 
-def _new(purpose: Purpose) -> tuple[str, dict[str, Purpose | str | datetime | None]]:
+def new_secret(purpose: Purpose) -> tuple[str, dict[str, Purpose | str | datetime | None]]:
     secret = f"mg_{secrets.token_urlsafe(32)}"
     expires_at = now() + LIFETIMES[purpose] if purpose in LIFETIMES else None
     return secret, {"purpose": purpose, "digest": digest_of(secret), "expires_at": expires_at}

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import delete, select
 
-from grader.classroom.accounts import credentials, instructors, links, passwords, users
+from grader.classroom.accounts import credentials, instructors, invitations, links, passwords, users
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.fields import Input, Line
 from grader.classroom.storage.tables import (
@@ -62,6 +62,7 @@ def lock_out(staff: Actor, user: User) -> None:
     instructors.lock_people(staff)
     account = users.account_of(user)
     links.revoke_those_of_the_course(staff.db, user)
+    invitations.call_off(staff.db, user)
     if links.governs(staff.db, staff.user.account_id, account):
         account.password_hash = None
         credentials.revoke_lasting_access(staff.db, account)

@@ -60,6 +60,7 @@ def add_comment(staff: Viewer, submission: Submission, new: NewComment) -> Comme
         for each in submission.comments:
             if new.answers and each.waits and new.includes(each):
                 each.answer_id = comment.id
+        news.announce_answer(staff.db, submission, comment)
     return comment
 
 

@@ -10,12 +10,14 @@ from sqlalchemy.orm import Session
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.conversations.reading import shown_since
+from grader.classroom.storage import outbox
 from grader.classroom.storage.database import lock_for_writing
 from grader.classroom.storage.scope import course_id_of
 from grader.classroom.storage.tables import (
     STAFF,
     Comment,
     Conversation,
+    Message,
     Owner,
     RequestState,
     Role,
@@ -157,7 +159,34 @@ def announce_marks(
     )
     if submission_ids is not None:
         marked = marked.where(Standing.marked_id.in_(submission_ids))
-    if rows := [{"user_id": user, "submission_id": key} for user, key in db.execute(marked)]:
-        told = UnreadMarks.submission_id.in_({row["submission_id"] for row in rows})
-        db.execute(delete(UnreadMarks).where(told))
+    if found := dict(db.execute(marked).all()):
+        db.execute(delete(UnreadMarks).where(UnreadMarks.submission_id.in_(set(found.values()))))
+        rows = [{"user_id": user, "submission_id": key} for user, key in found.items()]
         db.execute(insert(UnreadMarks), rows)
+        outbox.post(db, Message.MARKS, found, module_id)
+
+
+def announce_answer(db: Session, submission: Submission, comment: Comment) -> None:
+    """By mail, if the comment answers anything. The caller commits."""
+    if any(each.answer_id == comment.id for each in submission.comments):
+        owners = [owner.user_id for owner in submission.owners]
+        outbox.post(db, Message.ANSWER, owners, submission.id)
+
+
+def with_unread_marks(me: Viewer, module_id: str) -> str | None:
+    """The submission whose marks a student may be mailed of."""
+    marked = select(Standing.marked_id).filter_by(user_id=me.user.id, module=module_id)
+    unread = _MARKS.with_only_columns(Submission.id).where(Submission.id.in_(marked))
+    return me.db.scalar(unread, _whose(me)) if _may_hear_of(me, module_id) else None
+
+
+def module_with_unread_answer(me: Viewer, submission_id: str) -> str | None:
+    """The submission's module, if a student may be mailed of an answer there."""
+    answers = select(Comment.answer_id).filter_by(submission_id=submission_id).correlate(None)
+    unread = _COMMENTS.with_only_columns(Submission.module).where(Comment.id.in_(answers))
+    module_id = me.db.scalar(unread.limit(1), _whose(me))
+    return module_id if module_id and _may_hear_of(me, module_id) else None
+
+
+def _may_hear_of(me: Viewer, module_id: str) -> bool:
+    return me.user.role == Role.STUDENT and any(each.id == module_id for each in me.modules())

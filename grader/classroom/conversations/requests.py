@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.conversations.comments import Seen, Text, append, changing
 from grader.classroom.conversations.markdown import to_html
+from grader.classroom.conversations.news import announce_answer
 from grader.classroom.conversations.reading import find_comment, shown_since
 from grader.classroom.conversations.window import window_of
 from grader.classroom.storage.tables import Comment, Submission
@@ -58,6 +59,7 @@ def reply(me: Viewer, submission: Submission, comment_id: int, new: Reply) -> Co
             is_unanswered = not (each.by_staff or each.answer_id)
             if each.thread == to.thread and is_unanswered and new.includes(each):
                 each.answer_id, each.is_closed = comment.id, False
+        announce_answer(me.db, submission, comment)
     return comment
 
 

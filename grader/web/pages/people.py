@@ -5,10 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
 from pydantic import ValidationError
 
-from grader.classroom.accounts import links, users
+from grader.classroom.accounts import invitations, links, users
 from grader.classroom.accounts import staff_actions as account_actions
+from grader.classroom.accounts.mailboxes import is_made_up
 from grader.classroom.analytics.people import Selection
 from grader.classroom.analytics.sections import sections
+from grader.classroom.conversations import mail
+from grader.classroom.storage import outbox
 from grader.classroom.storage.tables import User
 from grader.errors import UsageError
 from grader.integrations import roster
@@ -29,8 +32,18 @@ router.post("/invitations.csv")(api.invite_all)
 @router.get("/people")
 def people(request: Request, staff: Staff, only: Annotated[Selection, Query()]) -> Response:
     found = api.list_people(staff, only)
+    sends_mail = outbox.sends_mail(staff.db)
     return render(
-        request, "dashboard/people.html", people=found, only=only, sections=sections(staff)
+        request,
+        "dashboard/people.html",
+        people=found,
+        only=only,
+        sections=sections(staff),
+        sends_mail=sends_mail,
+        invitations=invitations.latest(staff.db, [each.id for each in found.items])
+        if sends_mail
+        else {},
+        mail_problems=sends_mail and mail.count_problems(staff),
     )
 
 
@@ -110,11 +123,16 @@ def _person_page(
     request: Request, staff: Staff, whom: User, link: api.Link | None = None
 ) -> Response:
     maker, account = staff.user.account_id, users.account_of(whom)
+    can_be_mailed = outbox.sends_mail(staff.db) and not is_made_up(whom.email)
+    invitation = can_be_mailed and invitations.latest(staff.db, [whom.id]).get(whom.id)
     return render(
         request,
         "dashboard/person.html",
         person=whom,
         link=link,
+        can_be_mailed=can_be_mailed,
+        offers_reset=can_be_mailed and request.app.state.service.settings.passwords,
+        invitation=invitation and mail.Mail.of(invitation),
         governs=links.governs(staff.db, maker, account),
         sets_password=links.sets_a_password(staff.db, maker, account),
         **standing_cards(staff, whom, staff.modules()),
