@@ -77,8 +77,10 @@ def work_out(service: Service, comparison: Comparison, between_works: Callable[[
         students=len(accounts),
         without_work=len(present - accounts),
         unsigned=taken.unsigned,
+        has_reference=REFERENCE not in found.not_compared,
         known=list(codes),
         known_not_compared=[key for key in codes if str(key) in found.not_compared],
+        known_in_part=[key for key in codes if str(key) in found.partly_read],
     )
     pairs = [taken.row_for(pair, position) for position, pair in enumerate(found.pairs)]
     works = taken.rows(found)

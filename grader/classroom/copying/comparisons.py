@@ -22,6 +22,7 @@ from grader.classroom.storage.tables import (
     ComparedCourse,
     ComparedWork,
     Comparison,
+    KnownSolution,
     Offering,
     Owner,
     Standing,
@@ -155,7 +156,6 @@ def _outcome(staff: Viewer, module: Module, comparison: Comparison) -> Outcome:
         for key, work in reader.works.items()
     ]
     solutions = known.rows_of(db, module)
-    unusable = [row.name for row in solutions if row.id in totals.known_not_compared]
     compared = ours.where(ComparedWork.is_compared).with_only_columns(func.count(Submission.id))
     return Outcome(
         compared_at=comparison.started_at,
@@ -170,19 +170,25 @@ def _outcome(staff: Viewer, module: Module, comparison: Comparison) -> Outcome:
             if row.id in totals.known and row.id not in totals.known_not_compared
         ],
         too_short=totals.found.too_short,
-        notices=[*wording.notices(totals.found), *_gaps(db, comparison, totals, unusable)],
+        notices=[*wording.notices(totals.found), *_gaps(db, comparison, totals, solutions)],
         newer_submissions=_newer(db, comparison),
         newer_known_solutions=sum(row.id not in totals.known for row in solutions),
         unread=sorted(unread, key=lambda each: (each.is_compared, each.work.name)),
     )
 
 
-def _gaps(db: Session, comparison: Comparison, totals: Totals, unusable: list[str]) -> list[str]:
+def _gaps(
+    db: Session, comparison: Comparison, totals: Totals, solutions: list[KnownSolution]
+) -> list[str]:
+    unusable = [] if totals.has_reference else ["the reference"]
+    unusable += [row.name for row in solutions if row.id in totals.known_not_compared]
+    in_part = [row.name for row in solutions if row.id in totals.known_in_part]
     unread = select(func.count()).select_from(ComparedWork)
     unread = unread.filter_by(comparison_id=comparison.id, is_compared=False)
     elsewhere = unread.where(ComparedWork.submission_id.not_in(select(Submission.id)))
     gaps = {
         "Known solutions with no code that could be compared": ", ".join(unusable),
+        "Known solutions with lines that are not Python, and were left out": ", ".join(in_part),
         "Other courses' submissions that could not be compared": db.scalar(elsewhere),
         "Failing submissions whose wrong answers were not yet on record": totals.unsigned,
     }

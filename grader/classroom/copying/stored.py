@@ -20,8 +20,11 @@ class Totals:
     students: int = 0
     without_work: int = 0
     unsigned: int = 0
+    has_reference: bool = True
+    """False if it had no code that could be compared."""
     known: list[int] = field(default_factory=list)
     known_not_compared: list[int] = field(default_factory=list)
+    known_in_part: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

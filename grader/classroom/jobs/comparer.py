@@ -55,7 +55,8 @@ class Comparer:
             return
         try:
             comparing.work_out(self._service, comparison, self._stop_if_closing)
-        except (_ClosingError, *UNAVAILABLE):
+        except (_ClosingError, *UNAVAILABLE) as error:
+            _log.warning("comparison put back", extra={"cause": type(error).__name__})
             self._change(comparison, worker="", tries=comparison.tries - 1)
         except UsageError as error:
             self._change(comparison, problem=str(error), finished_at=now())

@@ -170,7 +170,10 @@ def test_known_solutions_are_compared_removed_and_copied_to_the_next_term(course
     student_with(course, "Ada", DISGUISED)
     student_with(course, "Bo", CUTTER)
     monkeypatch.setattr(known, "reference_of", lambda *_: known.Code({"base.py": CUTTER}))
-    files = {"web.zip": zipped({"a/base.py": SCANNER.encode()}), "prose.py": b"Not code, this."}
+    files = {
+        "web.zip": zipped({"a/base.py": SCANNER.encode() + b"Good luck!"}),
+        "prose.py": b"Not code, this.",
+    }
     added = upload(staff, files).json()
     found = {pair["second"]["name"]: pair for pair in compare(course)}
     assert names_in(found.values()) == {
@@ -178,6 +181,7 @@ def test_known_solutions_are_compared_removed_and_copied_to_the_next_term(course
         frozenset(("Bo", "The reference")),
     }
     assert "could be compared: prose.py" in words_of(staff.get(PAGE))
+    assert "were left out: web.zip" in words_of(staff.get(PAGE))
     assert "enumerate" in staff.get(f"{PAGE}/pairs/{found['web.zip']['id']}").text
 
     with_reference = f"{PATH}/pairs/{found['The reference']['id']}"
