@@ -2,7 +2,22 @@
 
 from dataclasses import replace
 
+from grader.classroom.copying.stored import Match, Totals, as_text
 from grader.classroom.jobs.comparer import Comparer
+from grader.classroom.storage.scope import confine, find_offering, sessions_on
+from grader.classroom.storage.tables import (
+    AlikePair,
+    Attempt,
+    ComparedCourse,
+    ComparedWork,
+    Comparison,
+    KnownSolution,
+    Submission,
+    now,
+)
+from grader.classroom.submissions.listing import uploads_of
+from grader.similarity.results import Pair
+from grader.similarity.works import Code
 from tests.support.canned import CannedGrader, canned
 from tests.support.toy import send_base
 
@@ -77,3 +92,22 @@ def names_in(pairs):
 def results_in(site):
     tables = ("comparisons", "compared_works", "alike_pairs")
     return repr([site.query(f"SELECT * FROM {table}") for table in tables])
+
+
+def leave_a_comparison(site, submission, words="Close."):
+    """Leaves a row in each table of comparisons, with no worker. `words` is in their texts."""
+    with sessions_on(site.engine, None).begin() as db:
+        confine(db, find_offering(db, site.slug))
+        (file,) = uploads_of(db.get_one(Submission, submission))
+        codes = Code({file.name: file.content.decode()}), Code({"base.py": f"# {words}\n{SCANNER}"})
+        known = KnownSolution(module="base", name=words, document=as_text(codes[1]))
+        done = Comparison(module="base", finished_at=now(), document=as_text(Totals()))
+        db.add_all([known, done])
+        db.flush()
+        its = {"comparison_id": done.id, "submission_id": submission}
+        match = as_text(Match.of(Pair("", "", 0.5), *codes))
+        pair = AlikePair(**its, position=0, other_id=submission, known_id=known.id, document=match)
+        work = ComparedWork(**its, attempt=Attempt.COUNTED, is_compared=True, problem="")
+        db.add_all([pair, work, ComparedCourse(comparison_id=done.id)])
+        db.flush()
+        return {"pair_id": pair.id, "known_id": known.id}
