@@ -62,4 +62,4 @@ lock:
 
 bench: setup
 	@$(BIN)/python -c "import test.test_textwrap" 2>/dev/null || .ci/apt-install libpython3.11-testsuite
-	for name in speed breakdown crowding faults diagnosis feedback grouping audit fidelity fuzz pages backlog seeds; do $(BIN)/python -m tests.benchmarks.$$name; done
+	for name in speed breakdown crowding faults diagnosis feedback grouping audit fidelity fuzz pages backlog seeds copying; do $(BIN)/python -m tests.benchmarks.$$name; done

@@ -31,7 +31,9 @@ def test_the_reference_lists_every_command_and_option(program, app):
 
 
 def test_every_setting_is_described():
-    page = (ROOT / "docs/operating.md").read_text()
+    page = "".join(
+        (ROOT / f"docs/{name}.md").read_text() for name in ("operating", "sign-on", "mail")
+    )
     assert not [
         name for name in Settings.model_fields if f"| `GRADER_{name.upper()}` |" not in page
     ]

@@ -7,7 +7,6 @@ from markupsafe import Markup
 _STILL_OPEN = re.compile(
     r"(/api/v1)?(/courses/[^/]+)?(/dashboard)?"
     r"(/course(/copy|/archived|/delete)?|/gradebook/canvas(\.csv|/preview)|/account.*|/sign-out"
-    r"|/learning-system/resend"
     # A reset by a later course's instructor leaves a student waiting for a link to this one.
     r"|/people/[^/]+/link|/invitations\.csv)"
 )

@@ -11,7 +11,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from grader.classroom import memory
-from grader.classroom.accounts import credentials, users
+from grader.classroom.accounts import credentials, users, ways_in
 from grader.classroom.courses.stored import latest_offer
 from grader.classroom.courses.watcher import CourseWatcher
 from grader.classroom.demo import first_course, made_up_class, term
@@ -157,7 +157,7 @@ def _address(host: str, listener: socket.socket) -> str:
 def _sign_in_line(classroom: Classroom, address: str) -> str:
     with classroom.sessions.begin() as db:
         instructor = users.first_instructor(db)
-        if instructor.has_password:
+        if ways_in.can_return(db, instructor):
             return f"Sign in at {address}/sign-in"
         secret = credentials.replace(db, users.account_of(instructor), Purpose.SIGN_IN)
         link = f"{address}/enter/{secret}"

@@ -15,7 +15,7 @@ from tests.support.server import submit
 from tests.support.speeds import sweep
 from tests.support.toy import BASE, TESTS, WORDS, send_base, send_words, set_policy
 
-OPEN = re.compile(r"/(sign-in|welcome/|enter/|lti/(?!setup))")
+OPEN = re.compile(r"/(sign-in|welcome/|enter/|lti/(?!setup)|sign-on|reset)")
 FOR_STUDENTS = re.compile(
     r"(/api/v1)?(/|/courses?|/me.*|/account.*|/sign-out|/modules(/\{module\}(/stub|/files/.*|/submissions|/late-days)?)?"
     r"|/modules/\{module\}/team(/.*)?|/lti/setup/.*"
@@ -26,6 +26,7 @@ FOR_INSTRUCTORS = re.compile(
     r"|(PUT|POST) .*/(roles?|erasure)"
     r"|(PUT|POST|DELETE) .*/(courses|course(/.*)?|draft)|GET .*/course/(copy|archived|export.zip)"
     r"|(PUT|POST|DELETE) .*/learning-system/.*"
+    r"|(POST|DELETE) .*/similarity.*|GET .*/report.html"
     r"|DELETE .*/access|.*/scoring"
     r"|.*/marks/(publish|withdraw|shares)|.*/rubric/(items/.+|change|remove)"
 )
@@ -72,6 +73,9 @@ def test_each_route_admits_only_its_roles_and_tells_students_no_secret(site, rol
         "mistake_id": 1,
         "item_id": "none",
         "team_id": 1,
+        "identity_id": 1,
+        "pair_id": 1,
+        "known_id": 1,
         "link_id": 1,
         "column_id": 1,
         "invitation_id": 1,

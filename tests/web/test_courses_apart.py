@@ -10,6 +10,7 @@ import pytest
 from sqlalchemy import event, select
 
 from grader.classroom.storage.tables import Offering, Table
+from tests.support.alike import leave_a_comparison
 from tests.support.canned_site import CannedSite
 from tests.support.speeds import sweep
 from tests.support.toy import WRONG, send_base
@@ -18,7 +19,7 @@ from tests.web.test_access import OPEN, routes
 
 SECRET = "Zebulon"
 NAMES = {"module": "base", "item_id": "tidy", "name": "base.py", "version": "none"}
-NAMES |= {"position": 0, "number": 1, "secret": "wrong"}
+NAMES |= {"position": 0, "number": 1, "secret": "wrong", "identity_id": 1}
 OF_NO_COURSE = re.compile(
     r"(/api/v1)?/(courses|me/(tokens|password|access.*)|account.*|sign-out|lti/setup.*)"
 )
@@ -37,6 +38,7 @@ def busy(site, words):
     ids = {"submission_id": sent, "user_id": student.id, "mistake_id": mistake}
     ids |= {"regrade_id": regrade, "access_id": staff.get("/api/v1/me").json()["access"][0]["id"]}
     ids |= {name: getattr(more, name) for name in ("team_id", "invitation_id", "comment_id")}
+    ids |= leave_a_comparison(site, sent, words)
     ids |= link_to_a_platform(site, student, words)
     return SimpleNamespace(site=site, ids=ids, email=student.email)
 

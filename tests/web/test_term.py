@@ -17,7 +17,13 @@ from tests.support.uploads import TOY_FILES, zipped
 from tests.web.test_access import routes
 
 NO_PAGE = re.compile(r"/api/.*|/enter/.*|.*(\.csv|\.zip|\.toml|/stub|/(files|contents|figures)/.*)")
-PAGES = {route for method, route in routes() if method == "GET" and not NO_PAGE.fullmatch(route)}
+# These need another system or a comparison, and each has a browser test of its own.
+ELSEWHERE = re.compile(r"/lti/.*|/sign-on.*|/reset|.*/(learning-system|mail|similarity.*)")
+PAGES = {
+    route
+    for method, route in routes()
+    if method == "GET" and not (NO_PAGE.fullmatch(route) or ELSEWHERE.fullmatch(route))
+}
 PASSWORD = "a long enough one"
 ROSTER = "Name,Email,Section\n" + "".join(
     f"{name},{name.split()[0].lower()}@example.edu,Lab A\n"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
+from tests.support.alike import leave_a_comparison
 from tests.support.courses import copy_course
 from tests.support.paths import DATA, TOY
 from tests.support.processes import eventually
@@ -43,6 +44,7 @@ def live_a_little(server):
     name = {"group": group["key"], "title": "No echo", "hint": "Give it back."}
     staff.post("/api/v1/modules/words/mistakes", json=name).raise_for_status()
     mark_and_talk(server, student, sent[1].json()["id"])
+    leave_a_comparison(server, sent[1].json()["id"])
     link_to_a_platform(server, student)
     send_base(student, BASE + b"import time; time.sleep(1)", wait=0).raise_for_status()
     return student

@@ -42,6 +42,20 @@ def upgrade() -> None:
         _column("secret", sa.Text),
     )
     _create(
+        "comparisons",
+        _column("id", sa.Integer),
+        _column("module", sa.String(100)),
+        _column("started_at", sa.DateTime),
+        sa.Column("finished_at", sa.DateTime),
+        _column("worker", sa.String(100)),
+        _column("tries", sa.Integer),
+        _column("problem", sa.Text),
+        _column("document", sa.Text),
+        _column("course_id", sa.Integer),
+        refers={"course_id": "offerings"},
+        indexes=["course_id module"],
+    )
+    _create(
         "identities",
         _column("id", sa.Integer),
         _column("account_id", sa.Integer),
@@ -53,6 +67,26 @@ def upgrade() -> None:
         refers={"account_id": "accounts"},
         unique=["issuer subject"],
         indexes=["account_id"],
+    )
+    _create(
+        "known_solutions",
+        _column("id", sa.Integer),
+        _column("module", sa.String(100)),
+        _column("name", sa.String(200)),
+        _column("added_at", sa.DateTime),
+        _column("document", sa.Text),
+        _column("course_id", sa.Integer),
+        refers={"course_id": "offerings"},
+        indexes=["course_id module"],
+    )
+    _create(
+        "compared_courses",
+        _column("id", sa.Integer),
+        _column("comparison_id", sa.Integer),
+        sa.Column("other_id", sa.Integer),
+        _column("course_id", sa.Integer),
+        refers={"comparison_id": "comparisons", "course_id": "offerings", "other_id": "offerings"},
+        indexes=["comparison_id", "other_id"],
     )
     _create(
         "course_links",
@@ -94,6 +128,41 @@ def upgrade() -> None:
         refers={"course_id": "offerings", "user_id": "users"},
         unique=["user_id message subject"],
         indexes=["courier", "course_id message subject state", "due_at"],
+    )
+    _create(
+        "alike_pairs",
+        _column("id", sa.Integer),
+        _column("comparison_id", sa.Integer),
+        _column("position", sa.Integer),
+        _column("submission_id", sa.String(32)),
+        _column("other_id", sa.String(32)),
+        sa.Column("known_id", sa.Integer),
+        _column("document", sa.Text),
+        _column("course_id", sa.Integer),
+        refers={
+            "comparison_id": "comparisons",
+            "course_id": "offerings",
+            "known_id": "known_solutions",
+            "other_id": "submissions",
+            "submission_id": "submissions",
+        },
+        indexes=["comparison_id position", "known_id", "other_id", "submission_id"],
+    )
+    _create(
+        "compared_works",
+        _column("comparison_id", sa.Integer),
+        _column("submission_id", sa.String(32)),
+        _column("attempt", sa.String(16)),
+        _column("is_compared", sa.Boolean),
+        _column("problem", sa.Text),
+        _column("course_id", sa.Integer),
+        key="comparison_id submission_id",
+        refers={
+            "comparison_id": "comparisons",
+            "course_id": "offerings",
+            "submission_id": "submissions",
+        },
+        indexes=["submission_id"],
     )
     _create(
         "grade_columns",
