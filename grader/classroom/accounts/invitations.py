@@ -8,15 +8,16 @@ from enum import Enum, auto
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, identities, links, users
+from grader.classroom.accounts import credentials, links, users, ways_in
 from grader.classroom.accounts.actor import Actor
-from grader.classroom.accounts.mailboxes import is_made_up, new_link
+from grader.classroom.accounts.mailboxes import is_made_up, new_link, signs_on
 from grader.classroom.storage import outbox
 from grader.classroom.storage.tables import (
     Account,
     Credential,
     Delivery,
     DeliveryState,
+    Identity,
     Message,
     Role,
     User,
@@ -64,7 +65,9 @@ def invite(staff: Actor, settings: Settings, user: User) -> None:
 def invite_all(staff: Actor, settings: Settings, remind: bool) -> Invited:
     """Those whose invitation still works get another only as a reminder."""
     check_sends_mail(staff.db)
-    students = select(User).join(Account).where(User.role == Role.STUDENT, users.CANNOT_SIGN_IN)
+    # Those who could sign on and never have must be told so too.
+    is_outside = users.CANNOT_SIGN_IN | ~ways_in.can_sign_in(staff.db)
+    students = select(User).join(Account).where(User.role == Role.STUDENT, is_outside)
     waiting = staff.db.scalars(students).all()
     real = [user for user in waiting if not is_made_up(user.email)]
     earlier = latest(staff.db, [user.id for user in real])
@@ -78,7 +81,7 @@ def invite_all(staff: Actor, settings: Settings, remind: bool) -> Invited:
             return False
         if last.state == DeliveryState.WAITING or _was_just_sent(last, user):
             return True
-        works = user.account_id in with_links or _signs_on(settings, user.email)
+        works = user.account_id in with_links or signs_on(settings, user.email)
         return works and last.receipt == user.email and not remind
 
     ids = [user.id for user in real if not has_one(user)]
@@ -105,10 +108,13 @@ def check_sends_mail(db: Session) -> None:
 def way_in(db: Session, settings: Settings, user: User) -> Way:
     account = users.account_of(user)
     has_password = settings.passwords and bool(account.password_hash)
-    if _signs_on(settings, account.email):
+    if signs_on(settings, account.email):
         return Way.SIGN_ON
-    if not user.awaits_link and (has_password or identities.of_account(db, account)):
+    if ways_in.can_return(db, user):
         return Way.SIGN_IN
+    identities = select(Identity.id).filter_by(account_id=account.id).where(ways_in.works(db))
+    if not has_password and db.scalar(identities.limit(1)) and _an_instructor(db):
+        return Way.JOIN  # A new password might end that identity.
     if not settings.passwords:
         raise ConflictError(
             f"An invitation would give {account.email} no way in: passwords are off, and "
@@ -124,10 +130,6 @@ def link_for(db: Session, user: User, way: Way) -> str:
         return ""
     by = _an_instructor(db) if way == Way.JOIN else None
     return new_link(db, users.account_of(user), Message.INVITATION, user.course_id, by)
-
-
-def _signs_on(settings: Settings, email: str) -> bool:
-    return bool(settings.oidc_issuer) and identities.is_trusted(settings.oidc_domains, email)
 
 
 def _an_instructor(db: Session) -> int | None:

@@ -8,8 +8,9 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials
+from grader.classroom.accounts import credentials, identities
 from grader.classroom.storage.tables import Account, Credential, Message, Purpose, now
+from grader.settings import Settings
 
 MAX_LINKS = 5
 """Of one kind and course. A mail that had no answer may have arrived, so its link stays."""
@@ -18,6 +19,10 @@ MAX_LINKS = 5
 def is_made_up(email: str) -> bool:
     _, at, domain = email.rpartition("@")
     return not at or domain.rstrip(".").rpartition(".")[2] in ("invalid", "localhost")
+
+
+def signs_on(settings: Settings, email: str) -> bool:
+    return bool(settings.oidc_issuer) and identities.is_trusted(settings.oidc_domains, email)
 
 
 def new_link(

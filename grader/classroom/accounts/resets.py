@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, users
+from grader.classroom.accounts import credentials, guessing, users
 from grader.classroom.accounts.mailboxes import is_made_up
 from grader.classroom.storage import outbox
 from grader.classroom.storage.database import lock_for_writing
@@ -77,7 +77,7 @@ def _next_turn(db: Session, address: str) -> tuple[Handshake, datetime]:
     db.execute(
         delete(Handshake).where(Handshake.digest.in_(over.with_for_update(skip_locked=True)))
     )
-    key = credentials.digest_of(f"{_PACE} {address}")
+    key = credentials.digest_of(f"{_PACE} {guessing.source_of(None, address, '')}")
     pace = db.get(Handshake, key, with_for_update=True) or Handshake(
         digest=key, kind=_PACE, facts={}, address=_PACE, expires_at=now()
     )

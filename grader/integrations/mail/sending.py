@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from grader.classroom.access.viewer import Viewer
 from grader.classroom.accounts import credentials, invitations, resets, users
-from grader.classroom.accounts.mailboxes import is_made_up, new_link
+from grader.classroom.accounts.mailboxes import is_made_up, new_link, signs_on
 from grader.classroom.conversations import news
 from grader.classroom.service import Classroom
 from grader.classroom.storage.outbox import Claim, Outcome
@@ -88,6 +88,10 @@ def _reset(me: Viewer, settings: Settings, claimed: Claim) -> _Draft | None:
     is_theirs = claimed.subject == resets.subject_for(account)
     if not (settings.passwords and is_theirs) or resets.has_fresh_link(me.db, account):
         return None
+    if signs_on(settings, account.email) and not account.password_hash:
+        # A password would be a way round the school's checks, and outlast its account.
+        is_told = claimed.sent_at and claimed.sent_at > now() - resets.FRESH
+        return None if is_told else _Draft(wording.no_password(settings, account.email))
     secret = new_link(me.db, account, Message.RESET, lifetime=resets.LIFETIME)
     return _Draft(wording.reset(settings, account.email, secret), secret)
 

@@ -29,16 +29,16 @@ def invitation(head: Letterhead, settings: Settings, email: str, way: Way, secre
     forgotten = [
         "If you have forgotten the password, or never chose one, ask for a link here:",
         reset,
-    ]
+    ] * settings.passwords
     steps = {
         Way.SIGN_ON: [f"Open this page, and sign in with {settings.oidc_name}, as {email}:", home],
         Way.SIGN_IN: [
             f"You have an account, as {email}. Sign in as before, and the course is there:",
             home,
-            *(forgotten if settings.passwords else []),
+            *forgotten,
         ],
         Way.JOIN: [
-            f"You have an account, as {email}. To join, open this link and type your password:",
+            f"You have an account, as {email}. To join, open this link and sign in as before:",
             link,
             once,
             *forgotten,
@@ -55,6 +55,15 @@ def reset(settings: Settings, email: str, secret: str) -> Words:
         f"{settings.public_url}/welcome/{secret}",
         "The link works once, for an hour. Do not pass it on.",
         "If it was not you who asked, do nothing. Your account stays as it is.",
+    ]
+
+
+def no_password(settings: Settings, email: str) -> Words:
+    return "How to sign in to the grader", [
+        f"Someone has asked for a new password for {email}, which needs none. "
+        f"Open this page, and sign in with {settings.oidc_name}:",
+        f"{settings.public_url}/sign-in",
+        "If it was not you who asked, do nothing.",
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Depends, Form, Query, Request, UploadFile
 from pydantic import Field
 
-from grader.classroom.accounts import links, users
+from grader.classroom.accounts import links, users, ways_in
 from grader.classroom.accounts import staff_actions as account_actions
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.enrolment import plan
@@ -128,7 +128,7 @@ def make_link(staff: Instructor, person: NamedPerson, request: Request) -> Link:
     """A single-use link for setting a password: an invitation or a reset."""
     url = _url(request, account_actions.invite(staff, person))
     sets_one = links.sets_a_password(staff.db, staff.user.account_id, users.account_of(person))
-    return Link(url=url, sets_password=sets_one)
+    return Link(url=url, sets_password=sets_one and ways_in.has_passwords(staff.db))
 
 
 @router.delete("/people/{user_id}/access", status_code=204)

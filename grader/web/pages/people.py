@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query, Request, Response, UploadFile
 from pydantic import ValidationError
 
-from grader.classroom.accounts import invitations, links, users
+from grader.classroom.accounts import invitations, links, users, ways_in
 from grader.classroom.accounts import staff_actions as account_actions
 from grader.classroom.accounts.mailboxes import is_made_up
 from grader.classroom.analytics.people import Selection
@@ -131,7 +131,8 @@ def _person_page(
         person=whom,
         link=link,
         can_be_mailed=can_be_mailed,
-        offers_reset=can_be_mailed and request.app.state.service.settings.passwords,
+        has_passwords=ways_in.has_passwords(staff.db),
+        proves_address=ways_in.holds(staff.db, ways_in.proves_address(staff.db), account),
         invitation=invitation and mail.Mail.of(invitation),
         governs=links.governs(staff.db, maker, account),
         sets_password=links.sets_a_password(staff.db, maker, account),

@@ -1,12 +1,15 @@
 import pytest
 
+from grader.classroom.accounts import users
 from grader.classroom.accounts.mailboxes import MAX_LINKS
-from tests.support.forms import words_of
+from grader.classroom.storage.tables import Identity
+from tests.support.forms import forms_in, words_of
 from tests.support.server import assert_problem
 from tests.support.speeds import exhaustive
 
 PASSWORD, OTHER = "a long password", "another password"
-SIGN_ON = {"oidc_issuer": "https://id.example.edu", "oidc_domains": ["example.edu"]}
+ISSUER = "https://id.example.edu"
+SIGN_ON = {"oidc_issuer": ISSUER, "oidc_domains": ["example.edu"]}
 
 
 def invite_all(post, **params):
@@ -99,9 +102,23 @@ def test_an_account_in_use_elsewhere_joins_with_its_password_and_loses_nothing(p
     mail = invited(post, post.add(email=email))
     browser = post.sign_in(email, PASSWORD)
     assert browser.get("/").status_code == 403
-    assert "type your password" in mail.text and mail.links[1] == "http://testserver/reset"
+    assert "To join" in mail.text and mail.links[1] == "http://testserver/reset"
     assert post.use(mail.link, OTHER).status_code == 400
     assert post.use(mail.link, PASSWORD).status_code == 303
+    assert browser.get("/").status_code == browser.get(elsewhere).status_code == 200
+
+
+def test_an_account_with_only_an_identity_joins_by_its_session_and_keeps_it(post, configure):
+    configure(oidc_issuer=ISSUER)
+    email, elsewhere = in_another_course(post)
+    browser = post.sign_in(email, PASSWORD)
+    with post.site.service.sessions.begin() as db:
+        (account := users.find_account(db, email)).password_hash = None
+        db.add(Identity(account_id=account.id, issuer=ISSUER, subject=email))
+    link = invited(post, post.add(email=email)).link
+    page = browser.get(link)
+    [action] = forms_in(page)
+    assert browser.post(f"http://testserver{action}", data=forms_in(page)[action]).is_redirect
     assert browser.get("/").status_code == browser.get(elsewhere).status_code == 200
 
 

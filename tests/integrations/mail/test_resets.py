@@ -8,6 +8,7 @@ from grader.web.pages import reset
 from tests.integrations.mail.test_invitations import (
     OTHER,
     PASSWORD,
+    SIGN_ON,
     change_address,
     in_another_course,
 )
@@ -85,8 +86,8 @@ def test_a_stranger_can_neither_flood_a_mailbox_nor_spoil_its_link(post):
 def test_what_one_network_asks_for_is_spread_out_and_never_dropped(post, monkeypatch):
     monkeypatch.setattr(resets, "AT_ONCE_PER_ADDRESS", 2)
     emails = [post.add()["email"] for _ in range(5)]
-    for email in ["nobody@example.edu"] * 5 + [emails[0]] * 5 + emails + emails:
-        ask_from(post, "campus", email)
+    for number, email in enumerate(["nobody@example.edu"] * 5 + [emails[0]] * 5 + emails * 2):
+        ask_from(post, f"2001:db8::{number}", email)
     assert [mail.to for mail in post.deliver()] == emails[:2]
     ask_from(post, "a phone", emails[4])
     assert [mail.to for mail in post.deliver()] == [emails[4]]
@@ -110,6 +111,17 @@ def test_a_reset_does_not_follow_an_account_to_another_address(post):
     [mail] = post.deliver()
     change_address(post, moved, email)
     assert post.use(mail.link, PASSWORD).status_code == 404
+
+
+def test_whoever_signs_on_is_told_so_and_gets_no_first_password(post, configure):
+    without, (with_one, _) = post.add()["email"], in_another_course(post)
+    configure(**SIGN_ON)
+    ask(post, without), ask(post, with_one)
+    told, linked = post.deliver()
+    assert told.links == ["http://testserver/sign-in"] and post.live_links(without) == 0
+    assert post.use(linked.link, OTHER).status_code == 303
+    ask(post, without)
+    assert post.deliver() == []
 
 
 def test_staff_see_nothing_of_it(post):
