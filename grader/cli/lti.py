@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli.service import _database as database
+from grader.cli.database import opened_session
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def invite(name: Name, domains: Domains = None) -> None:
     from grader.integrations.lti import registering
 
     site = _site()
-    with database() as db:
+    with opened_session() as db:
         secret = registering.invite(db, name, domains or [])
     _warn_unless(domains)
     typer.echo(f"{site}/lti/register/{secret}")
@@ -45,7 +45,7 @@ def urls() -> None:
     from grader.integrations.lti import platforms
 
     site = _site()
-    with database() as db:
+    with opened_session() as db:
         platforms.make_key(db)
     typer.echo(f"Login initiation URL:  {site}{platforms.LOGIN_PATH}")
     typer.echo(f"Redirect, target link and deep linking URL:  {site}{platforms.LAUNCH_PATH}")
@@ -78,7 +78,7 @@ def add(
         token_audience=token_audience,
         domains=domains,
     )
-    with database() as db:
+    with opened_session() as db:
         platform = platforms.add(db, given)
     _warn_unless(domains)
     _show(platform)
@@ -103,7 +103,7 @@ def change(
     news = _given(
         auth_url=auth_url, token_url=token_url, keys_url=keys_url, token_audience=token_audience
     )
-    with database() as db:
+    with opened_session() as db:
         platform = platforms.named(db, name)
         platforms.change(platform, news, deployments or [], domains or [], remove_those)
     _show(platform)
@@ -114,7 +114,7 @@ def list_platforms() -> None:
     """List the learning systems that are registered."""
     from grader.integrations.lti import platforms
 
-    with database() as db:
+    with opened_session() as db:
         known = platforms.every(db)
     for platform in known:
         _show(platform)
@@ -129,11 +129,11 @@ def remove(
     """Forget a learning system. People keep their accounts and work, but cannot come through it."""
     from grader.integrations.lti import platforms
 
-    with database() as db:
+    with opened_session() as db:
         name = platforms.named(db, name).name
     if not yes:
         typer.confirm(f"Remove {name}, with its links to courses?", abort=True)
-    with database() as db:
+    with opened_session() as db:
         platforms.remove(db, platforms.named(db, name))
     typer.echo(f"Removed {name}.")
 

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import authoring, courses, integrations, lti, service, similarity
+from grader.cli import authoring, courses, integrations, lti, mail, service, similarity, users
 from grader.cli.common import RuntimeOption, new_app, run
 from grader.errors import RuntimeUnavailableError, SandboxError, UsageError
 from grader.sandbox.host.pool import Pool
 from grader.sandbox.runtimes import image
 
 app = new_app("Run a course.")
-for commands in (service, courses, authoring, integrations, similarity, lti):
+for commands in (service, users, courses, authoring, integrations, similarity, lti, mail):
     app.add_typer(commands.app)
 
 

@@ -7,6 +7,7 @@ from grader.classroom.jobs.courier import Courier
 from grader.classroom.jobs.periodic import PeriodicCallback
 from grader.classroom.service import Service
 from grader.classroom.storage.tables import Message
+from grader.integrations import mail
 from grader.integrations.lti.scores import ScoreSender
 from grader.integrations.lti.syncing import sync_what_is_due
 
@@ -16,6 +17,8 @@ _GRADES_AT_ONCE = 3
 
 def start(service: Service) -> ExitStack:
     with ExitStack() as stack:
+        if service.settings.sends_mail:
+            stack.callback(mail.courier(service).start().close)
         sender = stack.enter_context(closing(ScoreSender()))
         grades = Courier(service, [Message.GRADE], sender)
         stack.callback(grades.start(_GRADES_AT_ONCE).close)

@@ -41,8 +41,8 @@ _DONE = {
     "deleted": "The course is deleted.",
     "under-way": "That has begun. Reload in a moment to see how it went.",
     "revoked": "Revoked.",
-    "added": "Added. Make a link below to invite them.",
-    "imported": "The roster is imported. Invitation links are below.",
+    "added": "Added. Invite them below.",
+    "imported": "The roster is imported. Invite the students below.",
 }
 
 

@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+from sqlalchemy import update
+
 from grader.classroom.accounts import handshakes
 from grader.classroom.storage.scope import confine, course_id_of, find_offering, sessions_on
 from grader.classroom.storage.tables import (
@@ -12,6 +14,7 @@ from grader.classroom.storage.tables import (
     Identity,
     LinkedMember,
     Message,
+    SigningKey,
     User,
     now,
 )
@@ -31,6 +34,7 @@ def link_to_a_platform(site, student, words="Close."):
         urls = {f"{name}_url": f"https://lms.invalid/{name}" for name in ("auth", "token", "keys")}
         details = {"name": f"Of course {course_id_of(db)}", "client_id": course_id_of(db), **urls}
         platform = platforms.add(db, details | {"issuer": "https://lms.invalid"})
+        db.execute(update(SigningKey).values(secret="No key belongs in a kept database."))
         link = CourseLink(platform=platform, context="1", title=words)
         db.add(
             column := GradeColumn(

@@ -25,7 +25,7 @@ FOR_INSTRUCTORS = re.compile(
     r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
     r"|(PUT|POST) .*/(roles?|erasure)"
     r"|(PUT|POST|DELETE) .*/(courses|course(/.*)?|draft)|GET .*/course/(copy|archived|export.zip)"
-    r"|(PUT|POST|DELETE) .*/learning-system/.*"
+    r"|(PUT|POST|DELETE) .*/(learning-system|mail)/.*"
     r"|(POST|DELETE) .*/similarity.*|GET .*/report.html"
     r"|DELETE .*/access|.*/scoring"
     r"|.*/marks/(publish|withdraw|shares)|.*/rubric/(items/.+|change|remove)"

@@ -15,7 +15,14 @@ from grader.classroom.access.viewer import Viewer
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.sheets import grades_csv
 from grader.classroom.storage.database import read_one_moment
-from grader.classroom.storage.tables import Offering, StoredCourse, SubmittedFile, Table
+from grader.classroom.storage.tables import (
+    Delivery,
+    Message,
+    Offering,
+    StoredCourse,
+    SubmittedFile,
+    Table,
+)
 from grader.course.archive import add_course, add_file
 from grader.submission.uploads import tidy_name
 
@@ -73,6 +80,8 @@ def _of_the_course(course_id: int) -> dict[SqlTable, ColumnElement[bool]]:
             key = min(keys, key=lambda k: (k.column.table is not offerings, k.parent.name))
             parents = select(key.column).where(found[key.column.table]).correlate(None)
             found[table] = key.parent.in_(parents)
+    # A reset is an account's own affair, which only passes through one of its courses.
+    found[Table.metadata.tables[Delivery.__tablename__]] &= Delivery.message != Message.RESET
     return found
 
 

@@ -1,4 +1,7 @@
+import io
+import json
 import time
+import zipfile
 
 import pytest
 
@@ -145,3 +148,13 @@ def test_it_takes_only_an_address_from_our_own_page_while_passwords_are_on(post,
     configure(passwords=False)
     assert ask(post, email).status_code == post.site.client().get("/reset").status_code == 404
     assert post.deliver() == []
+
+
+def test_a_courses_export_has_its_mail_but_no_reset(post):
+    post.invite(ada := post.add())
+    ask(post, ada["email"])
+    assert len(post.deliver()) == 2
+    exported = post.instructor.get("/api/v1/course/export.zip").content
+    with zipfile.ZipFile(io.BytesIO(exported)) as archive:
+        lines = archive.read("tables/deliveries.jsonl").splitlines()
+    assert [json.loads(line)["message"] for line in lines] == ["invitation"]
