@@ -22,7 +22,7 @@ FOR_STUDENTS = re.compile(
     r"|/news|/submissions(?!.*(/send|/request/|/marks|/claim)).*)"
 )
 FOR_INSTRUCTORS = re.compile(
-    r"(PUT|POST) .*(/policy|/people|/link|/lock-out|/accept|/roster.*|/invitations.csv)"
+    r"(PUT|POST) .*(/policy|/people|\{user_id\}/link|/lock-out|/accept|/roster.*|/invitations.csv)"
     r"|(PUT|POST) .*/(roles?|erasure)"
     r"|(PUT|POST|DELETE) .*/(courses|course(/.*)?|draft)|GET .*/course/(copy|archived|export.zip)"
     r"|(PUT|POST|DELETE) .*/(learning-system|mail)/.*"

@@ -1,5 +1,5 @@
 from contextlib import closing
-from itertools import pairwise
+from itertools import combinations
 
 import pytest
 
@@ -22,14 +22,14 @@ class Killed(BaseException):
 
 @pytest.fixture
 def meanwhile(monkeypatch):
-    """A list of what is to happen during the next rankings, which pair neighbours."""
+    """A list of what is to happen during the next rankings, which pair everyone."""
     events = []
 
     def ranked(task, works):
         if events:
             events.pop(0)()
         ids = [work.id for work in works if work.origin == "current"]
-        return Comparison([Pair(*both, 0.5) for both in pairwise(ids)])
+        return Comparison([Pair(*both, 0.5) for both in combinations(ids, 2)])
 
     monkeypatch.setattr(comparing, "ranked", ranked)
     return events

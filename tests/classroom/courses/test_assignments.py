@@ -17,7 +17,6 @@ from tests.support.processes import eventually
 from tests.support.server import Server, start_worker, submit
 from tests.support.speeds import sweep
 from tests.support.toy import BASE, send_base
-from tests.web.conftest import browser  # noqa: F401
 from tests.web.test_pages import accept, click, new_page, send
 
 pytestmark = pytest.mark.exhaustive
@@ -69,7 +68,7 @@ def assert_ol_uses_the_servers_course(server, folder):
     assert "would hand it in" in ol("check", "shop").stderr
 
 
-def assert_the_pages_show_it_all(server, browser, folder):  # noqa: F811
+def assert_the_pages_show_it_all(server, browser, folder):
     page = new_page(browser)
     link = server.instructor.post(f"/api/v1/people/{server.new_client().id}/link").json()["url"]
     accept(page, link)

@@ -95,7 +95,7 @@ def test_an_archived_course_takes_no_change_and_offers_none(site):
 
     names = defaultdict(lambda: 1, module="base", submission_id=sent, user_id=student.id)
     still_open = re.compile(
-        r"(/api/v1|/dashboard)?/(me\b.*|account.*|sign-.*|welcome/.*|courses?"
+        r"(/api/v1|/dashboard)?/(me\b.*|account.*|sign-.*|welcome/.*|reset|lti/.*|courses?"
         r"|course/(copy|archived|delete)|gradebook/canvas.*|people/[^/]+/link|invitations\.csv)"
     )
     for method, route in routes():

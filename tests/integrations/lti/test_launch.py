@@ -252,10 +252,12 @@ def test_a_withheld_address_is_made_up_and_cannot_be_claimed(linked):
 def test_an_archived_course_admits_its_people_and_enrols_nobody(linked):
     ada, bo = linked.course.add("Ada"), linked.course.add("Bo")
     linked.launch(ada)
+    choosing = linked.launch(linked.teacher, "choose")
     linked.site.instructor.put(
         "/api/v1/course/archived", json={"archived": True}
     ).raise_for_status()
     assert linked.launch(ada).page.status_code == 200
+    assert post_form(choosing.browser, choosing.page, modules="base").status_code == 409
     assert "archived" in linked.launch(bo).page.text and "Bo" not in linked.roles()
 
 
