@@ -62,7 +62,7 @@ def similar(
     ] = False,
     top: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Pairs to list. Default: 20, or 500 as JSON."),
+        typer.Option(min=1, metavar="N", help="Pairs to list. Default: 20, or all as JSON."),
     ] = None,
     layout: Annotated[Layout, typer.Option(help="How PATH's files are named.")] = "auto",
     seed: SeedOption = 0,
@@ -73,7 +73,7 @@ def similar(
     from grader.integrations.similar import Collection, pairs_as_json
     from grader.similarity import pages
     from grader.similarity.choosing import task_of
-    from grader.similarity.comparing import MAX_PAIRS, compare
+    from grader.similarity.comparing import compare
 
     course = load_course(course_folder)
     module = course.module(module_id)
@@ -92,9 +92,10 @@ def similar(
         raise UsageError(
             f"There is no submission from {unknown[0]!r}. Give a name as it is listed."
         )
-    most = top or (MAX_PAIRS if as_json else _ROWS)
+    most = top or (None if as_json else _ROWS)
+    task, shown = task_of(course, module), pages.MAX_PAIRS_SHOWN if html else 0
     with progress_bar(module.id) as progress:
-        comparison = compare(task_of(course, module), list(works.values()), most, progress, about)
+        comparison = compare(task, list(works.values()), most, progress, about, shown)
     if as_json:
         write_json(pairs_as_json(comparison, works))
     else:
@@ -103,7 +104,7 @@ def similar(
         (say if as_json else typer.echo)(clean(line))
     if html:
         title = f"Similarity in {module.id}: {module.manifest.title}"
-        only = comparison.pairs if about else None
+        only = comparison.pairs[:shown] if about else None
         write_text(pages.document(title, comparison, works, only), html)
         say(f"Wrote {html}")
 

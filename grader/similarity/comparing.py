@@ -1,5 +1,7 @@
 """Ranks the pairs of a class by how much they share that few others have."""
 
+import contextlib
+import hashlib
 import itertools
 import math
 import statistics
@@ -11,7 +13,7 @@ import numpy as np
 
 from grader.errors import InvalidSubmissionError
 from grader.similarity.candidates import candidates
-from grader.similarity.fingerprints import Fingerprints, fingerprints, stub_of
+from grader.similarity.fingerprints import Fingerprints, Stub, fingerprints, settled, stub_of
 from grader.similarity.mistakes import RareMistakes
 from grader.similarity.rarity import LARGEST_RING, Floats, Integers, groups_of, holders, rarity
 from grader.similarity.regions import Side, regions
@@ -23,6 +25,7 @@ MAX_PAIRS = 500
 _LEAST_SIMILARITY = 0.1
 # Weights are in fingerprints that only two works have. A line has about ten fingerprints.
 _TELLING_WEIGHT = 30
+_WHOLE_WEIGHT = 3
 _MISTAKE_WEIGHT = 15
 _MISTAKE_POWER = 0.8
 _RING_SIMILARITY = 0.45
@@ -37,13 +40,15 @@ Scores = dict[tuple[int, int], float]
 def compare(
     task: Task,
     works: Sequence[Work],
-    most: int = MAX_PAIRS,
+    most: int | None = MAX_PAIRS,
     progress: Callable[[int, int], None] = lambda done, total: None,
     about: frozenset[str] = frozenset(),
+    shown: int | None = None,
 ) -> Comparison:
     """The `most` likest pairs. Each id must be unique, and the order of the works is no matter.
 
     `about` keeps only the pairs of one work or, if it has more ids, the pairs among those.
+    Only the first `shown` pairs get their regions and `others`. None stands for all.
     """
     stub = stub_of(task)
     given = np.array(sorted(stub.hashes), np.int64)
@@ -62,8 +67,22 @@ def compare(
             read.append((work, found))
             partly_read |= {work.id: problem} if problem else {}
         progress(done, len(works))
-    result = _Class(read, given).comparison(most, about) if read else Comparison()
+    result = (
+        _Class(_settled(read, stub), given).comparison(most, about, shown) if read else Comparison()
+    )
     return replace(result, not_compared=not_compared, partly_read=partly_read)
+
+
+def _settled(read: list[tuple[Work, Fingerprints]], stub: Stub) -> list[tuple[Work, Fingerprints]]:
+    """Where a function is renamed and unused ones are added, the class shows which is which."""
+    if not any(found.doubt for _, found in read):
+        return read
+    usual = Counter(each for _, found in read if not found.doubt for each in set(found.hashes))
+    for index, (work, found) in enumerate(read):
+        if found.doubt and usual:
+            with contextlib.suppress(InvalidSubmissionError):
+                read[index] = work, settled(work.code, stub, found.doubt, usual)
+    return read
 
 
 class _Class:
@@ -89,9 +108,11 @@ class _Class:
         self._voters = groups_of(len(read), self._links)
         self._counts = holders(self._held, self._voters, len(every))
         self._weights = rarity(self._counts, len(set(self._voters)))
+        self._wholes = [hashlib.sha256(own.tobytes()).digest() for own in self._held]
+        self._twins = Counter(whole for whole, _ in {*zip(self._wholes, self._voters, strict=True)})
         self._mistakes = RareMistakes(self._works, self._voters)
 
-    def comparison(self, most: int, about: frozenset[str]) -> Comparison:
+    def comparison(self, most: int | None, about: frozenset[str], shown: int | None) -> Comparison:
         found = [*candidates(self._held, self._weights, self._owners), *self._mistakes.pairs()]
         chosen = {index for index, work in enumerate(self._works) if work.id in about}
         found += itertools.combinations(chosen, 2)
@@ -107,16 +128,21 @@ class _Class:
         current = [n for n, work in enumerate(self._works) if work.origin == "current"]
         lengths = [len(np.unique(self._sides[index].places)) for index in current]
         common = [self._works[index].id for index in current if self._is_common(index)]
-        # Up to twice the length, a task is short if it leaves most students no choices.
-        enough = _SHORT_STATEMENTS * (2 if 2 * len(common) > len(current) else 1)
-        too_short = bool(current) and statistics.median(lengths) < enough
         likest = self._likest(scores, current)
         # The lower quartile is honest work's even where half of the class has copied.
         usual = statistics.quantiles(likest)[0] if likest else 0
+        # Up to twice the length, a task is short if it leaves most students no choices.
+        are_alike = 2 * len(common) > len(current) or usual >= _STANDS_OUT
+        enough = _SHORT_STATEMENTS * (2 if are_alike else 1)
+        too_short = bool(current) and statistics.median(lengths) < enough
         bar = math.inf if too_short else max(_STANDS_OUT, usual + _ABOVE_THE_USUAL * (1 - usual))
+        kept = list(best.values())[:most]
+        listed = [self._pair(*pair, scores[pair], bar) for pair in kept]
+        for index, pair in enumerate(kept[:shown]):
+            listed[index] = self._explained(listed[index], *pair)
         return Comparison(
-            [self._pair(*pair, scores[pair], bar) for pair in list(best.values())[:most]],
-            more_pairs=max(0, len(best) - most),
+            listed,
+            more_pairs=len(best) - len(kept),
             compared=len(self._works),
             graded=sum(work.mistakes is not None for work in self._works),
             typical=round(statistics.median(likest), 2) if likest else None,
@@ -139,6 +165,9 @@ class _Class:
             shared = self._shared(one, other)
             share = weights[shared].sum() / (math.sqrt(totals[one] * totals[other]) or 1)
             evidence = self._weights[shared].sum()
+            if self._wholes[one] == self._wholes[other]:
+                # Each line may be common where the whole program is rare.
+                evidence *= 1 + _WHOLE_WEIGHT / max(1, self._twins[self._wholes[one]] - 1)
             if self._mistakes.shared_by(one, other):
                 share, evidence = share**_MISTAKE_POWER, evidence + _MISTAKE_WEIGHT
             scores[one, other] = float(share * (1 - math.exp(-evidence / _TELLING_WEIGHT)))
@@ -172,6 +201,11 @@ class _Class:
         return bool(weights.sum() < _TELLING_WEIGHT / 2 and np.median(weights) < 0.25)
 
     def _pair(self, one: int, other: int, score: float, bar: float) -> Pair:
+        first, second = self._works[one].id, self._works[other].id
+        mistakes = self._mistakes.shared_by(one, other)
+        return Pair(first, second, round(score, 3), score >= bar, mistakes=mistakes)
+
+    def _explained(self, pair: Pair, one: int, other: int) -> Pair:
         shared = self._shared(one, other)
         counts, weights = self._counts[shared], self._weights[shared]
         typical = (
@@ -179,12 +213,6 @@ class _Class:
             if weights.any()
             else max(counts, default=0)
         )
-        return Pair(
-            self._works[one].id,
-            self._works[other].id,
-            round(score, 3),
-            score >= bar,
-            max(0, int(typical) - 2),
-            *regions(self._sides[one], self._sides[other], self._weights),
-            self._mistakes.shared_by(one, other),
-        )
+        first, second = regions(self._sides[one], self._sides[other], self._weights)
+        others = max(0, int(typical) - 2)
+        return replace(pair, others=others, first_regions=first, second_regions=second)

@@ -6,18 +6,19 @@ import collections
 from collections import ChainMap
 from dataclasses import dataclass, field
 
-from grader.similarity.graph import UNKNOWN, Node
+from grader.similarity.graph import IMPORTED, UNKNOWN, Node
 from grader.similarity.values import CONTAINERS, Values
 from grader.submission.trees import children
 
 Names = ChainMap[str, Node]
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
-IMPORTED = "import "
-
 _BUILT_IN_METHODS = {
     name for kind in (str, list, dict, set, collections.deque) for name in dir(kind)
 }
+_COPIES = "dict() list() set() sorted() str() bytearray() .copy() .split() Add Mult"
+_NEW_OBJECTS = {*CONTAINERS, *_COPIES.split()}
+_OPPOSITES = ({ast.Eq, ast.NotEq}, {ast.Is, ast.IsNot}, {ast.In, ast.NotIn})
 _TAKERS = ("pop", "popleft", "popitem", "setdefault")
 
 
@@ -46,11 +47,13 @@ class Expressions(Values):
         """What each of the student's own files defines."""
         self.storing: set[Node] = set()
         """The functions that assign to an attribute or a global."""
+        self.shared: set[str] = set()
+        """The names that any function declares global or nonlocal."""
 
     def effect(self, node: Node, on: Node | None = None) -> None:
         """A change to a container that the function has made matters only if that is used."""
-        here = self.place.file, self.place.function
-        is_local = on and on.label in CONTAINERS and (on.place.file, on.place.function) == here
+        is_new = on and (on.label in _NEW_OBJECTS or on.constant is not UNKNOWN)
+        is_local = on and is_new and on.place.scope == self.place.scope
         node.guard = self.frame.guard
         (on if on and is_local else self.frame.owner).keeps.append(node)
 
@@ -64,8 +67,10 @@ class Expressions(Values):
 
     def assign(self, target: ast.expr, value: Node) -> None:
         match target:
-            case ast.Name(name) if name in self.frame.shared:
+            case ast.Name(name) if name in self.frame.shared or self._is_shared_here(name):
                 self._store(variable := self.value(target), variable, value)
+            case ast.Name(name) if name in self.shared:
+                self.frame.names[name] = self.node("shared", value)
             case ast.Name(name):
                 self.frame.names[name] = value
             case ast.Tuple(targets) | ast.List(targets):
@@ -80,6 +85,10 @@ class Expressions(Values):
                 self.effect(self.node("put", container, self.value(key), value), container)
             case _:
                 self.effect(self.node("store", self.value(target), value))
+
+    def _is_shared_here(self, name: str) -> bool:
+        """A variable that an inner function assigns has no one value."""
+        return name in self.shared and name in self.frame.names.maps[0]
 
     def _store(self, variable: Node, target: Node, value: Node) -> None:
         """It matters only if something reads the variable."""
@@ -108,6 +117,8 @@ class Expressions(Values):
                 sides = [self.value(each) for each in (left, *rest)]
                 parts = zip(ops, sides, sides[1:], strict=False)
                 return self.logic(True, [self.comparison(type(o).__name__, *s) for o, *s in parts])
+            case ast.BoolOp(op, [one, other]) if _are_opposites(one, other):
+                return self.constant(isinstance(op, ast.Or))
             case ast.BoolOp(op, operands):
                 return self.logic(isinstance(op, ast.And), [self.value(v) for v in operands])
             case ast.UnaryOp(ast.Not(), operand):
@@ -115,7 +126,7 @@ class Expressions(Values):
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
                 return self.constant(-number)
             case ast.UnaryOp(op, operand):
-                return self.node(type(op).__name__, self.value(operand))
+                return self.operation(type(op).__name__, self.value(operand))
         return self._compound(tree)
 
     def _compound(self, tree: ast.AST) -> Node:
@@ -205,8 +216,8 @@ class Expressions(Values):
         return self.node("call", function, *arguments, *(value for _, value in named))
 
     def _choice(self, tree: ast.IfExp) -> Node:
-        if (test := self.value(tree.test)).constant is not UNKNOWN:
-            return self.value(tree.body if test.constant else tree.orelse)
+        if (truth := self.truth(test := self.value(tree.test))) is not None:
+            return self.value(tree.body if truth else tree.orelse)
         guard = self.enter_if(test)
         chosen = self.either([self.value(tree.body), self.value(tree.orelse)])
         chosen.keeps.append(guard)
@@ -232,3 +243,13 @@ class Expressions(Values):
             self.effect(self.call(adds, [made, self.value(tree.elt)]), made)
         self.frame.names, self.frame.guard = names, guard
         return made
+
+
+def _are_opposites(one: ast.expr, other: ast.expr) -> bool:
+    match one, other:
+        case (ast.UnaryOp(ast.Not(), first), second) | (first, ast.UnaryOp(ast.Not(), second)):
+            return isinstance(first, ast.Name) and ast.dump(first) == ast.dump(second)
+        case ast.Compare(ast.Name(a), [op], [first]), ast.Compare(ast.Name(b), [to], [second]):
+            is_same = a == b and ast.dump(first) == ast.dump(second)
+            return is_same and {type(op), type(to)} in _OPPOSITES
+    return False

@@ -1,15 +1,17 @@
 """Reduces a work to fingerprints: a hash of each small piece of its graph, with where that is."""
 
 import ast
+import math
 import re
 import zlib
 from array import array
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from grader.errors import InvalidSubmissionError
 from grader.similarity.graph import Node, Place
-from grader.similarity.programs import Function, live_graph
+from grader.similarity.programs import Function
+from grader.similarity.reaching import Doubt, Graded, live_graph
 from grader.similarity.repair import repaired_tree
 from grader.similarity.works import Code, Task
 from grader.submission.limited import Limit, TooCostlyError, limited
@@ -22,7 +24,7 @@ _WITHOUT_A_VALUE = re.compile(r"\s*+((else|try|finally):|continue|return( None)?
 
 @dataclass(frozen=True)
 class Stub:
-    graded: frozenset[str] = frozenset()
+    graded: Graded = field(default_factory=dict)
     known: frozenset[str] = frozenset()
     hashes: frozenset[int] = frozenset()
 
@@ -37,6 +39,7 @@ class Fingerprints:
     adjoins: list[bool] = field(default_factory=list)
     """For each place, whether only comments and the like lie between it and the one before."""
     left_out: str = ""
+    doubt: Doubt | None = None
 
 
 def stub_of(task: Task) -> Stub:
@@ -46,9 +49,14 @@ def stub_of(task: Task) -> Stub:
     unwritten = {node.name for node in defined if _is_unwritten(node)}
     known = frozenset(node.name for node in defined)
     # A student's work lacks the given files, so each file is also read without the others.
-    graphs = [live_graph(some, (), known) for some in (trees, *({f: trees[f]} for f in trees))]
-    hashes = {value for graph in graphs for value, _ in _pieces(graph)}
-    return Stub(task.graded | unwritten, known, frozenset(hashes))
+    graphs = [live_graph(some, {}, known) for some in (trees, *({f: trees[f]} for f in trees))]
+    hashes = {value for graph, _ in graphs for value, _ in _pieces(graph)}
+    functions = [
+        each for tree in trees.values() for each in tree.body if isinstance(each, Function)
+    ]
+    counts = {each.name: len(each.args.posonlyargs + each.args.args) for each in functions}
+    graded = {name: counts.get(name) for name in sorted(task.graded | unwritten)}
+    return Stub(graded, known, frozenset(hashes))
 
 
 def fingerprints(code: Code, stub: Stub) -> Fingerprints:
@@ -56,10 +64,24 @@ def fingerprints(code: Code, stub: Stub) -> Fingerprints:
     found = _within_limits(code, stub.graded, stub.known)
     # Where the graded names reach nothing new, the work may be elsewhere in the file.
     is_all_given = stub.hashes.issuperset(found.hashes)
-    return _within_limits(code, (), stub.known) if is_all_given else found
+    return _within_limits(code, {}, stub.known) if is_all_given else found
 
 
-def _within_limits(code: Code, graded: Collection[str], known: Collection[str]) -> Fingerprints:
+def settled(code: Code, stub: Stub, doubt: Doubt, usual: Mapping[int, int]) -> Fingerprints:
+    """With the rivals that are likest the class's work. `usual` says how many have each hash."""
+    present = {name: count for name, count in stub.graded.items() if name not in doubt.missing}
+
+    def with_only(names: list[str]) -> Fingerprints:
+        return _within_limits(code, present | dict.fromkeys(names), stub.known)
+
+    def likeness(name: str) -> float:
+        hashes = set(with_only([name]).hashes) - stub.hashes
+        return sum(math.log1p(usual.get(each, 0)) for each in hashes) / math.sqrt(len(hashes) + 1)
+
+    return with_only(sorted(doubt.rivals, key=likeness, reverse=True)[: len(doubt.missing)])
+
+
+def _within_limits(code: Code, graded: Graded, known: Collection[str]) -> Fingerprints:
     mebibytes = sum(map(len, code.files.values())) / 2**20
     limit = Limit(1 + 15 * mebibytes, 128 + 768 * mebibytes)
     try:
@@ -91,20 +113,19 @@ def _trees(texts: dict[str, str]) -> tuple[dict[str, ast.Module], str]:
     return trees, " ".join(notes[:5])
 
 
-def _fingerprints(
-    texts: dict[str, str], graded: Collection[str], known: Collection[str]
-) -> Fingerprints:
+def _fingerprints(texts: dict[str, str], graded: Graded, known: Collection[str]) -> Fingerprints:
     trees, left_out = _trees(texts)
-    if len(nodes := live_graph(trees, graded, known)) > _MAX_NODES:
+    nodes, doubt = live_graph(trees, graded, known)
+    if len(nodes) > _MAX_NODES:
         raise InvalidSubmissionError(f"It has more than {_MAX_NODES:,} operations.")
     pieces = sorted({(place, value) for value, place in _pieces(nodes) if place.first_line})
-    found = Fingerprints(left_out=left_out)
+    found = Fingerprints(left_out=left_out, doubt=doubt)
     lines = {file: text.split("\n") for file, text in texts.items()}
     before = Place("", 0, 0, 0)
     for place, value in pieces:
         if place != before:
             between = lines[place.file][before.last_line : place.first_line - 1]
-            is_near = (place.file, place.function) == (before.file, before.function)
+            is_near = place.scope == before.scope
             found.adjoins.append(is_near and all(map(_WITHOUT_A_VALUE.fullmatch, between)))
             found.places.append(before := place)
         found.hashes.append(value)

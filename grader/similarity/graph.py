@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 UNKNOWN = object()
+IMPORTED = "import "
+"""What the label of a built-in or imported name begins with."""
 OWN = "own"
 """The label of a function or a class that the student defines."""
 
@@ -21,6 +23,10 @@ class Place(NamedTuple):
     last_line: int
     function: int
     """The line where the function around it begins, or 0."""
+
+    @property
+    def scope(self) -> tuple[str, int]:
+        return self.file, self.function
 
 
 @dataclass(eq=False, slots=True)
@@ -52,7 +58,7 @@ def live(roots: Iterable[Node]) -> list[Node]:
     for node in (reached := list(roots)):
         if (node := node.resolved()) in found:
             continue
-        function = node.place.file, node.place.function
+        function = node.place.scope
         if node.label == OWN:
             running.add(function)
             reached += waiting.pop(function, [])

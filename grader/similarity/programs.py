@@ -1,12 +1,12 @@
-"""Makes one graph of a work's files, and keeps the part that the graded names can reach."""
+"""Makes one graph of a work's files."""
 
 import ast
-from collections import ChainMap, Counter, deque
-from collections.abc import Collection, Mapping
+from collections import ChainMap, deque
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from grader.similarity.expressions import IMPORTED, Frame, Names
-from grader.similarity.graph import OWN, Node, live
+from grader.similarity.expressions import Frame, Names
+from grader.similarity.graph import IMPORTED, OWN, UNKNOWN, Node
 from grader.similarity.statements import Statements
 from grader.submission.file_names import import_name
 from grader.submission.trees import walk
@@ -14,76 +14,27 @@ from grader.submission.trees import walk
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def live_graph(
-    trees: Mapping[str, ast.Module], graded: Collection[str], known: Collection[str]
-) -> list[Node]:
-    """`known` are the names that the course uses. Without all the `graded`, any name may be one."""
-    program = _Program(trees)
-    for file in trees:
-        program.read(file)
-    program.read_functions()
-    named = [(name, node) for names in program.files.values() for name, node in names.items()]
-    named += program.members.items()
-    is_whole = bool(graded) and {name for name, _ in named}.issuperset(graded)
-    if not is_whole or program.finds_globals_by_text:
-        roots = [*(node for _, node in named), *program.files]
-    else:
-        roots = [node for name, node in named if name in known or name in graded]
-        roots += [each for file in program.files for each in file.keeps if not _is_demo(each)]
-    nodes = set(live(roots))
-    # A function that lacks its `return` is still all that its student has written.
-    for function in [each for root in roots for each in (root, *root.keeps)]:
-        if nodes.isdisjoint(body := program.bodies.get(function, ())):
-            roots += body
-    helpers = program.parameters_of.keys() - {n for name, n in named if name in {*known, *graded}}
-    return _inlined(live(roots), {each: program.parameters_of[each] for each in helpers})
-
-
-def _is_demo(effect: Node) -> bool:
-    guard = effect.guard
-    while guard:
-        if any(each.label == f"{IMPORTED}__name__" for t in guard.inputs for each in t.inputs):
-            return True
-        guard = guard.guard
-    return effect.label in ("print()", "assert")
-
-
-def _inlined(nodes: list[Node], helpers: dict[Node, list[Node]]) -> list[Node]:
-    """A helper that is used once is joined to its call, as if it had never been extracted."""
-    uses = Counter(each for node in nodes for each in node.inputs if each in helpers)
-    gone: set[Node] = set()
-    for call in [node for node in nodes if node.label == "call"]:
-        function, *arguments = call.inputs
-        if uses[function] == 1 and len(arguments) == len(helpers[function]):
-            same = list(zip(helpers[function], arguments, strict=True))
-            returns = [each for each in function.keeps if each.label == "return"]
-            if len(returns) == 1:
-                same.append((call, returns[0].inputs[0]))
-                gone.update([function, *returns])
-            for node, value in same:
-                if value.resolved() is not node:
-                    node.same_as = value
-    kept = [node for node in nodes if not node.same_as]
-    for node in kept:
-        node.inputs = [each.resolved() for each in node.inputs]
-    used = {each for node in kept for each in node.inputs}
-    return [node for node in kept if node in used or node not in gone]
-
-
-class _Program(Statements):
+class Program(Statements):
     def __init__(self, trees: Mapping[str, ast.Module]) -> None:
         super().__init__()
         self.bodies: dict[Node, list[Node]] = {}
         self.parameters_of: dict[Node, list[Node]] = {}
-        self.finds_globals_by_text = False
+        self.asides: dict[Node, list[Node]] = {}
+        """The prints of each function that returns a value. It does not keep them itself."""
         self._trees = trees
         self._by_name = {import_name(PurePosixPath(file).name): file for file in trees}
         self._read: dict[str, Node] = {}
         self._waiting: deque[tuple[Function, Node, Names]] = deque()
-        self._shared: set[str] = set()
         self._finds_members_by_text = False
         for tree in trees.values():
             self._survey(tree)
+        for file in trees:
+            self._read_file(file)
+        self._read_functions()
+        self._keep_calls()
+        self.named = [
+            each for names in (*self.files.values(), self.members) for each in names.items()
+        ]
 
     def _survey(self, tree: ast.Module) -> None:
         for node in walk(tree):
@@ -94,13 +45,11 @@ class _Program(Statements):
                     for name in filter(None, map(_member_name, body)):
                         self.members.setdefault(name, self.node("field"))
                 case ast.Global(names) | ast.Nonlocal(names):
-                    self._shared.update(names)
+                    self.shared.update(names)
                 case ast.Call(ast.Name("getattr")):
                     self._finds_members_by_text = True
-                case ast.Call(ast.Name("globals" | "eval" | "exec")):
-                    self.finds_globals_by_text = True
 
-    def read(self, file: str) -> Node:
+    def _read_file(self, file: str) -> Node:
         if file not in self._read:
             outer = self.frame, self.place
             self.place = self.place._replace(file=file, first_line=0, last_line=0, function=0)
@@ -108,11 +57,10 @@ class _Program(Statements):
             self.frame = Frame(ChainMap(), owner)
             self.files[owner] = self.frame.names
             self.block(self._trees[file].body)
-            self._close_scope()
             self.frame, self.place = outer
         return self._read[file]
 
-    def read_functions(self) -> None:
+    def _read_functions(self) -> None:
         """After what is around them, since they see its last values."""
         while self._waiting:
             tree, function, outer = self._waiting.popleft()
@@ -121,20 +69,26 @@ class _Program(Statements):
             self.frame.names.update(parameters := self.parameters(tree.args))
             self.parameters_of[function] = list(parameters.values())
             self.block(tree.body)
-            self._close_scope()
             self.bodies[function] = [node for node in self.made[first:] if node.inputs]
+            if any(each.label == "return" for each in function.keeps):
+                self.asides[function] = [each for each in function.keeps if each.label == "print()"]
+                function.keeps = [each for each in function.keeps if each.label != "print()"]
+
+    def _keep_calls(self) -> None:
+        """A call whose value is not used counts if it may do something, or lacks its `return`."""
         acting = self.storing | {caller for _, caller in self.calls}
+        acting |= {function for function, prints in self.asides.items() if prints}
         for call, caller in self.calls:
             called = call.inputs[0]
             options = called.keeps if called.label == "field" else [called]
-            if not options or any(f not in self.bodies or f.keeps or f in acting for f in options):
+            has_data = any(each.constant is UNKNOWN for each in call.inputs[1:])
+            if not options or any(
+                f not in self.bodies
+                or f in acting
+                or any(has_data or each.label != "return" for each in f.keeps)
+                for f in options
+            ):
                 caller.keeps.append(call)
-
-    def _close_scope(self) -> None:
-        """A variable that an inner function assigns has no one value."""
-        variables = self.frame.names.maps[0]
-        for name in sorted(self._shared.intersection(variables)):
-            variables[name] = self.node("shared", variables[name])
 
     def define(self, tree: ast.stmt) -> None:
         match tree:
@@ -157,7 +111,7 @@ class _Program(Statements):
 
     def _imported(self, name: str) -> Node:
         if name and name in self._by_name:
-            return self.read(self._by_name[name])
+            return self._read_file(self._by_name[name])
         return self.node(IMPORTED + name)
 
     def _function(self, tree: Function) -> Node:

@@ -1,17 +1,19 @@
 """Follows the statements of one function, and joins the values that its paths give a variable."""
 
 import ast
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from grader.similarity.expressions import Expressions
-from grader.similarity.graph import UNKNOWN, Node, Place
-from grader.similarity.values import CONTAINERS
+from grader.similarity.graph import Node
 from grader.submission.trees import walk
 
 Variables = Mapping[str, Node]
 
 _PURE = "abs all any bool dict float id int isinstance len list max min range repr reversed round"
-_WITHOUT_EFFECT = {f"{name}()" for name in f"{_PURE} set sorted str sum tuple type".split()}
+_WITHOUT_EFFECT = {
+    f"{name}()" for name in (*f"{_PURE} set sorted str sum tuple type".split(), *dir(math))
+}
 
 
 class Statements(Expressions):
@@ -53,7 +55,7 @@ class Statements(Expressions):
             case ast.If():
                 return self._if(tree)
             case ast.For() | ast.AsyncFor() | ast.While():
-                self._loop(tree)
+                return self._loop(tree)
             case ast.Try() | ast.TryStar():
                 return self._try(tree)
             case ast.Match():
@@ -67,8 +69,8 @@ class Statements(Expressions):
             case ast.Return() | ast.Raise() | ast.Break() | ast.Continue():
                 self._jump(tree)
                 return False
-            case ast.Assert(test) if (checked := self.value(test)).constant is UNKNOWN:
-                self.effect(self.node("assert", checked))
+            case ast.Assert():
+                pass
             case ast.Delete(targets):
                 for target in targets:
                     if not isinstance(target, ast.Name):
@@ -99,7 +101,8 @@ class Statements(Expressions):
                 self.effect(self.node("return", value))
             case ast.Raise(ast.Call(kind) | kind) if kind:
                 # The message is left out, and so is the mark of what is not written yet.
-                if not (raised := self.value(kind)).label.endswith("NotImplementedError"):
+                raised = self.value(kind)
+                if raised.label != "except" and not raised.label.endswith("NotImplementedError"):
                     self.effect(self.node("raise", raised))
             case ast.Break() | ast.Continue() | ast.Return() if frame.loop:
                 frame.ways_out.append(dict(frame.names.maps[0]))
@@ -108,8 +111,8 @@ class Statements(Expressions):
                     leaving.guard = frame.guard
 
     def _if(self, tree: ast.If) -> bool:
-        if (test := self.value(tree.test)).constant is not UNKNOWN:
-            return self.block(tree.body if test.constant else tree.orelse)
+        if (truth := self.truth(test := self.value(tree.test))) is not None:
+            return self.block(tree.body if truth else tree.orelse)
         guard = self.enter_if(test)
         return self._branches([(guard, tree.body), (guard, tree.orelse)], guard.guard)
 
@@ -168,18 +171,19 @@ class Statements(Expressions):
                 joined[name].keeps += guards
         self.frame.names.maps[0] = joined
 
-    def _loop(self, tree: ast.For | ast.AsyncFor | ast.While) -> None:
+    def _loop(self, tree: ast.For | ast.AsyncFor | ast.While) -> bool:
         frame, place = self.frame, self.place
         if isinstance(tree, ast.While):
             tree = _as_counting(tree) or tree
         source = self.value(tree.test if isinstance(tree, ast.While) else tree.iter)
-        if _is_empty(source, place):
-            self.block(tree.orelse)
-            return
+        if self.truth(source) is False:
+            return self.block(tree.orelse)
+        if isinstance(tree, ast.For) and self.size(source) == 1 and not _has_a_jump(tree):
+            self.assign(tree.target, self.each(source)[1])
+            return self.block([*tree.body, *tree.orelse])
         outer = frame.guard, frame.loop, frame.ways_out
-        names = [
-            name for name in dict.fromkeys(_assigned(tree.body)) if name in frame.names.maps[0]
-        ]
+        assigned = (name for name in _assigned(tree.body) if name not in self.shared)
+        names = [name for name in dict.fromkeys(assigned) if name in frame.names.maps[0]]
         carried = {
             name: self.node("carried", frame.names[name], is_ordered=False) for name in names
         }
@@ -206,15 +210,16 @@ class Statements(Expressions):
         frame.guard, frame.loop, frame.ways_out = outer
         if tree.orelse:
             self._branches([(loop, tree.orelse), (loop, [])], loop.guard)
+        return True
 
 
-def _is_empty(source: Node, loop: Place) -> bool:
-    if source.label == "range()":
-        return [each.constant for each in source.inputs] == [0]
-    if source.label in (*CONTAINERS, "sequence"):
-        # One that was made earlier may have been filled by a call since.
-        return source.place == loop and not (source.inputs or source.keeps)
-    return source.constant is not UNKNOWN and not source.constant
+def _has_a_jump(loop: ast.For) -> bool:
+    """A `break` or `continue` of its own, which those within an inner loop are not."""
+    inner = (
+        each for top in loop.body for each in walk(top) if isinstance(each, ast.For | ast.While)
+    )
+    theirs = {node for each in inner for top in each.body for node in walk(top)}
+    return any(isinstance(n, ast.Break | ast.Continue) and n not in theirs for n in walk(loop))
 
 
 def _assigned(body: Iterable[ast.stmt]) -> list[str]:

@@ -3,12 +3,13 @@
 Whether a condition is negated is left out, so swapped branches and flipped comparisons are alike.
 """
 
+import contextlib
 import operator
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from grader.similarity.graph import UNKNOWN, Node, Place
+from grader.similarity.graph import IMPORTED, UNKNOWN, Node, Place
 
 CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "Counter")
 
@@ -17,6 +18,22 @@ _WORDS = re.compile(r"[^\W\d]{2}")
 _PATTERN = re.compile(r"[\\\[]")
 _COMMUTATIVE = ("Add", "Mult", "BitAnd", "BitOr", "BitXor")
 _NEUTRAL = {"Add": 0, "Sub": 0, "Mult": 1}
+_MAX_NUMBER = 2**32
+_MAX_POWER = 32
+_OPERATIONS: dict[str, Callable[..., object]] = {
+    "Add": operator.add,
+    "Sub": operator.sub,
+    "Mult": operator.mul,
+    "Div": operator.truediv,
+    "FloorDiv": operator.floordiv,
+    "Mod": operator.mod,
+    "Pow": lambda base, power: base**power if power <= _MAX_POWER else UNKNOWN,
+    "BitAnd": operator.and_,
+    "BitOr": operator.or_,
+    "BitXor": operator.xor,
+    "USub": operator.neg,
+    **{f"{each.__name__}()": each for each in (abs, bool, int, max, min)},
+}
 _COMPARISONS: dict[str, tuple[str, bool, Callable[[Any, Any], object]]] = {
     "Eq": ("equal", False, operator.eq),
     "NotEq": ("equal", False, operator.ne),
@@ -72,7 +89,38 @@ class Values:
             return right
         if name == "Mod" and isinstance(left.constant, str):
             return self.formatted(right.inputs if right.label == "sequence" else [right])
-        return self.node(name, left, right, is_ordered=name not in _COMMUTATIVE)
+        return self.operation(name, left, right, is_ordered=name not in _COMMUTATIVE)
+
+    def operation(self, label: str, *inputs: Node, is_ordered: bool = True) -> Node:
+        """On small numbers its value is worked out, which shows a condition that never holds."""
+        node = self.node(label, *inputs, is_ordered=is_ordered)
+        numbers = [each.constant for each in inputs]
+        if label == "len()" and inputs and (size := self.size(inputs[0])) is not None:
+            node.constant = size
+        elif all(isinstance(n, int | float) and abs(n) < _MAX_NUMBER for n in numbers):
+            with contextlib.suppress(KeyError, ArithmeticError, TypeError):
+                node.constant = _OPERATIONS[label](*numbers)
+        return node
+
+    def size(self, value: Node) -> int | None:
+        """How many items it has, if that is certain."""
+        if isinstance(value.constant, str):
+            return len(value.constant)
+        if value.label == "range()":
+            with contextlib.suppress(TypeError, ValueError, OverflowError):
+                bounds: list[Any] = [each.constant for each in value.inputs]
+                return len(range(*bounds))
+        # One that was made earlier may have been filled by a call since.
+        is_new = value.label in (*CONTAINERS, "sequence") and value.place == self.place
+        if is_new and not value.keeps and len(value.inputs) < _MAX_TABLE:
+            return len(value.inputs) if all(map(_is_data, value.inputs)) else None
+        return None
+
+    def truth(self, value: Node) -> bool | None:
+        """None if it depends on the run."""
+        if value.constant is not UNKNOWN:
+            return bool(value.constant)
+        return None if (size := self.size(value)) is None else size > 0
 
     def formatted(self, values: Iterable[Node]) -> Node:
         return self.node("format", *values)
@@ -81,15 +129,16 @@ class Values:
         if name not in _COMPARISONS:
             return self.node("in", left, right)
         label, is_flipped, compare = _COMPARISONS[name]
-        if isinstance(left.constant, int | float) and isinstance(right.constant, int | float):
-            return self.constant(compare(left.constant, right.constant))
-        if left is right and label == "less":
+        if left.constant is not UNKNOWN and right.constant is not UNKNOWN:
+            with contextlib.suppress(TypeError):
+                return self.constant(compare(left.constant, right.constant))
+        if left is right:
             return self.constant(compare(0, 0))
         left, right = (right, left) if is_flipped else (left, right)
-        if label == "less" and left.label == "len()":
+        if label == "less" and _is_never_negative(left):
             if isinstance(right.constant, int) and right.constant <= 0:
                 return self.constant(name in ("GtE", "LtE"))
-            if right.constant == 1 and left.inputs:
+            if right.constant == 1 and left.label == "len()" and left.inputs:
                 return left.inputs[0]
         for one, other in ((left, right), (right, left)):
             if one.label == "len()" and one.inputs and other.constant == 0:
@@ -110,7 +159,7 @@ class Values:
         return open_ones[0] if open_ones else operands[-1]
 
     def negation(self, value: Node) -> Node:
-        return value if value.constant is UNKNOWN else self.constant(not value.constant)
+        return value if (truth := self.truth(value)) is None else self.constant(not truth)
 
     def item(self, whole: Node, key: Node) -> Node:
         if key.label == "index" and key.inputs[0].resolved() is whole.resolved():
@@ -142,7 +191,18 @@ class Values:
             arguments = arguments[1:]
         if name == ".format":
             return self.formatted(arguments[1:])
-        return self.node(f"{name}()", *arguments, is_ordered=name not in ("min", "max"))
+        if name == "isinstance" and [each.label for each in arguments[1:]] == [f"{IMPORTED}object"]:
+            return self.constant(True)
+        return self.operation(f"{name}()", *arguments, is_ordered=name not in ("min", "max"))
+
+
+def _is_never_negative(node: Node) -> bool:
+    match node.label, node.inputs:
+        case "Mult", [one, other]:
+            return one is other
+        case "Pow", [_, power]:
+            return power.constant == 2
+    return node.label in ("len()", "abs()")
 
 
 def _is_data(node: Node) -> bool:

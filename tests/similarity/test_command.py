@@ -9,6 +9,7 @@ from tests.support import notebooks
 from tests.support.commands import call_command
 from tests.support.costly import PUNYCODE
 from tests.support.courses import COURSE, QR
+from tests.support.first_course import class_of
 from tests.support.paths import DATA, TOY
 
 GIVENS, EIG, WY = ((DATA / f"correct/{name}.py").read_text() for name in ("givens", "eig", "wy"))
@@ -41,6 +42,13 @@ def test_it_lists_pairs_and_names_who_was_left_out(sent):
     done = similar(sent)
     assert done.returncode == 0 and done.stdout.startswith("1.00  ann and bo  stands out\n")
     assert "Compared 4 of 5" in done.stdout and "Not compared: ed: " in done.stdout
+
+
+def test_json_is_not_cut_short(tmp_path):
+    sources = [each["source"] for each in class_of("digits")[:12]] * 10
+    sent = folder_of(tmp_path / "sent", **{f"s{n}": source for n, source in enumerate(sources)})
+    pairs = json.loads(similar(sent, "--json").stdout)
+    assert len({frozenset(pair["students"]) for pair in pairs}) == len(pairs) >= 12 * 45
 
 
 def test_earlier_terms_and_known_solutions(sent, tmp_path):

@@ -93,6 +93,33 @@ def test_a_short_task_is_too_short_to_tell_and_its_list_is_bounded():
     assert not compared("maze", HONEST).too_short
 
 
+def test_a_somewhat_longer_task_is_too_short_where_nearly_everyone_has_a_close_partner():
+    sources = [each["source"] for each in class_of("digits")]
+    works = [work(str(n), source) for n, source in enumerate(sources * 2)]
+    assert compare(Task({}), works).too_short
+    assert not compare(Task({}), works[: len(sources) + 10]).too_short
+
+
+def short_class(**more):
+    task = Task({"solution.py": "def search(x, seq):\n    raise NotImplementedError"})
+    sources = {str(n): each["source"] for n, each in enumerate(class_of("search"))} | more
+    return compare(task, [work(*each) for each in sources.items()])
+
+
+@pytest.mark.parametrize("number", [0, 2])
+def test_a_short_copy_ranks_first_though_its_function_is_renamed_among_unused_ones(number):
+    unused = "def spare(a, b):\n    return [a * k % 7 for k in range(b) if k > a]\n"
+    copy = unused + class_of("search")[number]["source"].replace("search", "find")
+    first = short_class(copy=copy).pairs[0]
+    assert (first.first, first.second) == (str(number), "copy")
+
+
+def test_a_whole_program_says_more_the_fewer_have_it():
+    source = class_of("search")[2]["source"]
+    pair, group = (short_class(**dict.fromkeys(names, source)).pairs[0] for names in ("a", "abcde"))
+    assert pair.similarity > 0.8 > group.similarity
+
+
 def test_only_a_rare_mistake_is_evidence():
     works = [replace(each, mistakes={"common": "x"}) for each in HONEST]
     about = frozenset({"honest 0", "honest 1"})

@@ -59,7 +59,18 @@ def of_body(body):
         "unused = [k for k in range(3)]",
         "len(xs)",
         "assert True",
+        "assert xs is not None",
         "import os",
+        "print('here', x, f'{total}')",
+        "if []:\n    return 5",
+        "k = 7\nif k % 2 == 0 or 1 + 1 == 3 or len('abc') > 5:\n    return 5",
+        "if 'a' == 'b' or x != x or x * x < 0:\n    return 5",
+        "if n is None and n is not None:\n    return 5",
+        "for k in range(5, 5):\n    return k",
+        "spare = [0] * 3\nspare[0] = x\nmore = list(xs)\nmore.sort()",
+        "import math\nmath.sqrt(4)",
+        "try:\n    pass\nexcept Exception as error:\n    print(error)\n    raise error",
+        "def twice(a):\n    return a * 2\ntwice(3)",
         "if False:\n    total = 9",
         "if 1 > 2:\n    return 5",
         "if False and x:\n    return 5",
@@ -86,6 +97,7 @@ def test_dead_statements_leave_no_trace(dead):
         "    print('after the return')",
         "def unused(a):\n    return f(a, 3) + 1",
         "class Unused:\n    def m(self):\n        return 4",
+        "def unused(a):\n    return eval(a) + 1",
         "LIMIT = 10 ** 3",
         "print(f([1], 2))",
         "if __name__ == '__main__':\n    open('x').write(f([1], 2))",
@@ -114,6 +126,7 @@ def test_what_the_graded_names_do_not_reach_leaves_no_trace(dead):
         ("a, b = xs\nreturn a - b", "b = xs[1]\na = xs[0]\nreturn a - b"),
         ("return xs[n] - 4", "def less(a):\n    return a - 4\nreturn less(xs[n])"),
         ("import math as m\nreturn m.sqrt(n)", "from math import sqrt\nreturn sqrt(n)"),
+        ("for _ in range(1):\n    return xs[n]", "return xs[n]"),
         ("raise ValueError(f'bad {n}')", "raise ValueError('no good')"),
     ],
 )
@@ -155,9 +168,40 @@ def test_code_may_move_to_a_helper_file():
     assert hashes("from util import g as f", util=PLAIN.replace("def f", "def g")) == hashes(PLAIN)
 
 
-def test_a_function_that_lacks_its_return_counts():
-    unfinished = hashes(PLAIN.replace("return total", ""))
+@pytest.mark.parametrize("end", ["", "return xs", "print('done')", "if not xs:\n        return 0"])
+def test_a_function_that_fails_to_return_its_work_counts(end):
+    unfinished = hashes(PLAIN.replace("return total", end))
     assert len(unfinished & hashes(PLAIN)) > 0.7 * len(hashes(PLAIN))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(xs, n):\n    count = 0\n    def go(x):\n        nonlocal count\n"
+        "        count += x * 3\n    go(n)\n    return count",
+        "def f(xs, n):\n    for x in xs:\n        print(x * 3)\n    return sum(xs)",
+        "def f(xs, n):\n    return n + 1\nprint(f([], int(input()) * 3))",
+        "score = 0\ndef win():\n    global score\n    score += 1\n"
+        "input()\nwin()\nif score > 0:\n    print(score * 3)",
+    ],
+)
+def test_what_is_printed_or_kept_in_a_shared_variable_counts(source):
+    assert hashes(source) != hashes(source.replace("* 3", "* 4"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [PLAIN, "def f(xs, n, at=0):\n    return at if xs[at] > n else f(xs, n, at + 1)\n"],
+    ids=["loop", "recursion"],
+)
+def test_the_graded_function_may_be_renamed_and_padded(source):
+    padding = "import os\nK = 3 * 7\ndef unused(a):\n    return a - 9\nprint(g([1], 2))"
+    assert hashes(source.replace("f(", "g(") + padding) == hashes(source)
+
+
+def test_a_script_may_be_padded():
+    script = "n = int(input())\nprint(n * n - 1)\n"
+    assert hashes(script + "def unused(a, b):\n    return a - b\nk = n + 2") == hashes(script)
 
 
 @pytest.mark.parametrize(
