@@ -1,6 +1,5 @@
 """Asks the school's OpenID Connect provider who someone is: the code flow, with PKCE."""
 
-import ipaddress
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -24,6 +23,7 @@ from pydantic import AfterValidator, BaseModel, ValidationError
 from grader.classroom.accounts import identities, users
 from grader.classroom.accounts.identities import Claim
 from grader.errors import ServerError, UsageError
+from grader.integrations.addresses import is_secure
 from grader.settings import Settings
 from grader.text import clean
 
@@ -38,11 +38,7 @@ _ALGORITHMS = {f"{kind}{bits}" for kind in ("RS", "PS", "ES") for bits in (256, 
 
 
 def _secure(address: str) -> str:
-    url = httpx2.URL(address)
-    is_loopback = url.host == "localhost"
-    with suppress(ValueError):
-        is_loopback = ipaddress.ip_address(url.host).is_loopback
-    if url.scheme != "https" and not (url.scheme == "http" and is_loopback):
+    if not is_secure(address):
         raise ServerError(f"{address[:200]} is not an https address.")
     return address
 

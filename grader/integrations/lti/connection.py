@@ -1,6 +1,6 @@
 """Requests to a platform, with the limits and the errors that the library leaves to us."""
 
-import ipaddress
+import re
 import time
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -13,12 +13,14 @@ from pylti1p3.registration import Registration
 from pylti1p3.service_connector import ServiceConnector
 
 from grader.errors import ServerError, UsageError
+from grader.integrations.addresses import is_secure
 from grader.text import clean
 
 TIMEOUT_SECONDS = 15
 MAX_BYTES = 32 * 2**20
 MAX_PAGES = 2000
 _LONGEST_WAIT = 3600
+_LINK_PART = re.compile(r'<([^<>]*)>|;\s*([\w*-]+)\s*=\s*("[^"]*"|[^;,]*)')
 
 
 class PlatformError(ServerError):
@@ -33,16 +35,19 @@ class TokenError(PlatformError):
 
 
 def check_url(url: str) -> str:
-    """Tokens and grades cross a network only under TLS."""
-    try:
-        parts = urlsplit(url)
-        host = parts.hostname or ""
-        is_safe = parts.scheme == "https" or (parts.scheme == "http" and _is_loopback(host))
-    except ValueError:
-        host, is_safe = "", False
-    if not (host and is_safe and url.isascii() and url.isprintable() and "\\" not in url):
+    if not is_secure(url):
         raise UsageError(f"{url[:200]!r} is not an https URL.")
     return url
+
+
+def next_in(link_header: str) -> str:
+    """Both libraries miss some forms of it, and a page that is missed would drop its people."""
+    url = ""
+    for target, name, value in _LINK_PART.findall(link_header):
+        url = target or url
+        if name.lower() == "rel" and "next" in value.strip("\"' ").lower().split():
+            return url
+    return ""
 
 
 def what_is_wrong(error: ValidationError) -> str:
@@ -108,6 +113,8 @@ class Connector(ServiceConnector):
         try:
             return super().make_service_request(*arguments, **options)
         except requests.JSONDecodeError as error:
+            if options.get("is_post") and b"<" not in self.http.last.content:
+                return None  # What a platform answers to a score is its own affair.
             raise PlatformError(
                 "The platform's answer is not JSON. Is it a sign-in page?", 200
             ) from error
@@ -118,7 +125,6 @@ class Connector(ServiceConnector):
         return self.make_service_request(*arguments, **options)
 
     def pages(self, scope: str, url: str, accept: str) -> Iterator[Any]:
-        """The library's own paging stops in silence at a `rel=next` that has no quotes."""
         origin, seen = urlsplit(url)[:2], set[str]()
         while url:
             if url in seen or len(seen) == MAX_PAGES:
@@ -129,8 +135,8 @@ class Connector(ServiceConnector):
                 )
             seen.add(url)
             body = self.make_service_request([scope], url, accept=accept)["body"]
-            links = {name.lower(): link["url"] for name, link in self.http.last.links.items()}
-            following = links.get("next") or (body.get("next") if isinstance(body, dict) else None)
+            in_body = body.get("next") if isinstance(body, dict) else None
+            following = next_in(self.http.last.headers.get("Link", "")) or in_body
             yield body
             url = urljoin(url, str(following)) if following else ""
 
@@ -149,8 +155,3 @@ def _read(response: requests.Response, host: str) -> bytes:
         if len(content) > MAX_BYTES or time.monotonic() > until:
             raise PlatformError(f"The answer of {host} is too long, or too slow.", 200)
     return bytes(content)
-
-
-def _is_loopback(host: str) -> bool:
-    is_named = host == "localhost" or host.endswith(".localhost")
-    return is_named or ipaddress.ip_address(host).is_loopback

@@ -26,10 +26,12 @@ def answer(staff: Viewer, verified: Verified, modules: list[Module], site: str) 
 
 def _resource(staff: Viewer, module: Module, site: str) -> DeepLinkResource:
     title = f"{module.id} {module.manifest.title}"
-    column = LineItem().set_label(title).set_resource_id(RESOURCE_PREFIX + module.id)
-    column.set_score_maximum(staff.policy(module.id).points or 100)
     resource = _InItsOwnWindow().set_title(title).set_url(site + LAUNCH_PATH)
-    return resource.set_custom_params({"module": module.id}).set_lineitem(column)
+    # LTI has no column of 0 points, and any other would count in the platform's totals.
+    if points := staff.policy(module.id).points:
+        column = LineItem().set_label(title).set_resource_id(RESOURCE_PREFIX + module.id)
+        resource.set_lineitem(column.set_score_maximum(points))
+    return resource.set_custom_params({"module": module.id})
 
 
 class _InItsOwnWindow(DeepLinkResource):

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from grader.classroom.storage.tables import Role
 from grader.text import clean
@@ -17,7 +17,8 @@ _CLAIM = f"{SPEC}/lti/claim"
 MESSAGE_TYPE, DEEP_LINKING = f"{_CLAIM}/message_type", "LtiDeepLinkingRequest"
 
 _COURSE_ROLE = re.compile(
-    r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership[#/])?(\w+)(?:[#/](\w+))?"
+    r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership[#/]|urn:lti:role:ims/lis/)?"
+    r"(\w+)(?:[#/](\w+))?"
 )
 
 Id = Annotated[
@@ -27,9 +28,17 @@ Id = Annotated[
 ]
 Name = Annotated[str, AfterValidator(lambda text: " ".join(clean(text[:200]).split()))]
 Url = Annotated[str, Field(pattern=r"^[!-~]*$", max_length=2000)]
+Words = Annotated[
+    list[str],
+    BeforeValidator(
+        lambda given: re.findall(r"[^\s,]+", given) if isinstance(given, str) else given
+    ),
+]
 
 
 class Message(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     @model_validator(mode="before")
     @classmethod
     def _empty_means_absent(cls, given: Any) -> Any:
@@ -41,13 +50,13 @@ class Message(BaseModel):
 
 class Person(Message):
     user_id: Id
-    roles: list[str] = []
-    status: str = "Active"
+    roles: Words = []
+    status: str = ""
     name: Name = ""
     given_name: Name = ""
     family_name: Name = ""
     email: str = ""
-    lis_person_sourcedid: Annotated[Name, BeforeValidator(str)] = ""
+    lis_person_sourcedid: Name = ""
 
     @property
     def full_name(self) -> str:
@@ -58,7 +67,7 @@ class Person(Message):
         """By their roles in the course alone. Observers and designers count as dropped."""
         found = [each.groups("") for each in map(_COURSE_ROLE.fullmatch, self.roles) if each]
         names = {name for each in found for name in each}
-        if self.status.casefold() != "active":
+        if self.status.casefold() not in ("", "active"):
             return Role.DROPPED
         # A TA is also sent as an instructor, of which LTI makes them a sort.
         if any(name.startswith(("TeachingAssistant", "Grader")) for name in names):
@@ -78,13 +87,23 @@ class Column(Message):
     resource_id: Name = Field("", alias="resourceId")
 
 
+class ColumnPage(Message):
+    content: list[Column] = []
+
+    @classmethod
+    def of(cls, page: Any) -> "ColumnPage":
+        """LTI has a bare list, and some platforms wrap it."""
+        is_wrapped = isinstance(page, dict) and "content" in page
+        return cls.model_validate(page if is_wrapped else {"content": page})
+
+
 class Titled(Message):
     id: Id
     title: Name = ""
 
 
 class GradeService(Message):
-    scope: list[Url] = []
+    scope: Words = []
     lineitems: Url = ""
     lineitem: Url = ""
 

@@ -119,12 +119,20 @@ class _Token(MessageLaunch[Any, Any, Any, Any]):
             algorithms=["RS256"],
             audience=platform.client_id,
             issuer=platform.issuer,
-            # Our nonce shows that it is new, even if the platform's clock is a second ahead.
-            options={"require": ["exp", "nonce"], "verify_iat": False, "verify_nbf": False},
+            options={
+                "require": ["exp", "nonce"],
+                # Our nonce shows that it is new, even if the platform's clock is a second ahead.
+                "verify_iat": False,
+                "verify_nbf": False,
+                "verify_sub": False,  # It may be a number.
+            },
         )
         if claims.get(MESSAGE_TYPE) not in ("LtiResourceLinkRequest", DEEP_LINKING):
             raise RefusedLaunchError("it is a kind of message that the grader does not take")
-        self.validate_message()
+        try:
+            self.validate_message()
+        except AttributeError as error:
+            raise LtiException("a claim that must be an object is none") from error
         return claims
 
     def _get_request_param(self, key: str) -> str:

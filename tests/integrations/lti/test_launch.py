@@ -29,6 +29,9 @@ def is_signed_in(browser):
         (INSTRUCTOR, Role.INSTRUCTOR),
         (TA, Role.TA),
         (["Learner"], Role.STUDENT),
+        ("Learner", Role.STUDENT),
+        (["urn:lti:role:ims/lis/Instructor"], Role.INSTRUCTOR),
+        (["urn:lti:instrole:ims/lis/Instructor"], Role.DROPPED),
         (["Instructor", "Learner"], Role.INSTRUCTOR),
         ([f"{ROLE}/Instructor#Grader"], Role.TA),
         ([f"{ROLE}/Learner#Instructor"], Role.STUDENT),
@@ -39,7 +42,7 @@ def is_signed_in(browser):
     ],
 )
 def test_only_roles_in_the_course_count(roles, role):
-    assert Person(user_id="1", roles=roles).role == role
+    assert Person(user_id="1", roles=roles, status="").role == role
 
 
 def test_a_launch_signs_in_enrols_and_opens_the_module(linked, store):
@@ -87,6 +90,7 @@ def test_a_wrong_token_is_refused_by_name(linked):
             {"change": {f"{SPEC}/lti/claim/message_type": "DataPrivacyLaunchRequest"}},
         ),
         ("within a course", {"change": {f"{SPEC}/lti/claim/context": None}}),
+        ("not valid", {"change": {f"{SPEC}/lti/claim/resource_link": []}}),
         ("sub", {"change": {"sub": None}}),
         ("algorithm", {"alg": "none"}),
         ("algorithm", {"alg": "HS256"}),
@@ -105,6 +109,7 @@ def test_a_wrong_token_is_refused_by_name(linked):
     # The same means give a token that is taken, even from a clock that is ahead.
     url, form = begin(linked.lms, browser, linked.course, ada)
     sound = {"aud": ["other", CLIENT_ID], "iat": now + 5, "nbf": now + 5, "email": None}
+    sound |= {"sub": 7, f"{SPEC}/lti/claim/custom": {"module": 1}}
     browser.post(url, data=resigned(form, sound), follow_redirects=True)
     assert is_signed_in(browser)
 
@@ -287,3 +292,12 @@ def test_an_assignment_without_a_module_asks_the_instructor_for_one(linked):
 
     linked.site.instructor.delete(f"{STATUS}/links/{linked.status()['links'][0]['id']}")
     assert "not linked" in linked.launch(ada, link).page.text and "Ada" in linked.roles()
+
+
+def test_a_module_that_is_worth_nothing_gets_no_column(linked):
+    linked.site.instructor.put("/api/v1/modules/base/policy", json={"points": 0})
+    visit = linked.launch(linked.teacher, "choose")
+    page = post_form(visit.browser, visit.page, modules="base")
+    answer = re.search('name="JWT" value="(.*?)"', page.text)[1]
+    (item,) = linked.lms.validate_deeplinking_resp({"JWT": answer})
+    assert item["custom"] == {"module": "base"} and "lineItem" not in item
