@@ -80,6 +80,8 @@ class LmsCourse:
 
 class Lms(LTI1P3PlatformConfAbstract):
     page_size = 3
+    unwraps_columns = True
+    """LTI has a list where the library gives an object."""
 
     def init_platform_config(self):
         self.courses, self.calls, self.registered = {}, [], None
@@ -224,11 +226,10 @@ class Lms(LTI1P3PlatformConfAbstract):
                     page, 200, following and {"Link": generate_next_link(following)}
                 )
             case ["columns"]:
-                return (
-                    _Grades(course, asked, self, f"{at}/columns")
-                    .handle_get_lineitems()
-                    .result["content"]
-                )
+                page = _Grades(course, asked, self, f"{at}/columns").handle_get_lineitems().result
+                return page["content"] if self.unwraps_columns else page
+            case ["columns", key]:
+                return course.links[key] if key in course.links else Response(status_code=404)
             case ["columns", key, "scores"]:
                 assert asked.get_data == {"type": "1"}
                 assert asked.headers["content-type"] == "application/vnd.ims.lis.v1.score+json"

@@ -43,10 +43,23 @@ def post_held(db: Session) -> None:
         post(db, module_id, (), and_held=True)
 
 
-def post_all_of(db: Session, user: User) -> None:
+def post_all_of(db: Session, user: User, afresh: bool = False) -> None:
+    """`afresh`: the platform may have forgotten what it was sent."""
     theirs = select(Standing.module).where(Standing.user_id == user.id, Standing.grade.is_not(None))
-    for module_id in db.scalars(theirs.order_by(Standing.module)).all():
+    for module_id in (module_ids := db.scalars(theirs.order_by(Standing.module)).all()):
         post(db, module_id, [user.id])
+    if afresh:
+        which = (Delivery.user_id == user.id) & Delivery.subject.in_(module_ids)
+        outbox.send_again(db, _IS_A_GRADE & which)
+
+
+def post_over(db: Session, module_id: str, former: str) -> None:
+    """A column has another module's grades. Those who have none on this one get theirs cleared."""
+    may_have_gone = Delivery.sent_at.is_not(None) | Delivery.is_in_doubt
+    theirs = select(Delivery.user_id).where(_IS_A_GRADE, Delivery.subject == former, may_have_gone)
+    post(db, module_id, user_ids := db.scalars(theirs).all())
+    which = (Delivery.subject == module_id) & Delivery.user_id.in_(user_ids)
+    outbox.send_again(db, _IS_A_GRADE & which)
 
 
 def forget_unlinked(db: Session, course_id: int) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy import Text, cast, func, select
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.fields import WholeInput
-from grader.classroom.grades import standings
+from grader.classroom.grades import returning, standings
 from grader.classroom.grades.rubric import MAX_ITEMS, ItemPercent, ItemText, Rubric, RubricItem
 from grader.classroom.marking.locking import locked
 from grader.classroom.marking.publishing import tell_of_change
@@ -117,6 +117,8 @@ def _store(staff: Actor, row: StoredPolicy, items: list[RubricItem]) -> Rubric:
     if touched := [key for key, ids in staff.db.execute(given) if changes.keys() & ids]:
         standings.refresh(staff.db, row.module)
         tell_of_change(staff.db, row, touched)
+    if changes and not items:
+        returning.post_module(staff.db, row.module)  # Nothing awaits marks any more.
     staff.record(f"set the rubric of {row.module}: {'; '.join(changes.values()) or 'no change'}")
     return rubric
 

@@ -88,13 +88,32 @@ def note_column(db: Session, link: CourseLink, module_id: str, url: str, label: 
     """A new column gets the grades that there are already."""
     if not ((column := column_at(db, link, url)) and column.module == module_id):
         # A grade that is being stored either is seen here, or sees the column.
-        standings.lock_standings(db, module_id)
-        column = column_at(db, link, url) or GradeColumn(link=link, url=url)
-        column.module = module_id
+        for key in sorted({module_id, column.module if column else module_id}):
+            standings.lock_standings(db, key)
+        column = column_at(db, link, url) or GradeColumn(link=link, url=url, module=module_id)
+        former, column.module = column.module, module_id
         db.add(column)
         returning.post_module(db, module_id)
-        returning.forget_unlinked(db, link.course_id)
+        if former != module_id:
+            if column.sending == Sending.ALL:  # That was chosen for the other's hidden tests.
+                column.sending = Sending.SHOWN
+            returning.post_over(db, module_id, former)
+            _after_losing_a_column(db, link.course_id, former)
     column.label = label or column.label
+
+
+def forget_column(db: Session, link: CourseLink, url: str) -> None:
+    """For one that the platform has deleted."""
+    if column := column_at(db, link, url):
+        standings.lock_standings(db, column.module)
+        db.delete(column)
+        _after_losing_a_column(db, link.course_id, column.module)
+
+
+def _after_losing_a_column(db: Session, course_id: int, module_id: str) -> None:
+    db.flush()
+    returning.post_module(db, module_id)
+    returning.forget_unlinked(db, course_id)
 
 
 def fill_column(staff: Actor, link: CourseLink, launch: Launch, module: Module) -> None:

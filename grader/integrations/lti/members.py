@@ -13,7 +13,15 @@ from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.identities import Claim
 from grader.classroom.grades import returning
 from grader.classroom.membership import roles
-from grader.classroom.storage.tables import Account, CourseLink, LinkedMember, Platform, Role, User
+from grader.classroom.storage.tables import (
+    Account,
+    CourseLink,
+    Identity,
+    LinkedMember,
+    Platform,
+    Role,
+    User,
+)
 from grader.course.model import Course
 from grader.errors import ConflictError, UsageError
 from grader.integrations.lti.messages import Person
@@ -35,6 +43,16 @@ def claim_of(platform: Platform, person: Person) -> Claim:
     is_same = person.email.isascii() == email.isascii()
     is_proven = is_same and identities.is_trusted(platform.domains, email)
     return Claim(issuer, person.user_id, email, is_proven, person.full_name)
+
+
+def joined(db: Session, link: CourseLink, user_id: int | None = None) -> set[str]:
+    """The members who still lead to their account. Its owner may have taken it back from one."""
+    query = select(LinkedMember.subject).filter_by(link_id=link.id).join(LinkedMember.user)
+    is_theirs = (Identity.subject == LinkedMember.subject) & (
+        Identity.account_id == User.account_id
+    )
+    query = query.join(Identity, is_theirs).where(Identity.issuer == link.platform.identity_issuer)
+    return set(db.scalars(query.where(User.id == user_id) if user_id else query))
 
 
 class Members:
@@ -75,7 +93,7 @@ class Members:
         if member.role != role:
             before, member.role = self._role_there(member.user), role
             self._follow(member.user, before)
-            returning.post_all_of(self._db, member.user)
+            returning.post_all_of(self._db, member.user, afresh=role == Role.STUDENT)
 
     def _account(self, claim: Claim, member: LinkedMember | None) -> Account:
         account = identities.account_for(self._db, claim)

@@ -27,6 +27,7 @@ from grader.classroom.storage.tables import (
 )
 from grader.grading.percent import rounded_percent
 from grader.integrations.lti.connection import Connector, PlatformError, TokenError
+from grader.integrations.lti.members import joined
 from grader.integrations.lti.messages import SCORE_SCOPE
 from grader.integrations.lti.platforms import registration_of
 
@@ -34,6 +35,11 @@ from grader.integrations.lti.platforms import registration_of
 AFTER_A_REFUSAL = timedelta(hours=1)
 # These answers are about the platform, and not about one grade.
 _OUTAGES = (None, 408, 429, 502, 503, 504)
+_NOT_LISTED = "No linked course that has a column for this module lists them."
+_NOT_JOINED = (
+    "Their account is no longer joined to the platform's user. They can join it again, "
+    "by opening the grader from there."
+)
 
 
 @dataclass(frozen=True)
@@ -106,21 +112,28 @@ class ScoreSender:
             score = Score.of(record, record.tally())
             if score.percent is None and not (claimed.sent_at or claimed.is_in_doubt):
                 return Outcome.needless()
-            cells = _cells(db, user, module_id)
+            theirs = _cells(db, user, module_id)
+            wanted = [cell for cell in theirs if cell.column.sending != Sending.NONE]
+            if theirs and not wanted:
+                return Outcome.needless()
+            cells = [c for c in wanted if c.subject in joined(db, c.column.link, user.id)]
             holds = [
                 hold_on(viewer, module_id, record, c.column.sending == Sending.ALL) for c in cells
             ]
         if not cells:
-            problem = "No linked course that has a column for this module lists them."
-            return Outcome.refused(problem, now() + AFTER_A_REFUSAL)
+            return Outcome.refused(_NOT_JOINED if wanted else _NOT_LISTED, now() + AFTER_A_REFUSAL)
 
         before: dict[str, str] = {} if claimed.is_in_doubt else json.loads(claimed.receipt or "{}")
         shown = [cell for cell, hold in zip(cells, holds, strict=True) if hold is None]
         news = [c for c in shown if before.get(c.key) != score.receipt]
-        failures = [failure for cell in news if (failure := self._put(cell, score, stamp))]
+        failures = {c.key: failure for c in news if (failure := self._put(c, score, stamp))}
+        after = before | {cell.key: score.receipt for cell in news}
+        # A column that has it is not sent it again at each try of another.
+        known = {key: sent for key, sent in after.items() if key not in failures}
+        receipt = json.dumps(known) if news and known else None
         if failures:
-            return min(failures, key=lambda each: each.state != DeliveryState.WAITING)
-        receipt = json.dumps(before | {cell.key: score.receipt for cell in news}) if news else None
+            failure = min(failures.values(), key=lambda each: each.state != DeliveryState.WAITING)
+            return replace(failure, receipt=receipt)
         if hold := next(filter(None, holds), None):
             return replace(Outcome.held(hold.reason, hold.look_again_at), receipt=receipt)
         return Outcome.sent(receipt) if receipt else Outcome.as_before()
@@ -135,10 +148,11 @@ class ScoreSender:
         except PlatformError as error:
             if isinstance(error, TokenError) or error.status in _OUTAGES:
                 return Outcome.outage(str(error), now() + error.wait)
+            problem = f"For “{cell.column.label}”, {error}" if cell.column.label else str(error)
             # Canvas throttles with 403, and a stamp that is refused as old passes with time.
             if error.status in (200, 401, 403, 409) or (error.status or 0) >= 500:
-                return Outcome.try_again(str(error), now() + error.wait)
-            return Outcome.refused(str(error), now() + AFTER_A_REFUSAL)
+                return Outcome.try_again(problem, now() + error.wait)
+            return Outcome.refused(problem, now() + AFTER_A_REFUSAL)
         return None
 
     def _connector(self, registration: Registration) -> Connector:
@@ -151,7 +165,7 @@ def _cells(db: Session, user: User, module_id: str) -> list[_Cell]:
         select(GradeColumn, LinkedMember.subject)
         .join(LinkedMember, LinkedMember.link_id == GradeColumn.link_id)
         .where(LinkedMember.user_id == user.id, LinkedMember.role == Role.STUDENT)
-        .where(GradeColumn.module == module_id, GradeColumn.sending != Sending.NONE)
+        .where(GradeColumn.module == module_id)
     )
     return [
         _Cell(column, subject, registration_of(db, column.link.platform))

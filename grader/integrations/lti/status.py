@@ -23,7 +23,8 @@ from grader.classroom.storage.tables import (
 )
 from grader.integrations.lti import links
 
-_IS_A_GRADE = Delivery.message == Message.GRADE
+# Someone who has left keeps their rows, which tell what the platform had, but they have no grade.
+_IS_A_GRADE = (Delivery.message == Message.GRADE) & Delivery.user.has(role=Role.STUDENT)
 _IS_IN_TROUBLE = (Delivery.state == DeliveryState.FAILED) | (
     (Delivery.state == DeliveryState.WAITING) & (Delivery.problem != "")
 )

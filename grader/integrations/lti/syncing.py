@@ -6,26 +6,41 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session, joinedload
 
 from grader.classroom.accounts import users
 from grader.classroom.accounts.identities import MustSignInError
 from grader.classroom.service import Classroom, Service
-from grader.classroom.storage.tables import CourseLink, LinkedMember, Offering, Role, now
+from grader.classroom.storage.tables import (
+    CourseLink,
+    GradeColumn,
+    LinkedMember,
+    Offering,
+    Role,
+    Sending,
+    now,
+)
 from grader.classroom.terms.archiving import refuse_if_archived
 from grader.errors import GraderError, UsageError
 from grader.integrations.lti import links
-from grader.integrations.lti.connection import Connector, PlatformError, what_is_wrong
+from grader.integrations.lti.connection import Connector, PlatformError, TokenError, what_is_wrong
 from grader.integrations.lti.deep_linking import RESOURCE_PREFIX
-from grader.integrations.lti.members import Members
-from grader.integrations.lti.messages import COLUMN_SCOPES, ROSTER_SCOPE, Column, Person, RosterPage
+from grader.integrations.lti.members import Members, joined
+from grader.integrations.lti.messages import (
+    COLUMN_SCOPES,
+    ROSTER_SCOPE,
+    ColumnPage,
+    Person,
+    RosterPage,
+)
 from grader.integrations.lti.platforms import registration_of
 
 EVERY, AFTER_A_FAILURE = timedelta(hours=1), timedelta(minutes=10)
 MAX_ROWS = 20_000
-_PEOPLE_PER_TRANSACTION = 25
+_A_CLASS = 5
+_COLUMN = "application/vnd.ims.lis.v2.lineitem+json"
 _ROSTER = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 _COLUMNS = "application/vnd.ims.lis.v2.lineitemcontainer+json"
 
@@ -96,27 +111,35 @@ class _Sync:
             known = {
                 m.subject: m for m in db.scalars(theirs.options(joinedload(LinkedMember.user)))
             }
+            intact = joined(db, self._link) & known.keys()
         people = self._people()
         self._gone = [k for k, m in known.items() if m.role != Role.DROPPED and k not in people]
         self._apply(
             [
                 partial(self._enrol, person)
                 for subject, person in people.items()
-                if not (subject in known and _is_up_to_date(known[subject], person))
+                if not (subject in intact and _is_up_to_date(known[subject], person))
             ]
         )
+        # At the end of a term a platform may list its staff alone, before the grades are final.
+        students = [m for m in known.values() if m.role == m.user.role == Role.STUDENT]
+        if len(students) >= _A_CLASS and all(p.role != Role.STUDENT for p in people.values()):
+            raise PlatformError(
+                "it lists no student any more, so nobody was dropped. If they have all left, "
+                "drop them here, or remove the link.",
+                200,
+            )
 
     def drop(self) -> None:
         self._apply([partial(self._drop, subject) for subject in self._gone])
 
     def _apply(self, steps: Sequence[Callable[[Session, Members], None]]) -> None:
-        for start in range(0, len(steps), _PEOPLE_PER_TRANSACTION):
+        # A transaction for several people would take its locks out of order, and could deadlock.
+        for step in steps:
             with self._classroom.sessions.begin() as db:
                 refuse_if_archived(db)
                 users.lock_accounts(db)
-                members = Members(db, self._course, links.get(db, self._link.id))
-                for step in steps[start : start + _PEOPLE_PER_TRANSACTION]:
-                    step(db, members)
+                step(db, Members(db, self._course, links.get(db, self._link.id)))
 
     def _people(self) -> dict[str, Person]:
         """Those who have a role, from every page or from none."""
@@ -152,16 +175,32 @@ class _Sync:
         scope = next((each for each in COLUMN_SCOPES if each in self._link.grade_scopes), None)
         if not (scope and self._link.columns_url):
             return
+        with self._classroom.sessions() as db:
+            filled = select(GradeColumn.url).where(GradeColumn.sending != Sending.NONE)
+            unlisted = set(db.scalars(filled.filter_by(link_id=self._link.id)))
         pages = self._connector.pages(scope, self._link.columns_url, _COLUMNS)
-        rows = (each for page in pages for each in TypeAdapter(list[Column]).validate_python(page))
+        rows = (each for page in pages for each in ColumnPage.of(page).content)
         modules = {RESOURCE_PREFIX + key: key for key in self._course.modules}
         for column in list(islice(rows, MAX_ROWS)):
+            unlisted.discard(column.id)
             with self._classroom.sessions.begin() as db:
                 link = links.get(db, self._link.id)
                 # A launch may have named another module since the column was made.
                 known = links.column_at(db, link, column.id)
                 if module_id := known.module if known else modules.get(column.resource_id):
                     links.note_column(db, link, module_id, column.id, column.label)
+        for url in unlisted:
+            if self._is_deleted(scope, url):
+                with self._classroom.sessions.begin() as db:
+                    links.forget_column(db, links.get(db, self._link.id), url)
+
+    def _is_deleted(self, scope: str, url: str) -> bool:
+        """The list may only spell a column's URL in another way than a launch did."""
+        try:
+            self._connector.make_service_request([scope], url, accept=_COLUMN)
+        except PlatformError as error:
+            return error.status in (404, 410) and not isinstance(error, TokenError)
+        return False
 
 
 def _is_up_to_date(member: LinkedMember, person: Person) -> bool:

@@ -1,11 +1,17 @@
+import copy
+from dataclasses import replace
 from datetime import datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
-from fastapi.responses import Response
+from fastapi.responses import JSONResponse, Response
 from sqlalchemy import select, update
 
+from grader.classroom.access.holding import hold_on
+from grader.classroom.accounts import identities
 from grader.classroom.grades import standings
-from grader.classroom.storage.tables import Delivery, now
+from grader.classroom.grades.reading import records
+from grader.classroom.storage.tables import Delivery, User, now
 from tests.support.linked import STATUS
 from tests.support.toy import WRONG, adjust, ago, send_base, send_words, set_policy
 from tests.support.whole_term import ok
@@ -39,6 +45,12 @@ def ada(linked):
 
 def counts(linked):
     return {state: n for state, n in linked.status()["grades"][0]["counts"].items() if n}
+
+
+def set_sending(linked, sending):
+    """Of the newest column."""
+    column = linked.status()["links"][-1]["columns"][-1]["id"]
+    ok(linked.site.instructor.put(f"{STATUS}/columns/{column}", json={"sending": sending}))
 
 
 def let_time_pass(linked):
@@ -134,11 +146,10 @@ def test_tests_that_are_never_shown_hold_a_grade_unless_an_instructor_chooses(li
     set_policy(linked.site, "words", hidden_tests=["test_refusal"], own_tests_percent=0)
     send_words(ada.client)
     assert ada.given == [] and "never shown" in linked.status()["grades"][0]["held_because"][0]
-    column = f"{STATUS}/columns/{linked.status()['links'][0]['columns'][0]['id']}"
-    ok(linked.site.instructor.put(column, json={"sending": "all"}))
+    set_sending(linked, "all")
     assert ada.given == [100]
 
-    ok(linked.site.instructor.put(column, json={"sending": "none"}))
+    set_sending(linked, "none")
     ada.override(5, "words"), linked.sync()
     assert ada.given == [100] and linked.status()["grades"] == []
 
@@ -166,6 +177,31 @@ def test_marks_go_back_only_once_they_are_published(linked, ada):
     assert ada.given == [90]
     ok(staff.post(f"{module}/marks/publish"))
     assert ada.given == [90, 100]
+
+
+def test_a_grade_is_held_no_longer_once_the_rubric_is_gone(linked, ada):
+    staff, module = linked.site.instructor, "/api/v1/modules/base"
+    ok(
+        staff.put(
+            f"{module}/rubric", json={"items": [{"id": "a", "text": "Untidy", "percent": -10}]}
+        )
+    )
+    send_base(ada.client)
+    assert ada.given == []
+    ok(staff.put(f"{module}/rubric", json={"items": []}))
+    assert ada.given == [100]
+
+
+def test_a_hidden_test_that_the_course_has_lost_holds_the_grades_that_count_it(linked):
+    ada = linked.site.new_client()
+    set_policy(linked.site, "words", hidden_tests=["test_refusal"])
+    send_words(ada)
+    with linked.site.classroom.sessions() as db:
+        viewer = linked.site.classroom.viewer(db, db.get(User, ada.id))
+        record = records(db, {"words": viewer.rules("words")}, [ada.id])[ada.id, "words"]
+        viewer.course = SimpleNamespace(modules={})
+        assert "never shown" in hold_on(viewer, "words", record, False).reason
+        assert hold_on(viewer, "words", replace(record, history=[]), False) is None
 
 
 def test_a_draft_sends_nothing(linked, ada):
@@ -233,3 +269,87 @@ def test_one_token_serves_many_grades_and_a_revoked_one_is_replaced(linked, ada)
     assert ada.given == [70] and counts(linked) == {"sent": 3}
     kinds = [each.path.rpartition("/")[2] for each in calls]
     assert kinds == ["token", "scores", "scores", "scores", "token", "scores"]
+
+
+def test_a_score_may_be_answered_with_any_text_but_a_page(linked, ada):
+    answers = [Response(status_code=204), Response("OK"), Response("\n<!doctype html>Sign in")]
+    for percent, (answer, state) in enumerate(
+        zip(answers, ["sent", "sent", "waiting"], strict=True)
+    ):
+        linked.lms.trouble = lambda asked, it=answer: it if asked.json else None
+        ada.override(percent), linked.deliver()
+        assert counts(linked) == {state: 1}
+
+
+def test_a_deleted_assignment_is_named_troubles_no_other_and_is_then_forgotten(linked, ada):
+    remade = linked.add_assignment()
+    linked.sync()
+    del linked.course.links[ada.link]
+    ada.link = remade
+    ada.override(70), linked.deliver(), let_time_pass(linked)
+    assert ada.given == [70] and "“base”" in linked.status()["unsent"][0]["problem"]
+
+    # The other is only missing from the list, and stays.
+    linked.lms.trouble = lambda asked: JSONResponse([]) if asked.path.endswith("columns") else None
+    assert len(linked.sync()["columns"]) == 1
+    assert ada.given == [70] and counts(linked) == {"sent": 1}
+
+
+def test_a_column_that_is_given_to_another_module_keeps_nothing_of_the_first(linked, ada):
+    def give_it_to(module):
+        linked.course.links[ada.link]["custom"]["module"] = module
+        linked.launch(linked.teacher, ada.link)
+
+    set_sending(linked, "all")
+    linked.add_assignment(), linked.sync(), ada.override(70)
+    assert ada.given == [70]
+    give_it_to("words")
+    assert ada.given == [70, None]
+    assert {each["sending"] for each in linked.status()["links"][0]["columns"]} == {"shown"}
+    give_it_to("base")
+    assert ada.given == [70, None, 70]
+
+
+def test_someone_who_has_left_is_not_counted_and_is_sent_again_on_their_return(linked, ada):
+    ada.override(70)
+    assert ada.given == [70]
+    ada.override(80)
+    ada.member["status"] = "Inactive"
+    linked.sync()
+    assert ada.given == [70] and counts(linked) == {}
+
+    for status in ("Active", "Inactive", "Active"):
+        linked.course.scores.clear()  # As a platform may, when someone leaves.
+        ada.member["status"] = status
+        linked.sync()
+        assert ada.given == [80] * (status == "Active")
+
+
+def test_a_section_whose_column_is_turned_off_has_no_failures(linked, ada):
+    second = copy.copy(linked)
+    second.course = linked.lms.add_course()
+    second.course.members[linked.teacher["user_id"]] = linked.teacher
+    second.link()
+    bo = Cell(second, second.add_assignment())
+    set_sending(linked, "none")
+    ada.override(70), bo.override(60)
+    assert (ada.given, bo.given) == ([70], []) and counts(linked) == {"sent": 1}
+
+
+def test_no_grade_goes_to_a_user_whose_way_into_the_account_has_ended(linked, ada):
+    eve = linked.course.add("Eve", email=f"bo@{linked.site.slug}.example.org")
+    linked.launch(eve)
+    bo = linked.client_of(eve)
+    with linked.site.classroom.sessions.begin() as db:
+        for each in (ada.client, bo):
+            identities.remove_all(db, db.get(User, each.id).account)
+    for each in (ada.client, bo):
+        ok(adjust(linked.site, each, "base", override_percent=70, reason="Seen."))
+    linked.deliver()
+    assert linked.course.grades(ada.link) == {} and counts(linked) == {"failed": 2}
+
+    # The roster mends it where the platform is trusted for the address.
+    assert "Eve" in linked.sync()["left_out"][0]
+    let_time_pass(linked), linked.deliver()
+    assert linked.course.grades(ada.link) == {ada.member["user_id"]: 70}
+    assert "no longer joined" in linked.status()["unsent"][0]["problem"]

@@ -3,6 +3,7 @@ import copy
 import pytest
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from grader.integrations.lti.connection import next_in
 from tests.support.lms import INSTRUCTOR, LEARNER, ROLE, TA
 from tests.support.toy import send_base, stored_grade
 
@@ -116,3 +117,34 @@ def test_an_empty_roster_drops_nobody(linked):
     linked.course.members.clear()
     assert "nobody was dropped" in linked.sync()["problem"]
     assert linked.roles()["Ada"] == "student"
+
+
+def test_a_roster_that_has_lost_its_whole_class_drops_nobody(linked):
+    everyone = [linked.course.add(name) for name in NAMES[:5]]
+    linked.sync()
+    for member in everyone:
+        member["status"] = "Inactive"
+    assert "nobody was dropped" in linked.sync()["problem"]
+    assert "dropped" not in linked.roles().values()
+    set_role(linked, everyone[0], "dropped")
+    assert linked.sync()["problem"] == ""
+
+
+@pytest.mark.parametrize(
+    ("header", "url"),
+    [
+        ('<a>; rel="current",<b?x=1,2;y>; rel="next",<c>; rel="last"', "b?x=1,2;y"),
+        ('<b>; rel="last NEXT"', "b"),
+        ('<a>; title="x, <c>; rel=next"; rel=prev, <b> ; title="a=b"; REL = next', "b"),
+        ('<a>; rel="differences", <c>; rel=next-archive', ""),
+    ],
+)
+def test_the_next_page_is_found_in_any_form_of_the_header(header, url):
+    assert next_in(header) == url
+
+
+def test_columns_are_read_as_the_platforms_library_gives_them(linked, monkeypatch):
+    monkeypatch.setattr(linked.lms, "unwraps_columns", False)
+    linked.add_assignment()
+    linked.course.add_link({"lineItem": {"resourceId": 7, "label": 2025}})
+    assert [each["module"] for each in linked.sync()["columns"]] == ["base"]
