@@ -82,6 +82,7 @@ def add(
         platform = platforms.add(db, given)
     _warn_unless(domains)
     _show(platform)
+    typer.echo("Registered. An instructor links a course by opening the grader from it.")
 
 
 @commands.command()

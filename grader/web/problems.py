@@ -66,7 +66,8 @@ def problem(
         document.detail = (
             "Your session has ended, so nothing was saved. Keep your text, and sign in."
         )
-    page = render(request, "problem.html", status=status, problem=document)
+    was_typed = request.method == "POST" and not request.url.path.startswith("/lti/")
+    page = render(request, "problem.html", status=status, problem=document, was_typed=was_typed)
     page.headers.update(headers or {})
     return page
 

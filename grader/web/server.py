@@ -63,11 +63,12 @@ def serve(
         stack.enter_context(background.start(service))
 
         address = _address(host, listener)
-        where = f"{settings.public_url} (from {address})" if settings.public_url else address
+        site = settings.public_url or address
+        where = site if site == address else f"{site} (from {address})"
         say(f"Serving {course.manifest.title} at {where} {grading}")
-        say(_sign_in_line(classroom, settings.public_url or address))
+        say(_sign_in_line(classroom, site))
         for who, secret in made_up_class.sign_in_secrets(classroom).items() if with_demo else ():
-            link = f"{settings.public_url or address}/enter/{secret}"
+            link = f"{site}/enter/{secret}"
             say(f"Or as {who}, in a private window: {link}")
         # uvicorn ends the process by the signal that stopped it, so the app must close the stack.
         app = create_app(service, with_demo, lambda: server.should_exit, stack.close)

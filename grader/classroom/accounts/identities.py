@@ -67,7 +67,7 @@ def account_for(db: Session, claim: Claim) -> Account | None:
         return None
     if not claim.is_proven:
         raise MustSignInError(
-            f"{claim.email} has an account here, and that system is not trusted to say whose it is."
+            f"{claim.email} has an account here, and that system has not proven it to be yours."
         )
     if _is_recycled(db, claim):
         raise MustSignInError(f"The account of {claim.email} is another user's in that system.")

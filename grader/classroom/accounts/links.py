@@ -15,7 +15,7 @@ from grader.classroom.storage.scope import course_id_of
 from grader.classroom.storage.tables import Account, Credential, Purpose, Role, User
 from grader.errors import ConflictError, ForbiddenError, NotFoundError
 
-SPENT = "This link has been used or has expired. Ask the course's staff for a new one."
+SPENT = "This link has been used or has expired. The sign-in page says how to get a new one."
 NOBODY = 0
 """The `vouched_by` of an account whose address only an untrusted issuer has given."""
 

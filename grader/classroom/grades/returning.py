@@ -46,7 +46,9 @@ def post_held(db: Session) -> None:
 def post_all_of(db: Session, user: User, afresh: bool = False) -> None:
     """`afresh`: the platform may have forgotten what it was sent."""
     theirs = select(Standing.module).where(Standing.user_id == user.id, Standing.grade.is_not(None))
-    for module_id in (module_ids := db.scalars(theirs.order_by(Standing.module)).all()):
+    # One that was taken back while they were dropped is still to be cleared.
+    sent = select(Delivery.subject).where(_IS_A_GRADE, Delivery.user_id == user.id)
+    for module_id in (module_ids := sorted({*db.scalars(theirs), *db.scalars(sent)})):
         post(db, module_id, [user.id])
     if afresh:
         which = (Delivery.user_id == user.id) & Delivery.subject.in_(module_ids)

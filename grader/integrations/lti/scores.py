@@ -35,7 +35,7 @@ from grader.integrations.lti.platforms import registration_of
 AFTER_A_REFUSAL = timedelta(hours=1)
 # These answers are about the platform, and not about one grade.
 _OUTAGES = (None, 408, 429, 502, 503, 504)
-_NOT_LISTED = "No linked course that has a column for this module lists them."
+_NOT_LISTED = "The learning system does not list this student in a course that has the column."
 _NOT_JOINED = (
     "Their account is no longer joined to the platform's user. They can join it again, "
     "by opening the grader from there."

@@ -84,7 +84,7 @@ class MailServer:
         with contextlib.closing(smtp):
             try:
                 if security == "starttls":
-                    smtp.starttls(context=self._tls)  # It raises if the server offers none.
+                    self._start_tls(smtp)
                 smtp.ehlo_or_helo_if_needed()
                 self._log_in(smtp)
                 yield smtp
@@ -92,6 +92,12 @@ class MailServer:
                 # What has been accepted stays so, however the server takes its leave.
                 with contextlib.suppress(OSError):
                     smtp.quit()
+
+    def _start_tls(self, smtp: smtplib.SMTP) -> None:
+        try:
+            smtp.starttls(context=self._tls)
+        except smtplib.SMTPNotSupportedError as error:
+            raise smtplib.SMTPNotSupportedError(f"{error} See GRADER_SMTP_SECURITY.") from error
 
     def _log_in(self, smtp: smtplib.SMTP) -> None:
         if not (self._settings.smtp_user and self._settings.smtp_password):

@@ -15,6 +15,7 @@ from grader.classroom.storage import outbox
 from grader.classroom.storage.tables import User
 from grader.errors import UsageError
 from grader.integrations import roster
+from grader.integrations.lti.links import of_the_course, title_of
 from grader.web.api import people as api
 from grader.web.context import Instructor, NamedPerson, Staff
 from grader.web.pages.deadlines import standing_cards
@@ -40,6 +41,8 @@ def people(request: Request, staff: Staff, only: Annotated[Selection, Query()]) 
         only=only,
         sections=sections(staff),
         sends_mail=sends_mail,
+        has_passwords=ways_in.has_passwords(staff.db),
+        linked=[title_of(link) for link in of_the_course(staff.db)],
         invitations=invitations.latest(staff.db, [each.id for each in found.items])
         if sends_mail
         else {},

@@ -157,6 +157,7 @@ def join_form(request: Request, service: TheService, db: Db) -> Response:
         claim=claim,
         system=identities.system_of(db, service.settings, claim.issuer),
         reason=facts["reason"],
+        has_passwords=service.settings.passwords,
         signed_in_as=account and account.email,
         shown=credentials.digest_of(secret),
     )

@@ -100,6 +100,16 @@ def test_a_grade_that_is_taken_back_is_cleared(ada):
     assert ada.given == [70, None]
 
 
+def test_a_grade_that_is_taken_back_from_someone_dropped_is_cleared_on_their_return(linked, ada):
+    ada.override(70)
+    assert ada.given == [70]
+    ada.member["status"] = "Inactive"
+    linked.sync(), ada.override(None), linked.deliver()
+    ada.member["status"] = "Active"
+    linked.sync()
+    assert ada.given == [70, None]
+
+
 def test_a_new_column_and_a_new_member_get_the_grades_that_are_there(linked):
     early, late = linked.site.new_client(), linked.site.new_client(name="Late")
     send_base(early), send_base(late)
@@ -107,7 +117,7 @@ def test_a_new_column_and_a_new_member_get_the_grades_that_are_there(linked):
     linked.launch(first, link), linked.deliver()
     assert linked.course.grades(link) == {first["user_id"]: 100}
     (unsent,) = linked.status()["unsent"]
-    assert (unsent["name"], unsent["state"]) == ("Late", "failed") and "lists them" in unsent[
+    assert (unsent["name"], unsent["state"]) == ("Late", "failed") and "does not list" in unsent[
         "problem"
     ]
 

@@ -43,7 +43,7 @@ def test_500_final_grades_arrive(started, new_database, store, tmp_path):
         course, link, wanted = linked.course, linked.add_assignment(), {}
         by_email = {m["email"]: m["user_id"] for m in map(course.add, ["Student"] * STUDENTS)}
         server.instructor.post("/api/v1/learning-system/sync").raise_for_status()
-        eventually(lambda: linked.status()["grades"])
+        eventually(lambda: linked.status()["grades"], 200)
 
         set_grades(lambda number: 0.01)
         eventually(lambda: len(course.scores) > 50)

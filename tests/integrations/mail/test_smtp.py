@@ -50,7 +50,7 @@ def test_mail_goes_encrypted_after_a_login(inbox, trusted, security, password):
 
 def test_without_starttls_neither_the_password_nor_the_mail_is_sent(inbox):
     box = inbox(login=tuple(LOGIN.values()))
-    with pytest.raises(smtp.OutageError, match="STARTTLS extension not supported"):
+    with pytest.raises(smtp.OutageError, match=r"STARTTLS .* not supported.*GRADER_SMTP_SECURITY"):
         send(box, smtp_security="starttls", **LOGIN)
     assert box.logins == box.mails == []
 
