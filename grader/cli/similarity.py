@@ -69,9 +69,9 @@ def similar(
     course_folder: CourseOption = None,
     runtime: RuntimeOption = "auto",
 ) -> None:
-    """List the pairs in a class's download that are unusually alike, likest first."""
+    """List the pairs in a class's download that are unusually alike, closest first."""
     from grader.integrations.similar import Collection, pairs_as_json
-    from grader.similarity import pages
+    from grader.similarity import pages, wording
     from grader.similarity.choosing import task_of
     from grader.similarity.comparing import compare
 
@@ -96,6 +96,8 @@ def similar(
     task, shown = task_of(course, module), pages.MAX_PAIRS_SHOWN if html else 0
     with progress_bar(module.id) as progress:
         comparison = compare(task, list(works.values()), most, progress, about, shown)
+    for warning in wording.warnings(comparison):
+        (say if as_json else typer.echo)(f"{warning}\n")
     if as_json:
         write_json(pairs_as_json(comparison, works))
     else:
@@ -128,13 +130,15 @@ def _grading(
 def _table(comparison: "Comparison", works: dict[str, "Work"]) -> list[str]:
     from grader.similarity import wording
 
-    rows = [
-        (pair, f"{wording.title_of(works[pair.first])} and {wording.title_of(works[pair.second])}")
-        for pair in comparison.pairs
-    ]
-    width = min(60, max((len(names) for _, names in rows), default=0))
-    lines = [f"{p.similarity:.2f}  {n:{width}}  {wording.remarks(p)}".rstrip() for p, n in rows]
-    return [*(lines or [wording.NO_PAIRS]), "", *([wording.CAUTION] if lines else [])]
+    if not comparison.pairs:
+        return [wording.NO_PAIRS, ""]
+    rows = [("Similarity", "One submission", "The other", "Note")]
+    for pair in comparison.pairs:
+        first, second = (wording.title_of(works[key]) for key in (pair.first, pair.second))
+        rows.append((f"{pair.similarity:.2f}", first, second, ", ".join(wording.remarks(pair))))
+    left, right = (min(40, max(len(row[column]) for row in rows)) for column in (1, 2))
+    lines = [f"{n:10}  {a:{left}}  {b:{right}}  {note}".rstrip() for n, a, b, note in rows]
+    return [*lines, "", wording.CAUTION]
 
 
 def _notes(comparison: "Comparison", works: dict[str, "Work"], behaviour: bool) -> list[str]:

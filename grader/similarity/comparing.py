@@ -1,6 +1,7 @@
 """Ranks the pairs of a class by how much they share that few others have."""
 
 import contextlib
+import functools
 import hashlib
 import itertools
 import math
@@ -14,11 +15,13 @@ import numpy as np
 from grader.errors import InvalidSubmissionError
 from grader.similarity.candidates import candidates
 from grader.similarity.fingerprints import Fingerprints, Stub, fingerprints, settled, stub_of
+from grader.similarity.lines import Lines
 from grader.similarity.mistakes import RareMistakes
 from grader.similarity.rarity import LARGEST_RING, Floats, Integers, groups_of, holders, rarity
-from grader.similarity.regions import Side, regions
-from grader.similarity.results import Comparison, Pair
+from grader.similarity.regions import Side, others_by_line, regions
+from grader.similarity.results import Comparison, Identical, Pair
 from grader.similarity.works import Task, Work
+from grader.submission.file_names import is_notebook
 
 MAX_PAIRS = 500
 
@@ -33,6 +36,9 @@ _SHORT_STATEMENTS = 15
 _STANDS_OUT = 0.45
 _ABOVE_THE_USUAL = 0.35
 _FEWEST_FOR_TYPICAL = 8
+_NEARLY_ALL = 0.75
+_FEW = 0.25
+_TELLING_LINES = 5
 
 Scores = dict[tuple[int, int], float]
 
@@ -45,7 +51,7 @@ def compare(
     about: frozenset[str] = frozenset(),
     shown: int | None = None,
 ) -> Comparison:
-    """The `most` likest pairs. Each id must be unique, and the order of the works is no matter.
+    """The `most` closest pairs. Each id must be unique, and the order of the works is no matter.
 
     `about` keeps only the pairs of one work or, if it has more ids, the pairs among those.
     Only the first `shown` pairs get their regions and `others`. None stands for all.
@@ -111,6 +117,13 @@ class _Class:
         self._wholes = [hashlib.sha256(own.tobytes()).digest() for own in self._held]
         self._twins = Counter(whole for whole, _ in {*zip(self._wholes, self._voters, strict=True)})
         self._mistakes = RareMistakes(self._works, self._voters)
+        self._current = [n for n, work in enumerate(self._works) if work.origin == "current"]
+        self._of_one_solution = self._with_one_solution()
+        self._few = max(1, int(_FEW * (len(set(self._voters)) - 2)))
+
+    @functools.cached_property
+    def _lines(self) -> Lines:
+        return Lines(self._works, self._voters)
 
     def comparison(self, most: int | None, about: frozenset[str], shown: int | None) -> Comparison:
         found = [*candidates(self._held, self._weights, self._owners), *self._mistakes.pairs()]
@@ -125,12 +138,12 @@ class _Class:
             is_alike = scores[pair] >= _LEAST_SIMILARITY or self._mistakes.shared_by(*pair)
             if chosen.issuperset(pair) or (is_alike and len(chosen & {*pair}) == len(about)):
                 best.setdefault(frozenset(self._owners[index] for index in pair), pair)
-        current = [n for n, work in enumerate(self._works) if work.origin == "current"]
+        current = self._current
         lengths = [len(np.unique(self._sides[index].places)) for index in current]
         common = [self._works[index].id for index in current if self._is_common(index)]
-        likest = self._likest(scores, current)
+        closest = self._closest(scores, current)
         # The lower quartile is honest work's even where half of the class has copied.
-        usual = statistics.quantiles(likest)[0] if likest else 0
+        usual = statistics.quantiles(closest)[0] if closest else 0
         # Up to twice the length, a task is short if it leaves most students no choices.
         are_alike = 2 * len(common) > len(current) or usual >= _STANDS_OUT
         enough = _SHORT_STATEMENTS * (2 if are_alike else 1)
@@ -145,9 +158,10 @@ class _Class:
             more_pairs=len(best) - len(kept),
             compared=len(self._works),
             graded=sum(work.mistakes is not None for work in self._works),
-            typical=round(statistics.median(likest), 2) if likest else None,
+            typical=round(statistics.median(closest), 2) if closest else None,
             too_short=too_short,
             all_common=common,
+            with_one_solution=len(self._of_one_solution.intersection(current)),
         )
 
     def _may_pair(self, one: int, other: int) -> bool:
@@ -187,32 +201,74 @@ class _Class:
             return None
         return rarity(holders(self._held, voters, len(self._counts)), len(set(voters)))
 
-    def _likest(self, scores: Scores, current: list[int]) -> list[float]:
+    def _closest(self, scores: Scores, current: list[int]) -> list[float]:
         """Each work's highest similarity. Nothing if they are too few to say what is usual."""
-        likest = dict.fromkeys(current, 0.0)
+        closest = dict.fromkeys(current, 0.0)
         for pair, score in scores.items():
-            for index in filter(likest.__contains__, pair):
-                likest[index] = max(likest[index], score)
+            for index in filter(closest.__contains__, pair):
+                closest[index] = max(closest[index], score)
         is_enough = len({self._voters[index] for index in current}) >= _FEWEST_FOR_TYPICAL
-        return list(likest.values()) if is_enough else []
+        return list(closest.values()) if is_enough else []
 
     def _is_common(self, index: int) -> bool:
         weights = self._weights[self._held[index]]
         return bool(weights.sum() < _TELLING_WEIGHT / 2 and np.median(weights) < 0.25)
 
+    def _with_one_solution(self) -> set[int]:
+        """The works that are mostly one solution, if nearly all of the class has it."""
+        voters = [self._voters[index] for index in self._current]
+        if (size := len(set(voters))) < _FEWEST_FOR_TYPICAL:
+            return set()
+        held = [self._held[index] for index in self._current]
+        is_usual = holders(held, voters, len(self._counts)) > size / 2
+        length = is_usual.sum()
+        found = {
+            index
+            for index, own in enumerate(self._held)
+            if is_usual[own].sum() >= _NEARLY_ALL * max(len(own), length)
+        }
+        having = {self._voters[index] for index in found.intersection(self._current)}
+        return found if len(having) >= _NEARLY_ALL * size else set()
+
     def _pair(self, one: int, other: int, score: float, bar: float) -> Pair:
-        first, second = self._works[one].id, self._works[other].id
-        mistakes = self._mistakes.shared_by(one, other)
-        return Pair(first, second, round(score, 3), score >= bar, mistakes=mistakes)
+        first, second = self._works[one], self._works[other]
+        pair = Pair(
+            first.id,
+            second.id,
+            round(score, 3),
+            score >= bar,
+            mistakes=self._mistakes.shared_by(one, other),
+            identical=_identical(first, second),
+            has_the_one_solution=self._of_one_solution >= {one, other},
+        )
+        if pair.stands_out and pair.has_the_one_solution:
+            # Where little else has weight, one shared line is enough for a high similarity.
+            rare = sum(len(r.rare_lines) for r in self._explained(pair, one, other).first_regions)
+            return replace(pair, stands_out=rare >= _TELLING_LINES)
+        return pair
 
     def _explained(self, pair: Pair, one: int, other: int) -> Pair:
         shared = self._shared(one, other)
-        counts, weights = self._counts[shared], self._weights[shared]
-        typical = (
-            np.quantile(counts, 0.5, weights=weights, method="inverted_cdf")
-            if weights.any()
-            else max(counts, default=0)
-        )
-        first, second = regions(self._sides[one], self._sides[other], self._weights)
-        others = max(0, int(typical) - 2)
-        return replace(pair, others=others, first_regions=first, second_regions=second)
+        others = self._counts[shared] - len({self._voters[one], self._voters[other]})
+        both = regions(self._sides[one], self._sides[other], self._weights)
+        most = 0
+        for found, (work, partner) in zip(both, ((one, other), (other, one)), strict=True):
+            by_text = functools.partial(self._lines.others, work, partner)
+            counted = others_by_line(self._sides[work], found, shared, others, by_text)
+            for index, lines in enumerate(counted):
+                rare = [number for number, count in lines.items() if count <= self._few]
+                common = [number for number, count in lines.items() if count > self._few]
+                found[index] = replace(found[index], rare_lines=rare, common_lines=common)
+                most = max([most, *(lines[number] for number in rare)])
+        return replace(pair, others=most, first_regions=both[0], second_regions=both[1])
+
+
+def _identical(first: Work, second: Work) -> Identical:
+    ours, theirs = first.code, second.code
+    if (
+        ours.problem
+        or theirs.problem
+        or sorted(ours.files.values()) != sorted(theirs.files.values())
+    ):
+        return ""
+    return "code cells" if any(map(is_notebook, [*ours.files, *theirs.files])) else "files"

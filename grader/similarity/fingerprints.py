@@ -68,7 +68,7 @@ def fingerprints(code: Code, stub: Stub) -> Fingerprints:
 
 
 def settled(code: Code, stub: Stub, doubt: Doubt, usual: Mapping[int, int]) -> Fingerprints:
-    """With the rivals that are likest the class's work. `usual` says how many have each hash."""
+    """With the rivals closest to the class's work. `usual` says how many have each hash."""
     present = {name: count for name, count in stub.graded.items() if name not in doubt.missing}
 
     def with_only(names: list[str]) -> Fingerprints:

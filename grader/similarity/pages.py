@@ -26,6 +26,8 @@ class _Line:
     number: int
     html: Markup
     match: int
+    kind: str
+    """Of a matching line: "rare" or "common"."""
     begins_region: bool
     begins_match: bool
 
@@ -86,6 +88,8 @@ def _files(work: Work, regions: list[Region]) -> dict[str, list[_Line | None]]:
     for file, lines in texts.items():
         own = [region for region in regions if region.file == file]
         matches = {n: r.match for r in own for n in range(r.first_line, r.last_line + 1)}
+        kinds = {n: "rare" for r in own for n in r.rare_lines}
+        kinds |= {n: "common" for r in own for n in r.common_lines}
         near = {n + d for n in matches for d in range(-_AROUND_A_REGION, _AROUND_A_REGION + 1)}
         numbers = [n for n in range(1, len(lines) + 1) if n in near or not is_long][:room]
         room -= len(numbers)
@@ -96,7 +100,8 @@ def _files(work: Work, regions: list[Region]) -> dict[str, list[_Line | None]]:
             match = matches.get(number, 0)
             begins = bool(match) and matches.get(number - 1) != match
             shown += [None] if number > before + 1 else []
-            shown.append(_Line(number, Markup(html), match, begins, begins and match not in begun))
+            kind, is_first = kinds.get(number, ""), begins and match not in begun
+            shown.append(_Line(number, Markup(html), match, kind, begins, is_first))
             begun.add(match)
             before = number
         shown += [None] if before < len(lines) else []

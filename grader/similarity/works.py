@@ -9,7 +9,7 @@ from grader.grading.results import exception_of
 from grader.sandbox.host.outcomes import Verdict
 
 Origin = Literal["current", "earlier", "known"]
-"""This class, an earlier term, or a solution that is known to be about."""
+"""This class, an earlier term, or a solution that is in circulation."""
 
 # Work that is not written, or not under its name, fails alike wherever it comes from.
 _UNWRITTEN = ("NotImplementedError", "ImportError", "ModuleNotFoundError")

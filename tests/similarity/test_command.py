@@ -40,8 +40,16 @@ def alike(*arguments):
 def test_it_lists_pairs_and_names_who_was_left_out(sent):
     assert alike(sent) == [["ann", "bo"]]
     done = similar(sent)
-    assert done.returncode == 0 and done.stdout.startswith("1.00  ann and bo  stands out\n")
+    assert done.returncode == 0
+    assert done.stdout.splitlines()[1] == "1.00        ann             bo         stands out"
     assert "Compared 4 of 5" in done.stdout and "Not compared: ed: " in done.stdout
+
+
+def test_it_says_first_that_the_class_has_one_solution(tmp_path):
+    sent = folder_of(tmp_path / "sent", **dict.fromkeys("abcdefgh", GIVENS))
+    said = similar(sent).stdout
+    assert said.index("Nearly all of the class has one solution: 8") < said.index("Similarity  ")
+    assert "identical files" in said and "stands out" not in said
 
 
 def test_json_is_not_cut_short(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from grader.similarity import pages, wording
 from grader.similarity.comparing import compare
 from grader.similarity.results import Comparison, Region, SharedMistake
-from grader.similarity.works import Task, mistakes_in
+from grader.similarity.works import Code, Task, mistakes_in
 from tests.similarity import corpus
 from tests.similarity.corpus import compared, independent, stub, work
 from tests.support.canned import MARKUP, canned
@@ -86,7 +86,7 @@ def test_a_short_task_is_too_short_to_tell_and_its_list_is_bounded():
     sources = [each["source"] for each in class_of("dedupe")]
     works = [work(str(n), source) for n, source in enumerate(sources * 3 + sources[:1] * 200)]
     found = compare(Task({}), works, most=10)
-    assert found.too_short and wording.TOO_SHORT in wording.notices(found)
+    assert found.too_short and wording.TOO_SHORT in wording.warnings(found)
     assert (
         len(found.pairs) == 10 and found.more_pairs and not any(p.stands_out for p in found.pairs)
     )
@@ -151,9 +151,60 @@ DEAD = FIRST.replace("# why", "unused = 3")
 
 def test_regions_follow_moved_functions_and_leave_out_dead_code():
     (pair,) = compare(Task({}), [work("a", FIRST + SECOND), work("b", SECOND + DEAD)]).pairs
-    assert pair.first_regions == [Region("solution.py", 1, 4, 1), Region("solution.py", 5, 7, 2)]
+    assert pair.first_regions == [
+        Region("solution.py", 1, 4, 1, rare_lines=[1, 2, 4]),
+        Region("solution.py", 5, 7, 2, rare_lines=[5, 6, 7]),
+    ]
     spans = [(each.first_line, each.last_line, each.match) for each in pair.second_regions]
     assert spans == [(1, 3, 2), (4, 5, 1), (7, 7, 1)]
+
+
+def chain(name, changed=()):
+    """Each line takes the value of the one before, so a change reaches their fingerprints."""
+    steps = [f"    x = x.step{n}({n + 100 * (n in changed)})\n" for n in range(60)]
+    return work(name, f"def f(x):\n{''.join(steps)}    return x\n")
+
+
+@pytest.mark.parametrize("size", [11, 40])
+def test_one_line_beyond_the_solution_of_the_class_is_counted_and_shown_as_one(size):
+    two = chain("a", [7]), chain("b", [7])
+    found = compare(Task({}), [*two, *(chain(f"s{n}") for n in range(size))], about=frozenset("ab"))
+    (pair,) = found.pairs
+    assert found.with_one_solution == size + 2 and not pair.stands_out
+    assert wording.findings(pair, *two) == [
+        "1 of the 62 matching lines is in no other submission. "
+        "The other 61 are common in the class.",
+        "The files that were compared are identical.",
+        "Both are mostly the solution that nearly all of the class has.",
+    ]
+    marks = re.findall(r'label="(\w+)">.</span><span[^>]*>(\d+)', pages.side_by_side(pair, *two))
+    assert marks == [("rare" if n == 9 else "common", str(n)) for n in range(1, 63)] * 2
+
+
+def test_several_rare_lines_stand_out_in_a_class_of_one_solution():
+    three = [chain(name, range(5)) for name in "abc"]
+    pair = compare(Task({}), [*three, *(chain(f"s{n}") for n in range(30))]).pairs[0]
+    assert pair.stands_out and pair.has_the_one_solution
+    said = wording.findings(pair, *three[:2])[0]
+    assert said.startswith("5 of the 62 matching lines are in at most 1 other submission.")
+
+
+def test_a_class_of_many_solutions_is_not_said_to_have_one():
+    assert not compared("maze", ring(10) + HONEST[:8]).with_one_solution
+
+
+@pytest.mark.parametrize(
+    ("code", "identical"),
+    [
+        (Code({"mine.py": FIRST}), "files"),
+        (Code({"mine.ipynb": FIRST}), "code cells"),
+        (Code({"mine.py": FIRST + "# mine"}), ""),
+        (Code({"mine.py": FIRST}, "util.py is not text."), ""),
+    ],
+)
+def test_identical_is_said_only_of_what_is(code, identical):
+    (pair,) = compare(Task({}), [work("a", FIRST), replace(work("b", ""), code=code)]).pairs
+    assert pair.identical == identical
 
 
 def test_pages_keep_text_as_text_and_need_nothing_else():

@@ -71,6 +71,8 @@ class Outcome:
     """Those that were compared, besides the reference."""
     too_short: bool
     notices: list[str]
+    warnings: list[str]
+    """The notices that change the meaning of the whole list."""
     newer_submissions: int
     newer_known_solutions: int
     unread: list[Unread]
@@ -157,6 +159,7 @@ def _outcome(staff: Viewer, module: Module, comparison: Comparison) -> Outcome:
     ]
     solutions = known.rows_of(db, module)
     compared = ours.where(ComparedWork.is_compared).with_only_columns(func.count(Submission.id))
+    warnings = wording.warnings(totals.found)
     return Outcome(
         compared_at=comparison.started_at,
         students=totals.students,
@@ -170,7 +173,12 @@ def _outcome(staff: Viewer, module: Module, comparison: Comparison) -> Outcome:
             if row.id in totals.known and row.id not in totals.known_not_compared
         ],
         too_short=totals.found.too_short,
-        notices=[*wording.notices(totals.found), *_gaps(db, comparison, totals, solutions)],
+        notices=[
+            *warnings,
+            *wording.notices(totals.found),
+            *_gaps(db, comparison, totals, solutions),
+        ],
+        warnings=warnings,
         newer_submissions=_newer(db, comparison),
         newer_known_solutions=sum(row.id not in totals.known for row in solutions),
         unread=sorted(unread, key=lambda each: (each.is_compared, each.work.name)),
@@ -190,9 +198,14 @@ def _gaps(
         "Known solutions with no code that could be compared": ", ".join(unusable),
         "Known solutions with lines that are not Python, and were left out": ", ".join(in_part),
         "Other courses' submissions that could not be compared": db.scalar(elsewhere),
-        "Failing submissions whose wrong answers were not yet on record": totals.unsigned,
     }
-    return [f"{words}: {which}." for words, which in gaps.items() if which]
+    said = [f"{words}: {which}." for words, which in gaps.items() if which]
+    if totals.unsigned:
+        said.append(
+            f"Wrong answers were not ready to compare for {totals.unsigned:,} of the failing "
+            "submissions. Compare again later to include them."
+        )
+    return said
 
 
 def _newer(db: Session, comparison: Comparison) -> int:

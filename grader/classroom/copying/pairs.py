@@ -26,7 +26,7 @@ from grader.course.model import Module
 from grader.errors import ConflictError, NotFoundError
 from grader.grading.feedback.signatures import signature, smallest
 from grader.grading.results import exception_of
-from grader.similarity import pages
+from grader.similarity import pages, wording
 from grader.similarity.choosing import code_in
 from grader.similarity.results import Pair
 from grader.similarity.works import Code, Origin, Work
@@ -42,6 +42,8 @@ class Ranked:
     shares_a_rare_mistake: bool
     first: Side
     second: Side
+    is_identical: bool
+    remarks: list[str]
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class PairInFull:
     works: tuple[Work, Work]
     """With the text that the regions' lines are in."""
     about: list[str]
-    """For each side: when it was sent, and for whom."""
+    """For each side: when it was sent, and whose it is."""
     examples: list[Example]
     too_short: bool
 
@@ -91,11 +93,27 @@ def ranking(staff: Viewer, module: Module, offset: int = 0) -> Ranking:
     for row in (row for row in rows if _ids(row) <= reader.works.keys()):
         pair = _match(row).pair
         facts = pair.similarity, pair.stands_out, bool(pair.mistakes)
-        items.append(Ranked(row.id, *facts, *reader.sides(row)))
+        items.append(
+            Ranked(row.id, *facts, *reader.sides(row), bool(pair.identical), wording.remarks(pair))
+        )
     total = db.scalars(visible.with_only_columns(count)).one()
     stored = db.scalars(select(count).filter_by(comparison_id=comparison.id)).one()
     more = offset + PAGE_SIZE if offset + PAGE_SIZE < total else None
     return Ranking(items, more, total, max(0, stored - total))
+
+
+def folded(items: list[Ranked], start: int) -> list[list[tuple[int, Ranked]]]:
+    """Numbered pairs. Those of one text, of which the list says the same, are together."""
+    groups: list[list[tuple[int, Ranked]]] = []
+    of_side: dict[object, list[tuple[int, Ranked]]] = {}
+    for number, pair in enumerate(items, start):
+        sides = [side.submission for side in (pair.first, pair.second) if pair.is_identical]
+        keys = [(key, pair.similarity, *pair.remarks) for key in sides if key]
+        group = next((of_side[key] for key in keys if key in of_side), [])
+        groups += [] if group else [group]
+        group.append((number, pair))
+        of_side |= dict.fromkeys(keys, group)
+    return groups
 
 
 def in_full(staff: Viewer, module: Module, key: int, with_names: bool = False) -> PairInFull:
@@ -193,7 +211,8 @@ def _about(reader: Reader, side: Side) -> str:
     zone = reader.staff.zone
     sent = f"Sent {side.sent_at.astimezone(zone):%a %d %b %Y, %H:%M:%S} ({zone.key})"
     who = ", ".join(each.email + " (dropped)" * each.is_dropped for each in side.students)
-    sent += f", for {who}" * bool(who) + f", in the course {side.course}" * bool(side.course)
+    sent += f", as the submission of {who}" * bool(who)
+    sent += f", in the course {side.course}" * bool(side.course)
     said = f"{sent}. When it was compared, it was {ATTEMPTS[side.attempt]}."
     problem = reader.problem(side.submission)
     return f"{said} It was compared in part. {problem}" if problem else said

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from grader.classroom.copying.comparisons import NewComparison
+from grader.classroom.copying.pairs import folded
 from grader.similarity import pages, wording
 from grader.web.api import similarity as api
 from grader.web.api.coursework import Offset
@@ -17,14 +18,17 @@ router.get("/pairs/{pair_id}/report.html")(api.download_pair)
 
 @router.get("")
 def similarity(request: Request, staff: Staff, target: NamedModule, offset: Offset = 0) -> Response:
+    # In this order, a result that arrives in between is never shown without its pairs.
+    state = api.get_similarity(staff, target)
+    ranking = api.list_pairs(staff, target, offset)
     return render(
         request,
         "dashboard/similarity.html",
         module=target,
-        state=api.get_similarity(staff, target),
-        ranking=api.list_pairs(staff, target, offset),
+        state=state,
+        ranking=ranking,
         known=api.list_known_solutions(staff, target),
-        offset=offset,
+        rows=[(first, rest) for first, *rest in folded(ranking.items, offset + 1)],
         says=wording,
     )
 

@@ -53,7 +53,8 @@ def test_a_disguised_copy_is_shown_with_its_lines_and_its_wrong_answer(course):
     assert file.headers["content-disposition"].startswith("attachment")
     for shown in (page, file):
         assert "Both fail test_split in the same way" in words_of(shown)
-        assert words_of(shown).count("(America/Chicago), for student-") == 2
+        assert words_of(shown).count("(America/Chicago), as the submission of student-") == 2
+        assert "of the 10 matching lines are in at most 1 other submission." in words_of(shown)
         assert "<script>" not in shown.text and "Cy Diaz" not in shown.text
     assert "Expected ['a', 'b'] Both give []" in words_of(page)
     assert "it gives [], where ['a', 'b'] is expected" in words_of(file)
@@ -100,6 +101,18 @@ def test_teammates_own_attempts_and_staff_are_left_out_but_a_first_try_is_not(co
     first, second = (course.instructor.get(f"{PATH}/pairs?offset={n}").json() for n in (0, 2))
     assert (first["next_offset"], second["next_offset"]) == (2, None)
     assert first["items"] + second["items"] == found
+
+
+@pytest.mark.parametrize("store", ["sqlite"])
+def test_a_class_of_one_solution_is_announced_and_its_identical_files_take_one_row(course):
+    for number in range(8):
+        student_with(course, f"S{number}", SCANNER + "# mine" * (number > 3) * number)
+    assert sum(pair["is_identical"] for pair in compare(course)) == 6
+    tab = course.instructor.get(PAGE)
+    assert '"notice wait">Nearly all of the class has one solution: 8 submissions' in tab.text
+    assert words_of(tab).count("identical files") == 1
+    assert "5 more pairs with the same text" in words_of(tab)
+    assert tab.text.count(">Pair ") == 28
 
 
 @pytest.mark.parametrize("store", ["sqlite"])
