@@ -293,7 +293,7 @@ def test_one_loose_file_does_not_change_a_plain_folder(sort_out, name):
         ("al_1_10_base.py rubric.pdf", "Left out, as nobody's: rubric.pdf."),
         ("al_1_10_base.py lab_3_11_bo.py lab_3_12_cy.py", "lab (3) sent bo.py and cy.py."),
         ("al_base.py al_test_base.py bo.py", "al_base and al_test_base are graded apart."),
-        ("Mon/al/base.py Mon/bo/base.py cy/base.py", "Mon is graded as one student"),
+        ("Mon/al/base.py Mon/bo/base.py cy/base.py", "Mon is taken as one student"),
         ("submission_1/base.py", "No submission_metadata.yml says who sent submission_1."),
         (
             "L_al_attempt_2027-01-15-20-11-02_base.py L_al_attempt_2027-01-16-20-11-02_base.py",

@@ -148,7 +148,7 @@ class _Sorter:
             download.add(tops, labels, self._module)
             download.notes += _left_out(tops, set(labels))
             download.notes += [
-                f"{folder} is graded as one student, though it holds {some(works)}."
+                f"{folder} is taken as one student, though it holds {some(works)}."
                 for folder, works in by_hand.crowded_folders(tops, self._module).items()
             ]
         download.notes += by_hand.doubts([each.sender for each in download.hand_ins], self._module)
