@@ -34,7 +34,7 @@ class Service:
         self._classrooms: dict[int, Classroom] = {}
 
     def sessions_of(self, course_id: int | None) -> sessionmaker[Session]:
-        return sessions_on(self.engine, self.settings.timezone, course_id, self.settings)
+        return sessions_on(self.engine, self.settings, course_id)
 
     def classroom(self, course_id: int = FIRST_COURSE) -> "Classroom":
         known = self._classrooms.get(course_id)

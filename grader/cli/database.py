@@ -26,10 +26,6 @@ def opened_session(slug: str | None = None) -> Iterator["Session"]:
     from grader.classroom.storage.scope import confine, find_offering, sessions_on
     from grader.settings import read_settings
 
-    settings = read_settings()
-    with (
-        opened_engine() as engine,
-        sessions_on(engine, settings.timezone, None, settings).begin() as session,
-    ):
+    with opened_engine() as engine, sessions_on(engine, read_settings()).begin() as session:
         confine(session, find_offering(session, slug))
         yield session

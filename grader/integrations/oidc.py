@@ -152,10 +152,9 @@ class Provider:
             raise ServerError("The provider's `sub` is not text of 1 to 255 characters.")
         with suppress(UsageError):
             email = users.normal_email(given)
-        # Some providers send the word. And the Kelvin sign, in lower case, is someone else's k.
         said = about.get("email_verified")
-        is_verified = (said is True or said == "true") and given.isascii() == email.isascii()
-        is_proven = is_verified and identities.is_trusted(self._domains, email)
+        is_verified = said is True or said == "true"  # Some providers send the word.
+        is_proven = is_verified and identities.is_believed(self._domains, given, email)
         name = clean(str(about.get("name") or ""))[:200]
         return Claim(self._issuer, subject, email, is_proven, name)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from grader.classroom.copying.stored import Match, Totals, as_text
 from grader.classroom.jobs.comparer import Comparer
-from grader.classroom.storage.scope import confine, find_offering, sessions_on
+from grader.classroom.storage.scope import confine, find_offering
 from grader.classroom.storage.tables import (
     AlikePair,
     Attempt,
@@ -96,7 +96,7 @@ def results_in(site):
 
 def leave_a_comparison(site, submission, words="Close."):
     """Leaves a row in each table of comparisons, with no worker. `words` is in their texts."""
-    with sessions_on(site.engine, None).begin() as db:
+    with site.sessions().begin() as db:
         confine(db, find_offering(db, site.slug))
         (file,) = uploads_of(db.get_one(Submission, submission))
         codes = Code({file.name: file.content.decode()}), Code({"base.py": f"# {words}\n{SCANNER}"})

@@ -8,7 +8,6 @@ from sqlalchemy import select
 
 from grader.classroom.accounts import credentials
 from grader.classroom.jobs.courier import Courier
-from grader.classroom.storage.scope import sessions_on
 from grader.classroom.storage.tables import Message, Purpose, User
 from grader.integrations.lti import platforms
 from grader.integrations.lti.scores import ScoreSender
@@ -19,7 +18,7 @@ STATUS = "/api/v1/learning-system"
 
 
 def register(site, lms, name="Loopback", domains=("example.edu",)):
-    with sessions_on(site.engine, None).begin() as db:
+    with site.sessions().begin() as db:
         platforms.add(db, lms.details | {"name": name, "domains": list(domains)})
     visitor = site.client()
     lms.add_tool(str(visitor.base_url).rstrip("/"), visitor.get("/lti/keys").json())
@@ -60,7 +59,7 @@ class Linked:
 
     def client_of(self, member):
         """For the API."""
-        with sessions_on(self.site.engine, None).begin() as db:
+        with self.site.sessions().begin() as db:
             user = db.scalars(
                 select(User).filter_by(email=member["email"]).order_by(User.id)
             ).all()[-1]

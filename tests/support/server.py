@@ -6,7 +6,6 @@ import functools
 import re
 import secrets
 import subprocess
-from zoneinfo import ZoneInfo
 
 import httpx
 from sqlalchemy import MetaData, select, text
@@ -15,6 +14,7 @@ from grader.classroom.accounts import credentials, users
 from grader.classroom.storage.database import open_database, sqlite_url
 from grader.classroom.storage.scope import confine, find_offering, sessions_on
 from grader.classroom.storage.tables import Purpose, Role
+from grader.settings import Settings
 from tests.support.commands import environment_for
 from tests.support.files import as_bytes
 from tests.support.paths import BIN
@@ -65,6 +65,10 @@ class Site:
         other.slug, other.prefix, other.engine = slug, f"/courses/{slug}", self.engine
         return other
 
+    def sessions(self, course_id=None):
+        """With the default settings, whatever the site's own are."""
+        return sessions_on(self.engine, Settings.model_construct(), course_id)
+
     def query(self, sql):
         with self.engine.connect() as connection:
             return [tuple(row) for row in connection.execute(text(sql))]
@@ -78,7 +82,7 @@ class Site:
     def new_client(self, role="student", email=None, **details):
         """A new user's client, with their `id` and `email`. Quicker than the command."""
         email = email or f"{role}-{secrets.token_hex(4)}@example.edu"
-        with sessions_on(self.engine, ZoneInfo("UTC")).begin() as session:
+        with self.sessions().begin() as session:
             confine(session, find_offering(session, self.slug))
             user = users.add_user(session, email, Role(role), by_operator=True)
             for name, value in details.items():

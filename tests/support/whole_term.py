@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from sqlalchemy import update
 
 from grader.classroom.accounts import handshakes
-from grader.classroom.storage.scope import confine, course_id_of, find_offering, sessions_on
+from grader.classroom.storage.scope import confine, course_id_of, find_offering
 from grader.classroom.storage.tables import (
     CourseLink,
     Delivery,
@@ -29,7 +29,7 @@ def ok(response):
 
 def link_to_a_platform(site, student, words="Close."):
     """Leaves rows in the tables of LTI and the outbox, none of which calls for a request."""
-    with sessions_on(site.engine, None).begin() as db:
+    with site.sessions().begin() as db:
         confine(db, find_offering(db, site.slug))
         urls = {f"{name}_url": f"https://lms.invalid/{name}" for name in ("auth", "token", "keys")}
         details = {"name": f"Of course {course_id_of(db)}", "client_id": course_id_of(db), **urls}

@@ -58,7 +58,6 @@ def school(running):
 @pytest.fixture
 def no_passwords(school, monkeypatch):
     monkeypatch.setattr(school.service.settings, "passwords", False)
-    monkeypatch.setitem(school.service.sessions.kw["info"], "passwords", False)
 
 
 @pytest.fixture

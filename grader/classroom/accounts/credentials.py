@@ -62,6 +62,11 @@ def revoke_doubtful_access(session: Session, account: Account) -> None:
         session.execute(_unproven(account).where(Identity.issued_by.is_not(None), is_older))
 
 
+def revoke_doubtful_identities(session: Session, account: Account) -> None:
+    """Those that whoever vouched for the account may have joined, to outlast a new password."""
+    session.execute(_unproven(account).where(Identity.issued_by.is_not(None)))
+
+
 def revoke_lasting_access(session: Session, account: Account) -> None:
     """Every token, and every identity but those that have proven the account's address."""
     revoke_all(session, account, Purpose.API)

@@ -11,6 +11,7 @@ from grader.classroom.accounts import links, users
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.matching import Listed, id_key, match
 from grader.classroom.accounts.users import normal_email, valid_email
+from grader.classroom.storage.deleting import delete_with_dependents
 from grader.classroom.storage.scope import ALL_COURSES
 from grader.classroom.storage.tables import Account, Credential, Identity, Purpose, Role, User
 from grader.errors import ConflictError
@@ -97,9 +98,7 @@ def enrol(staff: Actor, planned: Plan) -> str:
     if new:
         same = {"role": Role.STUDENT, "course_id": staff.user.course_id}
         db.execute(insert(User), [planned.people[e].model_dump() | same | access(e) for e in new])
-    db.execute(delete(Credential).where(Credential.account_id.in_(left)))
-    db.execute(delete(Identity).where(Identity.account_id.in_(left)))
-    db.execute(delete(Account).where(Account.id.in_(left)))
+    delete_with_dependents(db, Account, Account.id.in_(left))
     moved = "".join(f"; {old} is now {now}" for now, old in moves.items())
     return f"imported a roster of {len(planned.people)}, of whom {len(new)} are new{moved}"
 

@@ -23,9 +23,8 @@ def begin(
     """Returns the secret. The caller commits."""
     theirs = select(Handshake.digest).filter_by(kind=kind, address=address)
     surplus = theirs.order_by(Handshake.expires_at.desc()).offset(OPEN_PER_ADDRESS - 1)
-    for is_over in (Handshake.expires_at < now(), Handshake.digest.in_(surplus.correlate(None))):
-        over = select(Handshake.digest).where(is_over).with_for_update(skip_locked=True)
-        db.execute(delete(Handshake).where(Handshake.digest.in_(over)))
+    forget(db, Handshake.expires_at < now())
+    forget(db, Handshake.digest.in_(surplus.correlate(None)))
     secret, expires_at = secrets.token_urlsafe(32), now() + lifetime
     row = {"kind": kind, "facts": facts, "address": address, "expires_at": expires_at}
     db.add(Handshake(digest=digest_of(secret), **row))
@@ -39,6 +38,12 @@ def find(db: Session, kind: str, secret: str) -> Facts | None:
 def redeem(db: Session, kind: str, secret: str) -> Facts | None:
     """If two requests try at once, only one succeeds. The caller commits."""
     return db.scalars(delete(Handshake).where(_is(kind, secret)).returning(Handshake.facts)).first()
+
+
+def forget(db: Session, *which: ColumnElement[bool]) -> None:
+    """It waits for none that another transaction has."""
+    over = select(Handshake.digest).where(*which).with_for_update(skip_locked=True)
+    db.execute(delete(Handshake).where(Handshake.digest.in_(over)))
 
 
 def _is(kind: str, secret: str) -> ColumnElement[bool]:

@@ -12,11 +12,10 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials, links, users, ways_in
+from grader.classroom.accounts.links import NOBODY
 from grader.classroom.storage.tables import Account, Identity, Platform, Purpose, now
 from grader.errors import ConflictError, NotFoundError
 from grader.settings import Settings
-
-NOBODY = links.NOBODY
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,12 @@ def is_trusted(domains: Iterable[str], email: str) -> bool:
     )
 
 
+def is_believed(domains: Iterable[str], given: str, email: str) -> bool:
+    """Whether the address that an issuer has given stands for `email`, its normal form."""
+    # Lower case turns the Kelvin sign into a k, and so one address into another.
+    return given.isascii() == email.isascii() and is_trusted(domains, email)
+
+
 def find(db: Session, claim: Claim) -> Identity | None:
     return db.scalar(select(Identity).filter_by(issuer=claim.issuer, subject=claim.subject))
 
@@ -55,7 +60,7 @@ def system_of(db: Session, settings: Settings, issuer: str) -> str:
     """What people call the issuer."""
     if issuer == settings.oidc_issuer:
         return settings.oidc_name
-    named = select(Platform.name).where(ways_in.PLATFORMS_ISSUER.in_([issuer]))
+    named = select(Platform.name).where(Platform.identity_issuer == issuer)
     return db.scalar(named) or issuer
 
 

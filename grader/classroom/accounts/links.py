@@ -125,7 +125,7 @@ def _set_password(db: Session, link: Credential, password: str) -> None:
     taught = courses_taught_by(db, link.issued_by)
     for user, offering in theirs:
         user.awaits_link = by_instructor and offering.id not in taught
-    passwords.revoke_doubtful_identities(db, account)
+    credentials.revoke_doubtful_identities(db, account)
     passwords.change(db, account, password)
     if is_on_another_word:
         credentials.revoke_doubtful_access(db, account)

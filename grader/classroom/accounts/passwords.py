@@ -11,7 +11,6 @@ from grader.classroom.accounts import credentials, guessing, users, ways_in
 from grader.classroom.storage.tables import (
     Account,
     Credential,
-    Identity,
     Purpose,
     SignInAttempt,
     now,
@@ -35,21 +34,13 @@ def change(session: Session, account: Account, password: str) -> None:
     ways_in.need_passwords(session)
     check_new(password)
     if account.password_hash:
-        revoke_doubtful_identities(session, account)
+        credentials.revoke_doubtful_identities(session, account)
     with _HASHING:
         account.password_hash = _ARGON2.hash(_encoded(password))
     account.password_set_at = now()
     credentials.revoke_all(session, account, Purpose.SESSION, Purpose.SIGN_IN)
     revoke_links(session, account)
     session.execute(delete(SignInAttempt).filter_by(email=account.email))
-
-
-def revoke_doubtful_identities(session: Session, account: Account) -> None:
-    """Those that whoever vouched for the account may have joined, to outlast a new password."""
-    theirs = delete(Identity).filter_by(account_id=account.id)
-    session.execute(
-        theirs.where(Identity.issued_by.is_not(None), Identity.proven_email != account.email)
-    )
 
 
 def revoke_links(session: Session, account: Account) -> None:

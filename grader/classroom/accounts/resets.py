@@ -6,10 +6,10 @@ mailbox has a fresh link, and the mail that one network asks for is spread out a
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.classroom.accounts import credentials, guessing, users
+from grader.classroom.accounts import credentials, guessing, handshakes, users
 from grader.classroom.accounts.mailboxes import is_made_up
 from grader.classroom.storage import outbox
 from grader.classroom.storage.database import lock_for_writing
@@ -73,10 +73,7 @@ def has_fresh_link(db: Session, account: Account) -> bool:
 
 def _next_turn(db: Session, address: str) -> tuple[Handshake, datetime]:
     """An address's row expires when all that it has asked for would have gone, one at a time."""
-    over = select(Handshake.digest).where(Handshake.kind == _PACE, Handshake.expires_at < now())
-    db.execute(
-        delete(Handshake).where(Handshake.digest.in_(over.with_for_update(skip_locked=True)))
-    )
+    handshakes.forget(db, Handshake.kind == _PACE, Handshake.expires_at < now())
     key = credentials.digest_of(f"{_PACE} {guessing.source_of(None, address, '')}")
     pace = db.get(Handshake, key, with_for_update=True) or Handshake(
         digest=key, kind=_PACE, facts={}, address=_PACE, expires_at=now()

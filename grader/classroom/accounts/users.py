@@ -3,13 +3,14 @@
 import re
 
 from email_validator import SPECIAL_USE_DOMAIN_NAMES, EmailNotValidError, validate_email
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import credentials
 from grader.classroom.storage.database import lock, lock_for_writing
+from grader.classroom.storage.deleting import delete_with_dependents
 from grader.classroom.storage.scope import ALL_COURSES
-from grader.classroom.storage.tables import Account, Credential, Identity, Offering, Role, User
+from grader.classroom.storage.tables import Account, Offering, Role, User
 from grader.errors import ConflictError, NotFoundError, UsageError
 
 FIRST_INSTRUCTOR = "instructor@localhost"
@@ -106,9 +107,7 @@ def must_wait(account: Account, instructors: set[int | None]) -> bool:
 def forget_if_unused(session: Session, account: Account) -> None:
     """Delete an account that is in no course any more."""
     if not enrolments(session, account):
-        session.execute(delete(Credential).filter_by(account_id=account.id))
-        session.execute(delete(Identity).filter_by(account_id=account.id))
-        session.delete(account)
+        delete_with_dependents(session, Account, Account.id == account.id)
 
 
 def first_instructor(session: Session) -> User:

@@ -1,17 +1,17 @@
 """Who can sign in, given what the operator has turned on. The database session knows that."""
 
-from sqlalchemy import ColumnElement, exists, literal, or_, select
+from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import Session
 
+from grader.classroom.storage.scope import settings_of
 from grader.classroom.storage.tables import Account, Identity, Platform, User
 from grader.errors import ForbiddenError
 
 NO_PASSWORDS = "Passwords are turned off on this server."
-PLATFORMS_ISSUER = literal("lti ").concat(Platform.issuer).concat(" ").concat(Platform.client_id)
 
 
 def has_passwords(db: Session) -> bool:
-    return bool(db.info["passwords"])
+    return settings_of(db).passwords
 
 
 def need_passwords(db: Session) -> None:
@@ -27,7 +27,8 @@ def can_sign_in(db: Session) -> ColumnElement[bool]:
 
 def proves_address(db: Session) -> ColumnElement[bool]:
     """Of an account: it has a way in that opens all its courses. See `identities.arrive`."""
-    endings = (each[1:] if each[:2] == "*." else f"@{each}" for each in db.info["oidc_domains"])
+    domains = settings.oidc_domains if (settings := settings_of(db)).oidc_issuer else []
+    endings = (each[1:] if each[:2] == "*." else f"@{each}" for each in domains)
     return or_(
         has_proven(db),
         *(Account.email.endswith(ending, autoescape=True) for ending in endings),
@@ -50,8 +51,8 @@ def can_return(db: Session, user: User) -> bool:
 
 def works(db: Session) -> ColumnElement[bool]:
     """Of an identity: its issuer is still one of ours."""
-    platforms = select(PLATFORMS_ISSUER)
-    return (Identity.issuer == (db.info["oidc_issuer"] or "")) | Identity.issuer.in_(platforms)
+    platforms = select(Platform.identity_issuer)
+    return (Identity.issuer == (settings_of(db).oidc_issuer or "")) | Identity.issuer.in_(platforms)
 
 
 def _identity(db: Session, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:

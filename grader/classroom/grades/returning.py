@@ -38,8 +38,12 @@ def post_module(db: Session, module_id: str) -> None:
     post(db, module_id, db.scalars(graded).all(), and_held=True)
 
 
+def linked_modules(db: Session) -> list[str]:
+    return sorted(set(db.scalars(_LINKED)))
+
+
 def post_held(db: Session) -> None:
-    for module_id in sorted(set(db.scalars(_LINKED))):
+    for module_id in linked_modules(db):
         post(db, module_id, (), and_held=True)
 
 

@@ -17,7 +17,7 @@ def withheld(
         return None, kept_from_students(course, {})
     engine = open_database(database_url(settings), must_exist=True)
     try:
-        with sessions_on(engine, settings.timezone)() as db:
+        with sessions_on(engine, settings)() as db:
             confine(db, find_offering(db, slug))
             rules: dict[str, Rules] = dict.fromkeys(course.modules, read(db, None)) | all_rules(db)
     finally:

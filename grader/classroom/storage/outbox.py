@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Select, delete, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from grader.classroom.storage.scope import course_id_of
+from grader.classroom.storage.scope import course_id_of, settings_of
 from grader.classroom.storage.tables import MAIL, Delivery, DeliveryState, Message, now
 from grader.text import clean
 
@@ -78,7 +78,7 @@ class Outcome:
 
 
 def sends_mail(db: Session) -> bool:
-    return bool(db.info["sends_mail"])
+    return settings_of(db).sends_mail
 
 
 def post(
@@ -163,13 +163,14 @@ def _note(db: Session, claimed: Claim, outcome: Outcome) -> None:
     which = Delivery.id == claimed.id
     if outcome.state == DeliveryState.WAITING:
         soonest = now() + min(FIRST_PAUSE * 2 ** min(claimed.tries, 20), LONGEST_PAUSE)
-        facts |= {"due_at": max(soonest, outcome.again_at or soonest), "tries": Delivery.tries + 1}
+        due_at = max(soonest, outcome.again_at or soonest)
+        facts |= {"due_at": due_at, "tries": Delivery.tries + 1}
     if outcome.is_outage:
         alike = _due(MAIL if claimed.message in MAIL else [claimed.message])
         alike = alike.filter_by(course_id=claimed.course_id, state=DeliveryState.WAITING)
         db.execute(update(Delivery).where(_unlocked(alike), ~which).values(facts))
         # It goes behind them, in case the fault is its own.
-        facts["due_at"] = max(soonest, outcome.again_at or soonest) + timedelta(milliseconds=1)
+        facts["due_at"] = due_at + timedelta(milliseconds=1)
     db.execute(update(Delivery).where(which).values(facts))
 
 

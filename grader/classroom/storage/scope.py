@@ -4,7 +4,6 @@ It reaches every table that is `InCourse`, wherever a statement names it. The ot
 shared, or are reached through a submission, a regrade or a named mistake.
 """
 
-from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -27,20 +26,9 @@ class CourseSession(Session):
 
 
 def sessions_on(
-    engine: Engine,
-    first_zone: ZoneInfo,
-    course_id: int | None = None,
-    settings: Settings | None = None,
+    engine: Engine, settings: Settings, course_id: int | None = None
 ) -> sessionmaker[Session]:
-    """Its sessions know what `settings` turn on: without them, nothing that is optional."""
-    on = settings or Settings.model_construct(data_dir=Path())
-    info: dict[str, object] = {
-        "course_id": course_id,
-        "first_zone": first_zone,
-        "sends_mail": on.sends_mail,
-    }
-    domains = on.oidc_domains if on.oidc_issuer else []
-    info |= {"passwords": on.passwords, "oidc_issuer": on.oidc_issuer, "oidc_domains": domains}
+    info = {"course_id": course_id, "settings": settings}
     kind: type[Session] = CourseSession
     return sessionmaker(engine, class_=kind, expire_on_commit=False, info=info)
 
@@ -70,9 +58,14 @@ def offering_of(db: Session) -> Offering:
     return offering
 
 
+def settings_of(db: Session) -> Settings:
+    settings: Settings = db.info["settings"]
+    return settings
+
+
 def zone_of(db: Session) -> ZoneInfo:
     name = offering_of(db).timezone
-    return ZoneInfo(name) if name else db.info["first_zone"]
+    return ZoneInfo(name) if name else settings_of(db).timezone
 
 
 class _Likely(FunctionElement[bool]):

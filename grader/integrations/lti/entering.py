@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from grader.classroom.accounts import identities, users
+from grader.classroom.accounts.identities import Claim
 from grader.classroom.service import Service
 from grader.classroom.storage.scope import confine
 from grader.classroom.storage.tables import Account, CourseLink, Offering, Role
@@ -36,27 +37,12 @@ def enter(service: Service, db: Session, verified: Verified) -> Entry:
     if launch.deep_linking and role != Role.INSTRUCTOR:
         raise ForbiddenError("Only an instructor can choose modules.")
     users.lock_accounts(db)
-    link = links.find(db, platform, launch)
-    if link is None and role != Role.INSTRUCTOR:
-        raise NotFoundError(
-            f"This course of {platform.name} is not linked to one here yet. "
-            "Its instructor does that, by opening the grader from it."
-        )
-    if link:
-        confine(db, offering := db.get_one(Offering, link.course_id))
-        course = service.classroom(offering.id).courses.current(db)
-    if link is None or offering.archived:
-        if (account := identities.account_for(db, claim)) is None:
-            if link:
-                raise ForbiddenError("This course is archived, so nobody can join it.")
-            raise ForbiddenError(
-                f"To link a course you must teach one here, and there is no account {claim.email}. "
-                "Have one of that course's instructors, or the server's operator, add that address "
-                "as an instructor."
-            )
-        identities.arrive(db, claim, account)
-        if link is None:
-            return Entry(account, needs_setup=True)
+    if (link := links.find(db, platform, launch)) is None:
+        return _to_link_a_course(db, verified, claim)
+    confine(db, offering := db.get_one(Offering, link.course_id))
+    course = service.classroom(offering.id).courses.current(db)
+    if offering.archived:
+        account = _known(db, claim, "This course is archived, so nobody can join it.")
         return Entry(account, offering.slug, launch.custom.module)
 
     user = Members(db, course, link).enrol(launch.person, is_here=True)
@@ -64,6 +50,28 @@ def enter(service: Service, db: Session, verified: Verified) -> Entry:
     lacks_a_module = launch.grades.lineitem and module_id not in course.modules
     needs_setup = bool(launch.deep_linking) or (role == Role.INSTRUCTOR and bool(lacks_a_module))
     return Entry(users.account_of(user), offering.slug, module_id, needs_setup)
+
+
+def _to_link_a_course(db: Session, verified: Verified, claim: Claim) -> Entry:
+    if verified.launch.person.role != Role.INSTRUCTOR:
+        raise NotFoundError(
+            f"This course of {verified.platform.name} is not linked to one here yet. "
+            "Its instructor does that, by opening the grader from it."
+        )
+    refusal = (
+        f"To link a course you must teach one here, and there is no account {claim.email}. "
+        "Have one of that course's instructors, or the server's operator, add that address "
+        "as an instructor."
+    )
+    return Entry(_known(db, claim, refusal), needs_setup=True)
+
+
+def _known(db: Session, claim: Claim, refusal: str) -> Account:
+    """For a launch that enrols nobody."""
+    if (account := identities.account_for(db, claim)) is None:
+        raise ForbiddenError(refusal)
+    identities.arrive(db, claim, account)
+    return account
 
 
 def note_resource(db: Session, course: Course, link: CourseLink, launch: Launch) -> str:

@@ -98,7 +98,7 @@ def note_column(db: Session, link: CourseLink, module_id: str, url: str, label: 
             if column.sending == Sending.ALL:  # That was chosen for the other's hidden tests.
                 column.sending = Sending.SHOWN
             returning.post_over(db, module_id, former)
-            _after_losing_a_column(db, link.course_id, former)
+            _after_a_columns_change(db, link.course_id, former)
     column.label = label or column.label
 
 
@@ -107,10 +107,10 @@ def forget_column(db: Session, link: CourseLink, url: str) -> None:
     if column := column_at(db, link, url):
         standings.lock_standings(db, column.module)
         db.delete(column)
-        _after_losing_a_column(db, link.course_id, column.module)
+        _after_a_columns_change(db, link.course_id, column.module)
 
 
-def _after_losing_a_column(db: Session, course_id: int, module_id: str) -> None:
+def _after_a_columns_change(db: Session, course_id: int, module_id: str) -> None:
     db.flush()
     returning.post_module(db, module_id)
     returning.forget_unlinked(db, course_id)
@@ -129,6 +129,5 @@ def set_sending(staff: Actor, column_id: int, sending: Sending) -> None:
         raise NotFoundError("There is no such column.")
     standings.lock_standings(staff.db, column.module)
     column.sending = sending
-    returning.post_module(staff.db, column.module)
-    returning.forget_unlinked(staff.db, column.course_id)
+    _after_a_columns_change(staff.db, column.course_id, column.module)
     staff.record(f"set the sending of {column.module} to {title_of(column.link)} to {sending!s}")

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from grader.classroom.accounts import identities, users
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.accounts.identities import Claim
+from grader.classroom.accounts.links import NOBODY
 from grader.classroom.grades import returning
 from grader.classroom.membership import roles
 from grader.classroom.storage.tables import (
@@ -39,9 +40,7 @@ def claim_of(platform: Platform, person: Person) -> Claim:
     if not email or email.endswith(".invalid"):
         name = hashlib.sha256(f"{issuer} {person.user_id}".encode()).hexdigest()[:16]
         return Claim(issuer, person.user_id, f"{name}@placeholder.invalid", True, person.full_name)
-    # Lower case turns the Kelvin sign into a k, and so one address into another.
-    is_same = person.email.isascii() == email.isascii()
-    is_proven = is_same and identities.is_trusted(platform.domains, email)
+    is_proven = identities.is_believed(platform.domains, person.email, email)
     return Claim(issuer, person.user_id, email, is_proven, person.full_name)
 
 
@@ -110,7 +109,7 @@ class Members:
     def _let_in(self, claim: Claim, user: User) -> None:
         """For an address that is not proven."""
         account, trusted = users.account_of(user), users.instructors_accounts(self._db)
-        if account.vouched_by != identities.NOBODY and users.must_wait(account, trusted):
+        if account.vouched_by != NOBODY and users.must_wait(account, trusted):
             identities.take_over(self._db, claim, account)
         user.awaits_link = False
 

@@ -16,7 +16,7 @@ from grader.classroom.storage.scope import ALL_COURSES
 from grader.classroom.storage.tables import CourseLink, Identity, Platform, SigningKey
 from grader.errors import ConflictError, NotFoundError, UsageError
 from grader.integrations.lti.connection import check_url, what_is_wrong
-from grader.integrations.lti.messages import Id
+from grader.integrations.lti.messages import Id, Url
 from grader.settings import mail_domains
 
 LOGIN_PATH, LAUNCH_PATH, KEYS_PATH = "/lti/login", "/lti/launch", "/lti/keys"
@@ -39,7 +39,7 @@ class Details(Trust):
     deployments: list[Id] = []
     auth_url: _Url
     token_url: _Url
-    token_audience: Annotated[str, Field(pattern=r"^[!-~]*$", max_length=2000)] = ""
+    token_audience: Url = ""
     keys_url: _Url
 
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import joinedload
 
 from grader.classroom.accounts.actor import Actor
 from grader.classroom.fields import PAGE_SIZE
+from grader.classroom.grades import returning
 from grader.classroom.storage import outbox
 from grader.classroom.storage.tables import (
     CourseLink,
@@ -106,7 +107,7 @@ def summary(staff: Actor) -> Summary | None:
     rows = staff.db.execute(
         select(Delivery.state, func.count()).where(_IS_A_GRADE).group_by(Delivery.state)
     )
-    return Summary({state: count for state, count in rows}, _count_in_trouble(staff), max(problems))  # noqa: C416
+    return Summary(dict(rows.all()), _count_in_trouble(staff), max(problems))
 
 
 def sync_now(staff: Actor) -> None:
@@ -158,8 +159,7 @@ def _grades(staff: Actor) -> list[ModuleGrades]:
         counts[module_id][state] += count
         if state == DeliveryState.HELD:
             reasons[module_id].append(problem)
-    sending = select(GradeColumn.module).where(GradeColumn.sending != Sending.NONE)
     return [
         ModuleGrades(key, {state: counts[key][state] for state in DeliveryState}, reasons[key])
-        for key in sorted(set(staff.db.scalars(sending)))
+        for key in returning.linked_modules(staff.db)
     ]

@@ -21,7 +21,7 @@ from grader.reports.spreadsheet import spreadsheet
 from grader.web.context import Instructor, NamedModule, NamedPerson, Staff
 from grader.web.documents import Document, Person, PersonDetail
 from grader.web.downloads import CsvDownload
-from grader.web.rendering import url_for
+from grader.web.rendering import site_url, url_for
 
 router = APIRouter()
 
@@ -169,4 +169,4 @@ def import_roster(staff: Instructor, accepted: RosterChanges) -> dict[str, str]:
 
 
 def _url(request: Request, secret: str) -> str:
-    return str(request.base_url).rstrip("/") + url_for(request, "welcome_form", secret=secret)
+    return site_url(request) + url_for(request, "welcome_form", secret=secret)

@@ -11,7 +11,7 @@ from grader.classroom.accounts import credentials, guessing, handshakes
 from grader.classroom.storage.tables import Account, Purpose
 from grader.errors import ForbiddenError
 from grader.web.context import SESSION_COOKIE, TheService, address_of
-from grader.web.rendering import redirect
+from grader.web.rendering import redirect, site_url
 
 JOINING = "joining"
 """The handshake, and its cookie, of an identity that waits for its account's owner to sign in."""
@@ -21,7 +21,7 @@ MARKS = "known"
 
 async def from_our_page(request: Request, service: TheService) -> None:
     """With no session to tie a token to, the browser's headers tell where a form came from."""
-    ours = str(request.base_url).rstrip("/")
+    ours = site_url(request)
     origin = request.headers.get("Origin", ours)
     # Without a public URL, a proxy that ends TLS may have left us unaware of the scheme.
     is_ours = origin == ours or (

@@ -91,7 +91,9 @@ def let_in(site, email):
 def test_a_domain_is_matched_whole_here_and_in_queries(site, domain, is_trusted):
     domains, email = ["example.edu", "*.example.org"], f"example.edu@{domain}"
     assert identities.is_trusted(domains, email) == is_trusted
-    with site.service.sessions(info={"oidc_domains": domains}) as db:
+    sign_on = {"oidc_issuer": "https://id.example.edu", "oidc_domains": domains}
+    settings = site.service.settings.model_copy(update=sign_on)
+    with site.service.sessions(info={"settings": settings}) as db:
         db.add(account := Account(email=email))
         db.flush()
         assert ways_in.holds(db, ways_in.proves_address(db), account) == is_trusted

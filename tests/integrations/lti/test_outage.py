@@ -6,7 +6,6 @@ import pytest
 from sqlalchemy import select
 
 from grader.classroom.grades import standings
-from grader.classroom.storage.scope import sessions_on
 from grader.classroom.storage.tables import FIRST_COURSE, Role, User
 from tests.support.linked import Linked, register
 from tests.support.lms import Lms
@@ -25,7 +24,7 @@ def test_500_final_grades_arrive(started, new_database, store, tmp_path):
     server = started(Server(tmp_path, port=free_port(), GRADER_COURSE=TOY, **settings))
 
     def set_grades(share, every=1):
-        with sessions_on(server.engine, "UTC", FIRST_COURSE).begin() as db:
+        with server.sessions(FIRST_COURSE).begin() as db:
             people = db.scalars(select(User).filter_by(role=Role.STUDENT).order_by(User.id)).all()
             for number, user in list(enumerate(people))[::every]:
                 standings.standing_to_change(db, "base", user.id).override = share(number)

@@ -47,7 +47,5 @@ def configure(post, monkeypatch):
     def change(**settings):
         for name, value in settings.items():
             monkeypatch.setattr(post.site.service.settings, name, value)
-            for sessions in (post.site.service.sessions, post.site.classroom.sessions):
-                monkeypatch.setitem(sessions.kw["info"], name, value)
 
     return change

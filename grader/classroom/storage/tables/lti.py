@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import JSON, ForeignKey, Index, String, Text, UniqueConstraint
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.classroom.storage.tables.base import NEW_IDS_ONLY, InCourse, Table
@@ -38,10 +39,10 @@ class Platform(Table):
     domains: Mapped[list[str]] = mapped_column(JSON)
     """Those for which its word on a person's address is taken."""
 
-    @property
+    @hybrid_property
     def identity_issuer(self) -> str:
         """Many sites of one make share an issuer, and none may speak for another's users."""
-        return f"lti {self.issuer} {self.client_id}"
+        return "lti " + self.issuer + " " + self.client_id
 
 
 class CourseLink(InCourse):
